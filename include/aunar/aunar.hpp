@@ -1,0 +1,7 @@
+#pragma once
+
+// All of Aunar's public API.
+
+#include <aunar/document/document.hpp>
+#include <aunar/error.hpp>
+#include <aunar/lattice/lattice.hpp>

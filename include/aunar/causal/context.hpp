@@ -1,0 +1,68 @@
+#pragma once
+
+#include <aunar/causal/dot.hpp>
+#include <aunar/codec/bytes.hpp>
+#include <aunar/function_ref.hpp>
+#include <aunar/limits.hpp>
+
+#include <set>
+#include <span>
+#include <vector>
+
+namespace aunar {
+
+/// A causal context: every dot that a replica has seen, as ranges with gaps allowed. It is a lattice under union.
+/// Costs are in ranges, whatever their lengths: n here, and m in the argument.
+class Context {
+  struct ByFirst {
+    using is_transparent = void;
+    bool operator()(const DotRange& a, const DotRange& b) const noexcept { return a.first < b.first; }
+    bool operator()(Dot a, const DotRange& b) const noexcept { return a < b.first; }
+    bool operator()(const DotRange& a, Dot b) const noexcept { return a.first < b; }
+  };
+  using Ranges = std::set<DotRange, ByFirst>;
+
+ public:
+  /// O(log n).
+  [[nodiscard]] bool contains(Dot dot) const noexcept { return contains(DotRange{dot}); }
+  [[nodiscard]] bool contains(DotRange range) const noexcept;
+  /// Whether every dot of `other` is here. O(m log n).
+  [[nodiscard]] bool covers(const Context& other) const noexcept;
+  /// The dot after the writer's greatest one below `below`, or its first. O(log n).
+  [[nodiscard]] Dot next(Writer writer, std::uint64_t below = counter_limit) const noexcept;
+  /// Visits, in order, the parts of `range` that are not here.
+  void each_missing(DotRange range, FunctionRef<void(DotRange)> visit) const;
+  /// The dots here that `other` lacks.
+  [[nodiscard]] Context difference(const Context& other) const;
+  /// The writers that have a dot here, in order. O(n).
+  [[nodiscard]] std::vector<Writer> writers() const;
+
+  /// These add all or, if memory runs out, nothing. O(m log n). A span's ranges are in order and apart.
+  void insert(Dot dot) { insert(DotRange{dot}); }
+  void insert(DotRange range);
+  void insert(std::span<const DotRange> ranges);
+  void join(const Context& other);
+
+  /// The maximal ranges, in order.
+  [[nodiscard]] auto begin() const noexcept { return ranges_.begin(); }
+  [[nodiscard]] auto end() const noexcept { return ranges_.end(); }
+  [[nodiscard]] bool empty() const noexcept { return ranges_.empty(); }
+  bool operator==(const Context&) const = default;
+
+  /// As a part of a larger encoding.
+  void write(ByteWriter& out) const;
+  [[nodiscard]] static Context read(ByteReader& in);
+  /// On its own, with a checksum. `decode` throws `Error` on bytes that `encode` did not write.
+  [[nodiscard]] Bytes encode() const;
+  [[nodiscard]] static Context decode(ByteView bytes, const Limits& limits = {});
+
+ private:
+  [[nodiscard]] Ranges::iterator first_touching(DotRange range) const noexcept;
+  void widen(Ranges::iterator touching, DotRange range) noexcept;
+  template <class Sorted>
+  void insert_all(const Sorted& ranges);
+
+  Ranges ranges_;
+};
+
+}  // namespace aunar

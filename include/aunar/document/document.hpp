@@ -1,0 +1,132 @@
+#pragma once
+
+#include <aunar/document/delta.hpp>
+#include <aunar/document/event.hpp>
+#include <aunar/document/transaction.hpp>
+#include <aunar/error.hpp>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aunar {
+
+namespace detail {
+struct Replica;
+}
+
+/// All that a document takes from outside. What is left empty is the system's.
+struct Environment {
+  /// Milliseconds since 1970, for latest-wins values.
+  std::function<std::uint64_t()> now;
+  /// A writer that no replica has used.
+  std::function<Writer()> new_writer;
+};
+
+/// How much a document remembers for `undo` and `redo`. Past either bound, the oldest steps are forgotten.
+struct UndoLimits {
+  std::size_t steps = 1000;
+  std::size_t bytes = std::size_t{16} << 20;
+};
+
+/// Where a transaction goes in the undo history.
+enum class UndoStep {
+  separate,  ///< It is a step of its own.
+  extend,    ///< It is undone together with the step before, as the keystrokes of one word are.
+  none,      ///< It is not undone, as if a peer had made it.
+};
+
+/// Is shown a change before it takes effect, to store it. If it throws, the change does not happen.
+/// It is not called for a change that changes nothing, and must not use the document.
+using BeforeCommit = FunctionRef<void(const Delta&)>;
+
+/// One replica of a JSON document that any number of replicas edit at once. It is as thread-safe as a standard
+/// container. Paths are as in `Transaction`, and a malformed one throws `Error` (invalid_input).
+class Document {
+ public:
+  Document();
+  explicit Document(Environment environment);
+  /// A copy is a replica of its own: it has a new writer, and no subscriptions or undo history.
+  Document(const Document& other);
+  Document& operator=(const Document& other);
+  /// A document that was moved from can only be assigned to or destroyed.
+  Document(Document&& other) noexcept;
+  Document& operator=(Document&& other) noexcept;
+  ~Document();
+
+  /// The whole state as bytes, and a new replica from them. `load` throws as `Delta::decode` does.
+  [[nodiscard]] Bytes save() const;
+  [[nodiscard]] static Document load(ByteView bytes, const Limits& limits = {}, Environment environment = {});
+
+  /// Runs `edit` as one transaction, and returns its delta. If `edit` throws, nothing has changed.
+  Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step = UndoStep::separate, BeforeCommit before = {});
+  /// Joins a delta or a whole state, in O(log n) for each of its runs, and says whether any of it was new.
+  /// `before` is shown the new part, which is valid only on top of this replica's state.
+  /// Throws `Error` (diverged) if the delta uses one of this replica's dots for another fact.
+  bool merge(const Delta& delta, BeforeCommit before = {});
+
+  /// Every value at `path`, in canonical order: none, one, or each side of a conflict. O(their size).
+  [[nodiscard]] std::vector<Value> get(std::string_view path, Syntax syntax = Syntax::plain) const;
+  /// The same, with a token for `Transaction::set` and `update`.
+  [[nodiscard]] Reading read(std::string_view path, Syntax syntax = Syntax::plain) const;
+  /// What is at `path` as one JSON value. An empty root is `{}`. Throws not_found if nothing is there.
+  [[nodiscard]] Json to_json(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain) const;
+  /// The length of the list or text at `path`, in O(1). It is 0 if nothing is there; another kind throws wrong_kind.
+  [[nodiscard]] std::size_t size(std::string_view path, Unit unit = Unit::code_points) const;
+  /// The id of the list element at `path`, which stands for it in paths wherever it moves. Throws not_found.
+  [[nodiscard]] std::string element_id(std::string_view path) const;
+  /// The extensions at `path`, by tag.
+  [[nodiscard]] std::vector<Extension> extensions(std::string_view path) const;
+  /// The open conflicts at and under `path`, sorted by path. O(conflicts), whatever the document's size.
+  [[nodiscard]] std::vector<Conflict> conflicts(std::string_view path = "", Syntax syntax = Syntax::plain) const;
+  /// Whether it has neither a value nor a conflict. A root map with no keys counts as a value.
+  [[nodiscard]] bool empty() const;
+
+  /// A cursor at `index` in the text or list at `path`. O(log n).
+  [[nodiscard]] Cursor cursor(std::string_view path, std::size_t index, Stick stick = Stick::left,
+                              Unit unit = Unit::code_points) const;
+  /// Where a cursor stands, or nothing if its text or list was removed. O(log n).
+  /// Throws not_found for a cursor from another document, or from changes that have not been merged.
+  [[nodiscard]] std::optional<Position> locate(const Cursor& cursor, Unit unit = Unit::code_points) const;
+
+  /// Calls `listener` after each transaction or merge that changes what is at or under `path`.
+  ///
+  /// A listener may read, subscribe, cancel and edit. An edit takes effect at once, and its event follows the
+  /// present one to every listener. If a listener throws, the change stands and the other listeners are still called;
+  /// the call that made the change returns normally, and the exception goes to `on_listener_error`.
+  Subscription subscribe(std::string_view path, Listener listener, Unit unit = Unit::code_points);
+  /// Without a handler, listeners' exceptions are dropped. The handler must not throw.
+  void on_listener_error(std::function<void(std::exception_ptr)> handler);
+
+  /// Starts to remember this replica's transactions, for `undo`.
+  void enable_undo(const UndoLimits& limits = {});
+  /// Reverts the latest step with new edits that leave peers' edits in place, and returns their delta.
+  /// Steps that peers have wholly overwritten are passed over. With none left, the delta is empty.
+  Delta undo(BeforeCommit before = {});
+  /// Reverts the latest `undo`, unless an undoable transaction came after it.
+  Delta redo(BeforeCommit before = {});
+  [[nodiscard]] bool can_undo() const noexcept;
+  [[nodiscard]] bool can_redo() const noexcept;
+
+  /// The whole state. O(size).
+  [[nodiscard]] Delta state() const;
+  [[nodiscard]] const Version& version() const noexcept;
+  /// What a replica at version `known` lacks: the facts that it has not seen and, if it has missed a removal, all the
+  /// ranges ever removed or hollowed.
+  [[nodiscard]] Delta difference(const Version& known) const;
+  [[nodiscard]] Digest digest() const;
+
+  /// Whom this replica writes as. It changes if a merge brings dots of that writer's that were not issued here.
+  [[nodiscard]] Writer writer() const noexcept;
+  /// For storage that can prove that this replica holds every dot that `writer` has ever issued in this document,
+  /// and that nobody else will issue more. Data is lost if that is not so.
+  void write_as(Writer writer) noexcept;
+
+ private:
+  std::unique_ptr<detail::Replica> replica_;
+};
+
+}  // namespace aunar

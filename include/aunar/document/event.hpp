@@ -1,0 +1,72 @@
+#pragma once
+
+#include <aunar/document/reading.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace aunar {
+
+enum class EditKind { set, remove, insert, move, splice };
+
+/// One step from the old view of a document to the new one. The view is its plain JSON, with conflicts marked.
+struct Edit {
+  EditKind kind = EditKind::set;
+  /// Where, in the view as the edits before this one left it. For `insert` and `move`, the final index comes last.
+  std::string path;
+  /// For `set` and `insert` the new value, and for `splice` the inserted text.
+  Json value;
+  /// For `move`: where the element was.
+  std::string from;
+  /// For `set`: whether something was there before.
+  bool replaces = false;
+  /// For `splice`: where, and how much goes, in the subscription's unit.
+  std::size_t at = 0;
+  std::size_t deleted = 0;
+
+  bool operator==(const Edit&) const = default;
+};
+
+/// Local changes are this replica's transactions, undo included. Remote ones were merged.
+enum class Origin { local, remote };
+
+/// All that one transaction or merge did at and under a subscription's path.
+struct Event {
+  Origin origin = Origin::local;
+  std::vector<Edit> edits;
+  /// A conflict whose values changed is in both. One that closed is given as it last was.
+  std::vector<Conflict> opened;
+  std::vector<Conflict> closed;
+};
+
+using Listener = std::function<void(const Event&)>;
+
+/// An edit as an operation that `Transaction::patch` takes: RFC 6902, or `splice`.
+[[nodiscard]] Json to_patch(const Edit& edit);
+
+/// Keeps a listener subscribed until it is destroyed or cancelled. It may outlive what it subscribed to.
+class [[nodiscard]] Subscription {
+ public:
+  Subscription() = default;
+  /// `cancel` is called once, and must not throw.
+  explicit Subscription(std::function<void()> cancel) noexcept : cancel_(std::move(cancel)) {}
+  Subscription(Subscription&& other) noexcept : cancel_(std::exchange(other.cancel_, nullptr)) {}
+  Subscription& operator=(Subscription other) noexcept {
+    cancel_.swap(other.cancel_);
+    return *this;
+  }
+  ~Subscription() { cancel(); }
+
+  /// No call to the listener starts after this. The listener itself may call it.
+  void cancel() noexcept {
+    if (const auto pending = std::exchange(cancel_, nullptr)) pending();
+  }
+
+ private:
+  std::function<void()> cancel_;
+};
+
+}  // namespace aunar

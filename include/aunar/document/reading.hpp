@@ -1,0 +1,74 @@
+#pragma once
+
+#include <aunar/causal/dot.hpp>
+#include <aunar/codec/bytes.hpp>
+#include <aunar/document/json.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace aunar {
+
+namespace detail {
+struct Access;
+struct Snapshot;
+}  // namespace detail
+
+/// What a path holds. Concurrent writes read in this order, and latest-wins values among the others by value.
+enum class Kind { value, latest, counter, set, text, list, map };
+
+/// One of the things at a path.
+struct Value {
+  Kind kind = Kind::value;
+  /// Conflicts further in are marked.
+  Json json;
+  /// Who wrote the value or created the container, in order. Equal writes show once, so there may be several.
+  std::vector<Writer> writers;
+
+  bool operator==(const Value&) const = default;
+};
+
+/// What `to_json` does where a path has several values.
+enum class OnConflict {
+  mark,  ///< Puts `{"$conflict": [...]}` in its place.
+  pick,  ///< Takes the last in canonical order.
+  fail,  ///< Throws `Error` (conflict), with the path.
+};
+
+enum class ConflictKind {
+  values,   ///< Different things were written to one path. All of them show.
+  removed,  ///< A container was removed or replaced while someone wrote inside it. The remains do not show.
+};
+
+struct Conflict {
+  /// A JSON Pointer. A list element that no index reaches is named by its id.
+  std::string path;
+  ConflictKind kind = ConflictKind::values;
+  /// Each side, or the remains.
+  std::vector<Value> values;
+
+  bool operator==(const Conflict&) const = default;
+};
+
+/// Stands for what one read saw. It follows its list elements when their indexes change, and is cheap to copy.
+class Token {
+  friend struct detail::Access;
+  std::shared_ptr<const detail::Snapshot> snapshot_;
+};
+
+/// The values at a path, and a token for writing back over just those.
+struct Reading {
+  std::vector<Value> values;
+  Token token;
+};
+
+/// Opaque bytes that are kept, relayed and removed with their path, and never shown.
+struct Extension {
+  std::uint64_t tag = 0;
+  Bytes bytes;
+
+  bool operator==(const Extension&) const = default;
+};
+
+}  // namespace aunar

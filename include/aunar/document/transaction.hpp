@@ -1,0 +1,93 @@
+#pragma once
+
+#include <aunar/document/position.hpp>
+#include <aunar/document/reading.hpp>
+#include <aunar/function_ref.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace aunar {
+
+namespace detail {
+class Editor;
+}
+
+/// A rule that settles a conflict between numbers. `max` and `min` also take other values, in canonical order.
+enum class Rule { max, min, sum };
+
+/// The edits of one `Document::change`, which apply whole or not at all. Each sees those before it.
+///
+/// Paths are JSON Pointers, in which a list element is an index or its id. Edits create missing parents as maps.
+/// All but `set` create their container if nothing shows at the path, and are refused on another kind.
+/// An edit that throws `Error` has changed nothing, so the transaction may catch it and go on.
+/// Unless it says otherwise, an edit costs O(log n) for each step of its path and each thing it writes or removes.
+class Transaction {
+ public:
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+
+  /// Replaces all that this replica holds at and under `path`. Objects become maps, and arrays lists.
+  void set(std::string_view path, Json value, Syntax syntax = Syntax::plain);
+  /// Replaces only what the token's read saw. A value that has arrived since stays, as a conflict.
+  void set(const Token& token, Json value, Syntax syntax = Syntax::plain);
+  /// Edits what the token's read saw, only where `value` differs, and joins the result. O(what it saw).
+  void update(const Token& token, Json value, Syntax syntax = Syntax::plain);
+  /// Sets a value, taken whole, of which concurrent writes show only the latest.
+  void set_latest(std::string_view path, const Json& value);
+  /// Removes all that is at and under `path`, remains included. Throws not_found if there is nothing.
+  void remove(std::string_view path);
+
+  /// Counters. These cost O(the counter's writers). An increment that would overflow 64 bits is refused.
+  void increment(std::string_view path, std::int64_t amount = 1);
+  void reset(std::string_view path);
+
+  /// Sets, whose members are values taken whole. Discarding what is not a member does nothing.
+  void add(std::string_view path, const Json& member);
+  void discard(std::string_view path, const Json& member);
+
+  /// Lists. `path` ends in the new element's index, in the id of the element that it goes before, or in `-` to append.
+  void insert(std::string_view path, Json value, Syntax syntax = Syntax::plain);
+  /// Moves the element at `path` so that its index is `to`. It keeps its id, and the edits made inside it.
+  void move(std::string_view path, std::size_t to);
+
+  /// Texts. Deletes `deleted` units at `at`, and inserts `text` there. A position inside a code point is refused.
+  void splice(std::string_view path, std::size_t at, std::size_t deleted, std::string_view text,
+              Unit unit = Unit::code_points);
+
+  /// Makes `path` equal to `value`, writing only what differs and keeping kinds: a counter is incremented, a text
+  /// spliced, and a list's records are matched by likeness. O(both).
+  void import_json(std::string_view path, Json value, Syntax syntax = Syntax::plain);
+  /// Applies what differs between `base` and `value`, and removes only what still equals `base`, so that others'
+  /// edits stay, in place or as conflicts.
+  void import_changes(std::string_view path, const Json& base, Json value, Syntax syntax = Syntax::plain);
+  /// Applies an array of RFC 6902 operations, and of `incr` and `splice`. An error names the operation, from 1.
+  void patch(const Json& operations);
+
+  /// Settle a conflict of values: by keeping the one at `index` in `get`, with all that is inside it, by a rule, or
+  /// by what a function returns. They throw not_found if `path` has no such conflict.
+  void keep(std::string_view path, std::size_t index);
+  void resolve(std::string_view path, Rule rule);
+  void resolve(std::string_view path, FunctionRef<Json(const std::vector<Value>&)> choose);
+  /// Settle a removal's conflict: the remains show again, at every depth, or go for good.
+  void restore(std::string_view path);
+  void drop(std::string_view path);
+
+  /// Sets the extension with this tag on something that shows. Throws not_found if nothing does.
+  void set_extension(std::string_view path, const Extension& extension);
+
+  /// As `Document`'s, with the edits so far.
+  [[nodiscard]] std::vector<Value> get(std::string_view path, Syntax syntax = Syntax::plain) const;
+  [[nodiscard]] Json to_json(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain) const;
+  [[nodiscard]] std::size_t size(std::string_view path, Unit unit = Unit::code_points) const;
+
+ private:
+  friend struct detail::Access;
+  explicit Transaction(detail::Editor& editor) noexcept : editor_(editor) {}
+  detail::Editor& editor_;
+};
+
+}  // namespace aunar

@@ -1,0 +1,45 @@
+#include <aunar/codec/bytes.hpp>
+#include <aunar/error.hpp>
+
+#include <array>
+#include <string>
+
+namespace aunar {
+
+void ByteWriter::fixed64(std::uint64_t value) {
+  std::array<std::byte, 8> bytes{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::byte>(value >> (8 * i));
+  raw(bytes);
+}
+
+void ByteWriter::raw(ByteView bytes) { bytes_.insert(bytes_.end(), bytes.begin(), bytes.end()); }
+
+std::uint64_t ByteReader::long_varint(std::uint8_t first) {
+  std::uint64_t value = first & 0x7fU;
+  for (int shift = 7;; shift += 7) {
+    const std::uint64_t next = byte();
+    if (shift == 63 && next > 1) fail("a number has more than 64 bits");
+    if (next == 0) fail("a number is not in its shortest form");
+    value |= (next & 0x7f) << shift;
+    if (next < 0x80) return value;
+  }
+}
+
+std::uint64_t ByteReader::fixed64() {
+  const ByteView bytes = raw(8);
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < 8; ++i) value |= static_cast<std::uint64_t>(bytes[i]) << (8 * i);
+  return value;
+}
+
+std::size_t ByteReader::count(std::size_t entry_size) {
+  const std::uint64_t entries = varint();
+  if (entries > remaining() / entry_size) fail("a count is larger than what follows it");
+  return entries;
+}
+
+void ByteReader::fail(std::string_view cause) const {
+  throw Error(ErrorCode::damaged, "damaged data at byte " + std::to_string(position_) + ": " + std::string(cause));
+}
+
+}  // namespace aunar

@@ -1,0 +1,133 @@
+// An envelope is one header byte, the body, and four bytes of checksum over both.
+// From its high bits down, the header holds the format (4), whether the body is a zstd frame (1), and the version (3).
+
+#include <aunar/codec/envelope.hpp>
+#include <aunar/error.hpp>
+
+#include <xxhash.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+#include <new>
+#include <string>
+
+namespace aunar::detail {
+namespace {
+
+constexpr unsigned format_version = 1;
+constexpr unsigned version_mask = 0x07;
+constexpr unsigned compressed_flag = 0x08;
+constexpr std::size_t checksum_size = 4;
+// Below this, a frame's own header costs about what compression saves.
+constexpr std::size_t least_worth_compressing = 128;
+// A shorter section does not repay the tables of a block of its own.
+constexpr std::size_t least_worth_a_block = 256;
+// No zstd block of n bytes expands to more than n times this.
+constexpr std::size_t greatest_ratio = ZSTD_BLOCKSIZE_MAX / 3;
+
+std::string name_of(unsigned format) {
+  constexpr std::array names{"",        "a document", "a version", "a cursor",
+                             "a value", "a bundle",   "a summary", "a message"};
+  return format > 0 && format < names.size() ? names[format] : "something unknown";
+}
+
+std::array<std::byte, checksum_size> checksum_of(ByteView bytes) {
+  XXH32_canonical_t canonical;
+  XXH32_canonicalFromHash(&canonical, XXH32(bytes.data(), bytes.size(), 0));
+  return std::bit_cast<std::array<std::byte, checksum_size>>(canonical);
+}
+
+/// Appends one frame to `out`, unless it would not be smaller than `size`.
+bool compress_into(Bytes& out, std::span<const ByteView> sections, std::size_t size) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
+  ZSTD_CCtx_setPledgedSrcSize(context.get(), size);
+  const std::size_t start = out.size();
+  out.resize(start + size - 1);
+  ZSTD_outBuffer output{out.data(), out.size(), start};
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    ZSTD_inBuffer input{sections[i].data(), sections[i].size(), 0};
+    const auto between = input.size >= least_worth_a_block ? ZSTD_e_flush : ZSTD_e_continue;
+    const auto directive = i + 1 == sections.size() ? ZSTD_e_end : between;
+    const std::size_t left = ZSTD_compressStream2(context.get(), &output, &input, directive);
+    if (ZSTD_isError(left) != 0) throw std::bad_alloc();
+    if (input.pos < input.size || (directive != ZSTD_e_continue && left != 0)) {
+      out.resize(start);
+      return false;
+    }
+  }
+  out.resize(output.pos);
+  return true;
+}
+
+void check_size(std::uint64_t size, const Limits& limits) {
+  if (size <= limits.max_input_bytes) return;
+  throw Error(ErrorCode::limit, "the input holds " + std::to_string(size) + " bytes, and the limit for one input is " +
+                                    std::to_string(limits.max_input_bytes));
+}
+
+Bytes expand(ByteView frame, const Limits& limits) {
+  const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size != 0 && size < ZSTD_CONTENTSIZE_ERROR) {
+    check_size(size, limits);
+    if (size / greatest_ratio <= frame.size()) {
+      Bytes body(size);
+      if (ZSTD_decompress(body.data(), body.size(), frame.data(), frame.size()) == size) return body;
+    }
+  }
+  throw Error(ErrorCode::damaged, "damaged data: it does not decompress");
+}
+
+}  // namespace
+
+Bytes seal(Format format, std::span<const ByteView> sections) {
+  std::size_t size = 0;
+  for (const ByteView section : sections) size += section.size();
+  Bytes out;
+  out.reserve(1 + size + checksum_size);
+  out.push_back(static_cast<std::byte>(static_cast<unsigned>(format) << 4 | format_version));
+  if (size >= least_worth_compressing && compress_into(out, sections, size)) {
+    out[0] |= std::byte{compressed_flag};
+  } else {
+    for (const ByteView section : sections) out.insert(out.end(), section.begin(), section.end());
+  }
+  for (const std::byte part : checksum_of(out)) out.push_back(part);
+  return out.size() < size / 2 ? Bytes(out) : std::move(out);
+}
+
+std::optional<Format> claimed_format(ByteView sealed) noexcept {
+  if (sealed.empty()) return std::nullopt;
+  return static_cast<Format>(sealed[0] >> 4);
+}
+
+Unsealed::Unsealed(Format format, ByteView sealed, const Limits& limits) {
+  const auto expected = static_cast<unsigned>(format);
+  if (sealed.size() <= checksum_size ||
+      !std::ranges::equal(checksum_of(sealed.first(sealed.size() - checksum_size)), sealed.last(checksum_size))) {
+    throw Error(ErrorCode::damaged, "the checksum of these " + std::to_string(sealed.size()) +
+                                        " bytes does not match: they were cut or altered, or are not " +
+                                        name_of(expected));
+  }
+  const auto header = static_cast<unsigned>(sealed[0]);
+  const unsigned version = header & version_mask;
+  if (version > format_version) {
+    throw Error(ErrorCode::newer_format, "this has format version " + std::to_string(version) +
+                                             ", which is newer than this release reads (" +
+                                             std::to_string(format_version) + "): upgrade Aunar");
+  }
+  if (version == 0) throw Error(ErrorCode::damaged, "damaged data at byte 0: there is no format version 0");
+  if (header >> 4 != expected) {
+    throw Error(ErrorCode::wrong_kind, "this is " + name_of(header >> 4) + ", not " + name_of(expected));
+  }
+  stored_ = sealed.subspan(1, sealed.size() - 1 - checksum_size);
+  if ((header & compressed_flag) != 0) {
+    expanded_ = expand(stored_, limits);
+  } else {
+    check_size(stored_.size(), limits);
+  }
+}
+
+}  // namespace aunar::detail
