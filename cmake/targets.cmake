@@ -1,13 +1,18 @@
-# Gives `target` the project's warnings, and every .cpp file in the folders that follow.
-function(aunar_sources target)
-  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  target_sources(${target} PRIVATE ${sources})
+# Gives `target` the project's warnings and build settings.
+function(aunar_settings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF
     COMPILE_WARNING_AS_ERROR ${AUNAR_WARNINGS_AS_ERRORS}
     UNITY_BUILD_BATCH_SIZE 16)
+endfunction()
+
+# Gives `target` those settings, and every .cpp file in the folders that follow.
+function(aunar_sources target)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  target_sources(${target} PRIVATE ${sources})
+  aunar_settings(${target})
 endfunction()
 
 # Adds the library aunar::`name`, made of the layers that follow.

@@ -1,0 +1,56 @@
+#pragma once
+
+// The frame of the benchmarks. A workload is one file, `bench/GROUP/NAME.cpp`, that defines a `Workload` with that
+// name. `scripts/bench` finds it by its file, builds the group's program, and runs the workload in its own process.
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+namespace aunar::bench {
+
+/// Registers `run` under `name`, which is the file's with `-` for `_`. Define one at namespace scope.
+struct Workload {
+  Workload(std::string_view name, void (*run)());
+};
+
+/// The bound that a measure should keep.
+struct Target {
+  std::string_view relation;
+  double bound = 0;
+};
+[[nodiscard]] inline Target at_most(double bound) { return {"at_most", bound}; }
+[[nodiscard]] inline Target at_least(double bound) { return {"at_least", bound}; }
+
+/// Reports one figure. Its name ends in its unit: `_seconds`, `_bytes`, `_ratio`, `_per_second`.
+void report(std::string_view measure, double value, Target target = {});
+
+/// Fails the run unless `holds`. Every workload checks its final content, since a fast wrong answer is no result.
+void check(bool holds, std::string_view what);
+
+/// Ends a workload that cannot run on this machine, and says why.
+[[noreturn]] void skip(std::string_view why);
+
+/// How long `work` takes, in seconds.
+template <class Work>
+[[nodiscard]] double seconds(Work&& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The middle sample, which a burst of noise does not move.
+[[nodiscard]] inline double median(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return samples.at(samples.size() / 2);
+}
+
+/// The bytes that the allocator has handed out and not got back, its own overhead included.
+[[nodiscard]] double heap_bytes();
+
+/// The most memory that this process has had resident.
+[[nodiscard]] double peak_resident_bytes();
+
+}  // namespace aunar::bench
