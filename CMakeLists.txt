@@ -10,6 +10,7 @@ include(cmake/targets.cmake)
 find_package(PkgConfig REQUIRED)
 
 include(cmake/core.cmake)
+include(cmake/store.cmake)
 
 if(AUNAR_BUILD_TESTS)
   enable_testing()

@@ -5,3 +5,4 @@
 #include <aunar/document/document.hpp>
 #include <aunar/error.hpp>
 #include <aunar/lattice/lattice.hpp>
+#include <aunar/store/store.hpp>

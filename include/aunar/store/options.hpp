@@ -1,0 +1,44 @@
+#pragma once
+
+#include <aunar/limits.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <exception>
+#include <functional>
+
+namespace aunar {
+
+enum class OpenMode {
+  create_if_missing,
+  existing,   ///< A missing file is an error.
+  read_only,  ///< Likewise, and so is any write.
+};
+
+/// When a change reaches the disk.
+enum class Commit {
+  on_return,   ///< Before the call that makes it returns.
+  background,  ///< Soon, on the store's own thread, and at the latest when `Store::flush` returns.
+};
+
+/// Runs a task later on a thread of the application's choosing, one task at a time. Any thread may call it.
+using Executor = std::function<void(std::function<void()>)>;
+
+struct StoreOptions {
+  OpenMode mode = OpenMode::create_if_missing;
+  Commit commit = Commit::on_return;
+  /// If given, open documents take in peers' and other processes' changes, and call listeners, only in its tasks.
+  Executor executor;
+  /// Is told what a listener threw, and why background work failed. Any thread may call it, and it must not throw.
+  std::function<void(std::exception_ptr)> on_error;
+  /// How long a call waits for another process to finish with the file.
+  std::chrono::milliseconds busy_timeout = std::chrono::seconds(30);
+  /// The most that each document keeps of its older deltas, so that peers catch up cheaply.
+  std::size_t log_bytes = std::size_t{4} << 20;
+  /// How many documents stay in memory once nothing refers to them.
+  std::size_t cached_documents = 256;
+  /// For bundles and peers' changes.
+  Limits limits;
+};
+
+}  // namespace aunar

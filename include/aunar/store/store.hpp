@@ -1,0 +1,122 @@
+#pragma once
+
+#include <aunar/store/options.hpp>
+#include <aunar/store/stored_document.hpp>
+#include <aunar/sync/bundle.hpp>
+#include <aunar/sync/selection.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace aunar {
+
+namespace detail {
+struct OpenStore;
+}
+
+/// A document's name is UTF-8 with no NUL, and has from one to this many bytes.
+inline constexpr std::size_t max_name_bytes = 1024;
+
+/// What a store knows of a document without loading it.
+struct DocumentInfo {
+  std::string name;
+  /// "document", or the name of the type that is kept there.
+  std::string type;
+  /// What its snapshot and its log take in the file.
+  std::uint64_t snapshot_bytes = 0;
+  std::uint64_t log_bytes = 0;
+};
+
+struct StoreInfo {
+  std::uint64_t file_bytes = 0;
+  /// Those that have a value or a conflict, by name.
+  std::vector<DocumentInfo> documents;
+};
+
+/// The outcome of a sync between two stores.
+struct StoreSync {
+  std::uint64_t sent_bytes = 0;
+  std::uint64_t received_bytes = 0;
+  /// The documents that changed on this side, by name.
+  std::vector<std::string> changed;
+};
+
+/// Named documents in one SQLite file, which any number of threads and processes use at once. The file may be copied,
+/// or restored from a copy, whenever nobody is writing to it, even while it is open.
+///
+/// It is a handle: copies refer to one open store, which closes with the last of them and of its documents.
+/// Every call can throw `Error`: io if the disk fails or the file stays busy, and damaged if a checksum does not
+/// match. A call that throws has left the file as it was.
+class Store {
+ public:
+  /// Throws `Error`: io, damaged for a file that is no store, or newer_format.
+  [[nodiscard]] static Store open(const std::filesystem::path& path, StoreOptions options = {});
+  /// Makes a store whose document `name` starts as `start`. Throws `Error` (io) rather than overwrite anything.
+  static Store create(const std::filesystem::path& path, const Delta& start = {}, std::string_view name = "main",
+                      StoreOptions options = {});
+  /// Whether a file that starts with these bytes, of which 16 are enough, is a database rather than a bundle.
+  [[nodiscard]] static bool looks_like_store(ByteView start) noexcept;
+
+  [[nodiscard]] const std::filesystem::path& path() const noexcept;
+
+  /// Any name can be opened, and reads as empty until it is written.
+  /// Throws `Error`: invalid_input for a bad name, or wrong_kind if a value of another type is kept there.
+  [[nodiscard]] StoredDocument document(std::string_view name = "main") const;
+  /// The names of the documents that have a value or a conflict, sorted.
+  [[nodiscard]] std::vector<std::string> documents(const Selection& selection = {}) const;
+  [[nodiscard]] StoreInfo info(const Selection& selection = {}) const;
+
+  /// Runs `work`, and commits all that it changes and merges at once, or none of it if it throws. Other threads and
+  /// writers wait meanwhile, and listeners are called afterwards. With an executor or background commit it covers
+  /// the store's own calls only, and editing a document in it throws `Error` (misuse).
+  void batch(FunctionRef<void()> work);
+  /// Returns once every change made so far is on disk. If it throws, they are kept and tried again.
+  void flush();
+
+  /// Takes in other processes' commits, and calls the listeners that they concern. It costs some microseconds if there
+  /// are none. A store with an executor or background commit does this by itself.
+  void refresh();
+  /// A number that is different after each commit, by any process.
+  [[nodiscard]] std::uint64_t revision() const;
+  /// Waits until the revision is no longer `seen` or `timeout` has passed, refreshes, and returns the revision.
+  /// It notices this process's commits at once, and others' within 10 ms.
+  std::uint64_t wait(std::uint64_t seen, std::chrono::milliseconds timeout);
+
+  /// The version of each document, emptied ones included. It loads none of them.
+  [[nodiscard]] Summary summary(const Selection& selection = {}) const;
+  /// What a store with the summary `since` lacks, as of one moment. By default, that is everything.
+  [[nodiscard]] Bundle bundle(const Summary& since = {}, const Selection& selection = {}) const;
+  /// Merges all of the bundles, in whatever order they come, or none. Returns the names of the documents that changed.
+  /// Throws `Error` (missing_base) for changes that follow others which are neither here nor in these bundles.
+  std::vector<std::string> merge(std::span<const Bundle> bundles, const Selection& selection = {});
+  std::vector<std::string> merge(const Bundle& bundle, const Selection& selection = {});
+  /// Merges what another store has, and only reads it.
+  std::vector<std::string> merge(const Store& other, const Selection& selection = {});
+  /// Gives each of the two stores what the other has.
+  StoreSync sync(Store& other, const Selection& selection = {});
+
+  /// Small records of the application's or a transport's own. They stay in this file, and are never synced.
+  [[nodiscard]] std::optional<Bytes> record(std::string_view key) const;
+  /// Empty bytes remove the record.
+  void set_record(std::string_view key, ByteView bytes);
+
+  /// Reads and checks the whole file, and throws `Error` (damaged) with the first fault.
+  void verify() const;
+  /// Drops the log and rewrites the file, so that nothing that was removed stays in it.
+  void compact();
+  /// Frees the memory of the documents that nothing refers to, and that have not been used for this long.
+  void unload_idle(std::chrono::milliseconds idle);
+
+ private:
+  explicit Store(std::shared_ptr<detail::OpenStore> open) noexcept : open_(std::move(open)) {}
+
+  std::shared_ptr<detail::OpenStore> open_;
+};
+
+}  // namespace aunar

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <aunar/document/document.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+
+namespace aunar {
+
+namespace detail {
+class OpenDocument;
+}
+
+/// A document of a `Store`. Its calls are `Document`'s, and can also throw `Error` (io or damaged) for the file.
+///
+/// It is a handle: copies refer to one document, keep it in memory and the store open, and any thread may use them.
+/// Each call first takes in what other processes have committed, unless the store has an executor or commits in the
+/// background.
+class StoredDocument {
+ public:
+  [[nodiscard]] const std::string& name() const noexcept;
+
+  /// `edit` runs once, while other writers wait. It may read the store, and must not write to it.
+  Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step = UndoStep::separate);
+  bool merge(const Delta& delta);
+
+  /// Calls `read` with the document, which does not change meanwhile, and returns what it returns.
+  /// This reaches every read of `Document`, and makes several of them agree with each other.
+  template <std::invocable<const Document&> Read>
+  auto view(Read&& read) const {
+    using Result = std::decay_t<std::invoke_result_t<Read, const Document&>>;
+    if constexpr (std::is_void_v<Result>) {
+      visit(read);
+    } else {
+      std::optional<Result> result;
+      visit([&](const Document& document) { result.emplace(read(document)); });
+      return Result(std::move(*result));
+    }
+  }
+
+  [[nodiscard]] std::vector<Value> get(std::string_view path, Syntax syntax = Syntax::plain) const;
+  [[nodiscard]] Reading read(std::string_view path, Syntax syntax = Syntax::plain) const;
+  [[nodiscard]] Json to_json(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain) const;
+  [[nodiscard]] std::size_t size(std::string_view path, Unit unit = Unit::code_points) const;
+  [[nodiscard]] std::vector<Conflict> conflicts(std::string_view path = "", Syntax syntax = Syntax::plain) const;
+  [[nodiscard]] Cursor cursor(std::string_view path, std::size_t index, Stick stick = Stick::left,
+                              Unit unit = Unit::code_points) const;
+  [[nodiscard]] std::optional<Position> locate(const Cursor& cursor, Unit unit = Unit::code_points) const;
+  [[nodiscard]] Version version() const;
+  [[nodiscard]] Digest digest() const;
+
+  /// Listeners hear of each change once, in order, one call at a time, and may use the store freely. Other processes'
+  /// changes are remote, and are heard when they are taken in: see `Store::refresh`. If the file is restored from a
+  /// backup, one event sets the whole of `path`. Cancelling waits for a call that is running on another thread.
+  Subscription subscribe(std::string_view path, Listener listener, Unit unit = Unit::code_points);
+
+  /// The undo history is in memory, and lasts while a handle does. A failed commit or a restored file clears it.
+  void enable_undo(const UndoLimits& limits = {});
+  Delta undo();
+  Delta redo();
+  [[nodiscard]] bool can_undo() const;
+  [[nodiscard]] bool can_redo() const;
+
+ private:
+  friend class Store;
+  explicit StoredDocument(std::shared_ptr<detail::OpenDocument> open) noexcept : open_(std::move(open)) {}
+  void visit(FunctionRef<void(const Document&)> read) const;
+
+  std::shared_ptr<detail::OpenDocument> open_;
+};
+
+}  // namespace aunar

@@ -1,0 +1,123 @@
+#include "store/sqlite.hpp"
+
+#include <aunar/error.hpp>
+
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <limits>
+#include <new>
+#include <system_error>
+
+namespace aunar::detail {
+
+Rows::~Rows() { sqlite3_reset(statement_); }
+
+bool Rows::next() {
+  const int result = sqlite3_step(statement_);
+  if (result != SQLITE_ROW && result != SQLITE_DONE) database_.check(result);
+  return result == SQLITE_ROW;
+}
+
+std::uint64_t Rows::number(int column) const noexcept {
+  return static_cast<std::uint64_t>(sqlite3_column_int64(statement_, column));
+}
+
+ByteView Rows::bytes(int column) const {
+  const auto* first = static_cast<const std::byte*>(sqlite3_column_blob(statement_, column));
+  if (first == nullptr && sqlite3_errcode(sqlite3_db_handle(statement_)) == SQLITE_NOMEM) throw std::bad_alloc();
+  return {first, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+}
+
+void Rows::bind(int index, std::uint64_t number) {
+  database_.check(sqlite3_bind_int64(statement_, index, static_cast<sqlite3_int64>(number)));
+}
+
+// SQLite takes a null pointer for NULL, so an empty value needs an address too.
+void Rows::bind(int index, std::string_view text) {
+  database_.check(
+      sqlite3_bind_text64(statement_, index, text.empty() ? "" : text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8));
+}
+
+void Rows::bind(int index, ByteView bytes) {
+  database_.check(
+      sqlite3_bind_blob64(statement_, index, bytes.empty() ? "" : as_chars(bytes).data(), bytes.size(), SQLITE_STATIC));
+}
+
+void Database::Close::operator()(sqlite3* connection) const noexcept { sqlite3_close_v2(connection); }
+void Database::Close::operator()(sqlite3_stmt* statement) const noexcept { sqlite3_finalize(statement); }
+
+Database::Database(std::filesystem::path path, bool create, std::chrono::milliseconds busy_timeout)
+    : path_(std::move(path)), busy_timeout_(busy_timeout) {
+  // Even a reader asks to write, since it may have to roll back after a crash. SQLite settles for less if it must.
+  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
+  sqlite3* connection = nullptr;
+  const int result = sqlite3_open_v2(path_.c_str(), &connection, flags, nullptr);
+  connection_.reset(connection);
+  check(result);
+  const auto wait = std::min<std::chrono::milliseconds::rep>(busy_timeout.count(), std::numeric_limits<int>::max());
+  sqlite3_busy_timeout(connection, static_cast<int>(wait));
+  // The file may be a stranger's, so nothing in it gets to run.
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+}
+
+sqlite3_stmt* Database::prepared(const char* sql) {
+  auto& statement = statements_[sql];
+  if (!statement) {
+    sqlite3_stmt* fresh = nullptr;
+    check(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &fresh, nullptr));
+    statement.reset(fresh);
+  }
+  return statement.get();
+}
+
+void Database::script(const std::string& sql) {
+  check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+bool Database::in_transaction() const noexcept { return sqlite3_get_autocommit(connection_.get()) == 0; }
+
+void Database::roll_back() noexcept {
+  if (in_transaction()) sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+void Database::forget_pages() noexcept { sqlite3_db_release_memory(connection_.get()); }
+
+void Database::check(int result) const {
+  if (result == SQLITE_OK) return;
+  const std::string file = path_.string();
+  std::string cause = sqlite3_errmsg(connection_.get());
+  switch (result) {
+    case SQLITE_NOMEM:
+      throw std::bad_alloc();
+    case SQLITE_NOTADB:
+      throw Error(ErrorCode::damaged, file + " is not an Aunar store");
+    // Our own statements are sound, so these mean that the tables are not the ones that we made.
+    case SQLITE_ERROR:
+    case SQLITE_CONSTRAINT:
+    case SQLITE_CORRUPT:
+      damaged(cause);
+    case SQLITE_BUSY:
+      throw Error(ErrorCode::io, file + " is busy: another process has held it for " +
+                                     std::to_string(busy_timeout_.count()) + " ms. Try again when it is done");
+    case SQLITE_READONLY:
+      throw Error(ErrorCode::io, "cannot write to " + file + ": the file or its folder is read-only");
+    case SQLITE_CANTOPEN:
+    case SQLITE_IOERR:
+      if (const int number = sqlite3_system_errno(connection_.get()); number != 0) {
+        cause += " (" + std::generic_category().message(number) + ")";
+      }
+      [[fallthrough]];
+    default:
+      throw Error(ErrorCode::io, file + ": " + cause);
+  }
+}
+
+void Database::damaged(std::string_view cause) const {
+  throw Error(ErrorCode::damaged, path_.string() + " is damaged: " + std::string(cause) +
+                                      ". Restore it from a backup, or sync a new store with a peer");
+}
+
+}  // namespace aunar::detail
