@@ -5,4 +5,6 @@
 #include <aunar/document/document.hpp>
 #include <aunar/error.hpp>
 #include <aunar/lattice/lattice.hpp>
+#include <aunar/net/link.hpp>
 #include <aunar/store/store.hpp>
+#include <aunar/sync/peer_protocol.hpp>

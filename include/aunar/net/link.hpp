@@ -1,0 +1,91 @@
+#pragma once
+
+#include <aunar/error.hpp>
+#include <aunar/store/store.hpp>
+#include <aunar/sync/peer_protocol.hpp>
+#include <aunar/sync/selection.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aunar {
+
+namespace detail {
+class LinkControl;
+}
+
+enum class LinkState {
+  offline,  ///< The target has not been reached, or was lost. The link keeps trying.
+  syncing,  ///< One side has changes that the other has not stored.
+  synced,   ///< All our changes are stored there, and all that it has told us of is stored here.
+};
+
+struct LinkStatus {
+  LinkState state = LinkState::offline;
+  /// Why it is offline, or why it cannot finish syncing.
+  std::optional<Error> error;
+  /// Since the link was made, without the transport's own framing.
+  std::uint64_t sent_bytes = 0;
+  std::uint64_t received_bytes = 0;
+};
+
+struct LinkOptions {
+  Selection selection;
+  /// Presented to a server.
+  std::string token;
+  /// A PEM file of the certificate authorities to trust, in place of the system's.
+  std::filesystem::path ca_file;
+  /// How long a connection may go without progress.
+  std::chrono::milliseconds timeout{30'000};
+  Limits limits;
+
+  /// These are called on the link's thread. They must not wait for the link or destroy it. Exceptions are dropped.
+  /// The state or the error has changed.
+  std::function<void(const LinkStatus&)> on_status;
+  /// Another client's presence has come, changed or gone.
+  std::function<void(const Presence&)> on_presence;
+  /// Something was passed over, and the sync goes on.
+  std::function<void(const std::string&)> on_warning;
+};
+
+/// Keeps a store in sync with a target, on a thread of its own, until it is destroyed. It may be shared between threads.
+class [[nodiscard]] Link {
+ public:
+  explicit Link(std::unique_ptr<detail::LinkControl> control) noexcept;
+  /// A link that was moved from can only be assigned to or destroyed.
+  Link(Link&& other) noexcept;
+  Link& operator=(Link&& other) noexcept;
+  ~Link();
+
+  /// It never says `synced` while a commit to the store has yet to be looked at.
+  [[nodiscard]] LinkStatus status() const;
+  /// Waits until the link has synced, with every change made before this call. Says whether it did so in time.
+  [[nodiscard]] bool wait(std::chrono::milliseconds timeout);
+
+  /// Shows JSON text to a document's other clients for as long as the link is up. Empty text clears it. It is never
+  /// stored, and only servers carry it. Throws `Error`: invalid_input, or limit.
+  void set_presence(std::string_view document, std::string_view json);
+  /// The other clients of a document that have a presence.
+  [[nodiscard]] std::vector<Presence> presence(std::string_view document) const;
+
+ private:
+  std::unique_ptr<detail::LinkControl> control_;
+};
+
+/// Starts to sync with `target`, and returns at once: `ws://…` or `wss://…` for a server, or several of those with
+/// commas between, to try in turn; else a folder, `s3://bucket/prefix` or `nats://host/bucket`. After a failure the link
+/// tries again, with jittered backoff. Throws `Error` only if the target or the options are malformed.
+Link connect(const Store& store, std::string_view target, LinkOptions options = {});
+
+/// Syncs once, and returns when each side has stored what the other had. Throws `Error` if that cannot be done: io,
+/// denied, newer_format, or whatever the target refused a change with.
+LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions options = {});
+
+}  // namespace aunar

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <aunar/error.hpp>
+#include <aunar/sync/storage.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace aunar {
+
+/// No frame is larger than this. Larger messages go in parts.
+inline constexpr std::size_t max_frame_bytes = std::size_t{1} << 20;
+/// A client's presence in one document, as JSON text, and the number of documents that it may be present in.
+inline constexpr std::size_t max_presence_bytes = 4096;
+inline constexpr std::size_t max_presence_documents = 64;
+
+/// The caller's own number for one connection.
+using PeerId = std::uint64_t;
+
+/// A time on any clock that never goes back, or a length of time.
+using Milliseconds = std::chrono::milliseconds;
+
+/// What a peer may do.
+struct Grant {
+  /// It may use only the documents whose names start with this.
+  std::string prefix;
+  /// Whether it may change them as well as read them.
+  bool write = true;
+
+  bool operator==(const Grant&) const = default;
+};
+
+/// Short-lived JSON, such as a name or a cursor, that another client of a document has set.
+struct Presence {
+  std::string document;
+  /// The server's number for that client's connection, or 0 for the peer itself.
+  std::uint64_t client = 0;
+  /// Valid JSON text, or empty once it has gone.
+  std::string json;
+
+  bool operator==(const Presence&) const = default;
+};
+
+struct PeerOptions {
+  /// A peer is sent at most one delta group in this time, unless the group fills. A lone change goes at once.
+  Milliseconds flush_interval{10};
+  std::size_t group_bytes = std::size_t{256} << 10;
+  /// An ack waits this long for a frame to travel in.
+  Milliseconds ack_delay{0};
+  /// The largest frame to send, from 128 bytes to `max_frame_bytes`, and how much may be on its way to one peer.
+  std::size_t frame_bytes = std::size_t{64} << 10;
+  std::size_t window_bytes = std::size_t{1} << 20;
+  /// Frames are sent again after this time, and then ever more slowly. Zero says that the transport neither loses nor
+  /// reorders them, as with a pipe or a WebSocket.
+  Milliseconds resend_after{1000};
+  /// A frame goes at least this often. Zero sends none, so that traffic stops, and then silence is no fault.
+  Milliseconds heartbeat{10'000};
+  /// After this long with no progress a reliable connection ends, and any other starts afresh.
+  Milliseconds timeout{30'000};
+  /// Bounds one message from a peer.
+  Limits limits;
+  /// Holds back each ack, and the first answer to each peer, until `PeerProtocol::release`.
+  bool hold = false;
+  /// The system's, if left empty. It must not repeat its numbers after a restart.
+  std::function<std::uint64_t()> random;
+};
+
+/// How far one connection has got, as of the last `poll`.
+struct PeerStatus {
+  bool connected = false;
+  /// The peer has stored all that this replica has for it, apart from `refused`.
+  bool stored_there = false;
+  /// This replica has stored all that the peer had when it last spoke.
+  bool stored_here = false;
+  /// The documents with changes that the peer's grant does not let us send. They stay here.
+  std::vector<std::string> refused;
+  /// What the peer lets us do, and the documents that it asked for.
+  Grant grant;
+  Selection selection;
+  std::uint64_t sent_bytes = 0;
+  std::uint64_t received_bytes = 0;
+
+  [[nodiscard]] bool synced() const noexcept { return stored_there && stored_here; }
+};
+
+/// One replica's side of delta sync with any number of peers, as a state machine: frames and the time go in, and frames
+/// come out. The transport may lose, repeat, delay and reorder them. It is as thread-safe as a standard container.
+class PeerProtocol {
+ public:
+  struct Outgoing {
+    PeerId to = 0;
+    Bytes frame;
+  };
+  struct Ended {
+    PeerId peer = 0;
+    Error reason;
+  };
+  struct Heard {
+    PeerId from = 0;
+    Presence presence;
+  };
+  /// Work for the caller, and news.
+  struct Effects {
+    std::vector<Outgoing> send;
+    /// Peers that have said hello.
+    std::vector<PeerId> greeted;
+    /// Connections that are over, and already forgotten. Close each after sending its frames, which tell it why.
+    std::vector<Ended> ended;
+    /// The documents that peers have changed here, sorted.
+    std::vector<std::string> changed;
+    std::vector<Heard> presence;
+    /// With `PeerOptions::hold`: pass this to `release` once all that is now in the storage is safe elsewhere.
+    std::optional<std::uint64_t> held;
+    /// When to call `poll` again, if nothing happens before.
+    std::optional<Milliseconds> wake_at;
+  };
+
+  /// `storage` must outlive the protocol.
+  explicit PeerProtocol(Storage& storage, PeerOptions options = {});
+  PeerProtocol(PeerProtocol&& other) noexcept;
+  PeerProtocol& operator=(PeerProtocol&& other) noexcept;
+  ~PeerProtocol();
+
+  /// Starts to sync the documents that both sides select. Both sides call it. It replaces a connection with that id.
+  void connect(PeerId peer, Selection selection = {}, Grant grant = {});
+  /// Forgets a connection. The next `poll` records how far it had got.
+  void disconnect(PeerId peer);
+  /// Takes a frame, for the next `poll`. A bad one ends that connection, and throws nothing.
+  void receive(PeerId from, ByteView frame);
+  /// Stores all that was received in one commit, and then says what to send. Call it after any other call, after a
+  /// local change, and at `wake_at`. If the storage fails, every connection ends with its error.
+  [[nodiscard]] Effects poll(Milliseconds now);
+
+  /// Lets go what was held up to this `Effects::held`.
+  void release(std::uint64_t held);
+  /// Sets this replica's presence, or with empty `json` clears it. Throws `Error`: invalid_input or limit.
+  void set_presence(std::string_view document, std::string_view json);
+  /// All false for an unknown peer.
+  [[nodiscard]] PeerStatus status(PeerId peer) const;
+
+  /// A frame that tells a peer why it is turned away, for a transport that does so before `connect`.
+  [[nodiscard]] static Bytes refusal(const Error& reason);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace aunar

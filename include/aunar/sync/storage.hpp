@@ -1,0 +1,83 @@
+#pragma once
+
+#include <aunar/codec/bytes.hpp>
+#include <aunar/function_ref.hpp>
+#include <aunar/limits.hpp>
+#include <aunar/sync/bundle.hpp>
+#include <aunar/sync/selection.hpp>
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aunar {
+
+/// Names one life of a replica's log, at random, and is never 0. While it stays the same, the replica loses nothing
+/// and no position means two things. A replica that may have been copied or restored must take a new one.
+using Incarnation = std::uint64_t;
+
+/// One delta of the log: a local change, or the new part of one that was received.
+struct LogEntry {
+  /// Greater than 0, and than that of every earlier entry of any document.
+  std::uint64_t position = 0;
+  std::string document;
+  Bytes delta;
+  /// The peer that it came from, or 0.
+  Incarnation origin = 0;
+};
+
+/// The log holds every entry with a position in (`start`, `end`]. `end` never falls within an incarnation.
+struct LogExtent {
+  Incarnation incarnation = 0;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+};
+
+/// Names a row of the ack table: a peer, and a hash of which documents it is sent.
+struct AckKey {
+  Incarnation peer = 0;
+  std::uint64_t scope = 0;
+
+  auto operator<=>(const AckKey&) const = default;
+};
+
+/// What the sync protocols need of a replica with named documents. States, deltas and versions are bytes that only the
+/// storage understands, so the protocols work for any lattice. `Store::storage` gives one on disk, and `MemoryStorage`
+/// is one in memory. It shows only what is durable: nothing may leave a replica that a crash could take from it.
+class Storage {
+ public:
+  virtual ~Storage() = default;
+
+  /// Every other call is made within one of these two, which do not nest. `work` sees the replica at one moment.
+  virtual void read(FunctionRef<void()> work) = 0;
+  /// What `work` merged and recorded is durable when this returns. If it throws, any of that may have been dropped.
+  virtual void write(FunctionRef<void()> work) = 0;
+
+  /// The version of each document that was ever written. Equal bytes must mean equal states, so for a lattice with no
+  /// version a digest will do.
+  [[nodiscard]] virtual Summary summary(const Selection& selection) = 0;
+  /// What a replica at version `known` lacks of a document, or nothing if it lacks nothing: the cheapest of the joined
+  /// log entries, the difference, and the whole state. An empty `known` asks for the whole state. `known` comes from a
+  /// peer, so it may be ahead of this replica, and if it is malformed this throws `Error`.
+  [[nodiscard]] virtual std::optional<Bytes> difference(std::string_view document, ByteView known) = 0;
+  /// The join of two or more deltas from a document's log.
+  [[nodiscard]] virtual Bytes join(std::span<const Bytes> deltas) = 0;
+  /// Joins a peer's delta, and logs its new part with `origin`, if it has one. Says whether it had. If the delta or the
+  /// name is bad, it throws `Error` with a code other than io, changes nothing, and the `write` can go on.
+  virtual bool merge(std::string_view document, ByteView delta, Incarnation origin, const Limits& limits) = 0;
+
+  [[nodiscard]] virtual LogExtent extent() = 0;
+  /// The entries after a position within the extent, in order. It stops after the one that passes `bytes` in all.
+  [[nodiscard]] virtual std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) = 0;
+
+  /// The position up to which a peer has stored this incarnation's log. A new incarnation starts with no rows, and any
+  /// row may be forgotten at any time, which only makes that peer's next catch-up dearer. Rows never hold the log back.
+  [[nodiscard]] virtual std::optional<std::uint64_t> ack(AckKey key) = 0;
+  virtual void set_ack(AckKey key, std::uint64_t position) = 0;
+};
+
+}  // namespace aunar

@@ -1,0 +1,31 @@
+#include "net/link_control.hpp"
+
+namespace aunar {
+
+Link::Link(std::unique_ptr<detail::LinkControl> control) noexcept : control_(std::move(control)) {}
+Link::Link(Link&& other) noexcept = default;
+Link& Link::operator=(Link&& other) noexcept = default;
+Link::~Link() = default;
+
+LinkStatus Link::status() const { return control_->status(); }
+bool Link::wait(std::chrono::milliseconds timeout) { return control_->wait(timeout); }
+void Link::set_presence(std::string_view document, std::string_view json) { control_->set_presence(document, json); }
+std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
+
+std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, const LinkOptions& /*options*/) {
+  throw Error(ErrorCode::invalid_input, "cannot sync with " + std::string(target));
+}
+
+Link connect(const Store& store, std::string_view target, LinkOptions options) {
+  auto driver = detail::make_driver(target, options);
+  auto control = std::make_unique<detail::LinkControl>(store, std::move(options), std::move(driver));
+  control->start();
+  return Link(std::move(control));
+}
+
+LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions options) {
+  auto driver = detail::make_driver(target, options);
+  return detail::LinkControl(store, std::move(options), std::move(driver)).run_once();
+}
+
+}  // namespace aunar
