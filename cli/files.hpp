@@ -1,0 +1,41 @@
+#pragma once
+
+#include <aunar/error.hpp>
+#include <aunar/limits.hpp>
+
+#include <string>
+#include <string_view>
+
+// As a file's name, `-` is standard input or output.
+
+namespace aunar::cli {
+
+/// How messages call an input file.
+[[nodiscard]] std::string input_name(const std::string& path);
+
+/// Throws `Error`: io, or limit as soon as the file is known to be too large.
+[[nodiscard]] std::string read_file(const std::string& path, const Limits& limits = {});
+
+/// Whether `path` is a regular file that starts as a store does.
+[[nodiscard]] bool is_store_file(const std::string& path);
+
+enum class Output {
+  text,
+  binary,  ///< Never sent to a terminal.
+  secret,  ///< Never sent to a terminal, readable by its owner alone, and never put in place of another file.
+};
+
+/// Writes the file whole and durably, or leaves what was there. It never replaces a store. Throws `Error` (io).
+void write_file(const std::string& path, std::string_view content, Output kind);
+
+/// Calls `work`, and puts `subject` before the message of any `Error` that it throws.
+template <class Work>
+auto concerning(const std::string& subject, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(error.code(), subject + ": " + error.what());
+  }
+}
+
+}  // namespace aunar::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+
+namespace aunar::cli {
+
+/// Lets a command that runs until it is stopped end in good order, with exit code 0, on SIGINT or SIGTERM.
+/// Make it before any thread starts. From then on those signals do nothing but end a `wait`.
+class Interrupt {
+ public:
+  Interrupt();
+  /// Whether a signal came, waiting at most `timeout` for one.
+  [[nodiscard]] bool wait(std::chrono::milliseconds timeout) const;
+  void wait() const;
+};
+
+}  // namespace aunar::cli

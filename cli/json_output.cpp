@@ -1,0 +1,93 @@
+#include "json_output.hpp"
+
+#include "terminal.hpp"
+
+#include <aunar/document/json.hpp>
+
+#include <sodium.h>
+
+#include <algorithm>
+
+namespace aunar::cli {
+namespace {
+
+class JsonPrinter {
+ public:
+  explicit JsonPrinter(bool indented) : indented_(indented) {}
+
+  std::string text_of(const Json& json) && {
+    value(json, 0);
+    return std::move(out_);
+  }
+
+ private:
+  static constexpr std::string_view key_colour = "\x1b[1;34m";
+  static constexpr std::string_view conflict_colour = "\x1b[1;31m";
+  static constexpr std::string_view string_colour = "\x1b[32m";
+  static constexpr std::string_view scalar_colour = "\x1b[33m";
+
+  void value(const Json& json, std::size_t depth) {
+    if (json.is_structured()) {
+      container(json, depth);
+    } else if (json.is_string()) {
+      string(json.get_ref<const std::string&>(), string_colour);
+    } else if (json.is_binary()) {
+      string(to_base64(json.get_binary()), string_colour);
+    } else {
+      paint(json.dump(), scalar_colour);
+    }
+  }
+
+  void container(const Json& json, std::size_t depth) {
+    out_ += json.is_object() ? '{' : '[';
+    for (auto member = json.begin(); member != json.end(); ++member) {
+      if (member != json.begin()) out_ += ',';
+      new_line(depth + 1);
+      if (json.is_object()) {
+        string(member.key(), member.key() == "$conflict" ? conflict_colour : key_colour);
+        out_ += indented_ ? ": " : ":";
+      }
+      value(*member, depth + 1);
+    }
+    if (!json.empty()) new_line(depth);
+    out_ += json.is_object() ? '}' : ']';
+  }
+
+  void string(const std::string& text, std::string_view colour) {
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    // JSON lets DEL and the C1 controls stand as they are, and a terminal would obey them.
+    paint(std::ranges::all_of(text, is_plain)
+              ? '"' + text + '"'
+              : printable(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)),
+          colour);
+  }
+
+  void paint(std::string_view text, std::string_view colour) {
+    if (coloured_) out_ += colour;
+    out_ += text;
+    if (coloured_) out_ += "\x1b[0m";
+  }
+
+  void new_line(std::size_t depth) {
+    if (indented_) out_.append("\n").append(2 * depth, ' ');
+  }
+
+  bool indented_;
+  bool coloured_ = output_has_colour();
+  std::string out_;
+};
+
+}  // namespace
+
+std::string to_base64(const std::vector<std::uint8_t>& bytes) {
+  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
+  sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
+  text.pop_back();
+  return text;
+}
+
+void print_json(const Json& json) { print(JsonPrinter(output_is_terminal()).text_of(json) + "\n"); }
+
+std::string json_line(const Json& json) { return JsonPrinter(false).text_of(json); }
+
+}  // namespace aunar::cli

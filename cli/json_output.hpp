@@ -1,0 +1,21 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// Bytes are written as base64 strings, and control characters always as escapes.
+
+namespace aunar::cli {
+
+/// Prints a result: indented and coloured on a terminal, else on one line.
+void print_json(const nlohmann::json& json);
+
+/// JSON on one line, with no line break after it. It is coloured if standard output is.
+[[nodiscard]] std::string json_line(const nlohmann::json& json);
+
+[[nodiscard]] std::string to_base64(const std::vector<std::uint8_t>& bytes);
+
+}  // namespace aunar::cli

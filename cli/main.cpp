@@ -1,0 +1,87 @@
+#include "commands.hpp"
+#include "help.hpp"
+#include "parser.hpp"
+#include "terminal.hpp"
+
+#include <aunar/error.hpp>
+
+namespace aunar::cli {
+namespace {
+
+std::vector<Section> all_sections() {
+  std::vector<Section> sections;
+#ifdef AUNAR_WITH_NET
+  // Commands of cli/net/.
+#endif
+#ifdef AUNAR_WITH_SIM
+  // Commands of cli/sim/.
+#endif
+  return sections;
+}
+
+Command find_command(const std::string& name) {
+  for (Section& section : all_sections()) {
+    for (Command& command : section.commands) {
+      if (command.name != name) continue;
+      command.parameters.push_back({"[--max-input BYTES]", "refuse a larger input; 1 GiB by default"});
+      return std::move(command);
+    }
+  }
+  throw UsageError("there is no command '" + name + "'; `aunar --help` lists them");
+}
+
+Exit run_command(const Command& command, std::span<const std::string> words) {
+  try {
+    if (const auto arguments = parse_arguments(command, words)) {
+      command.run(*arguments);
+    } else {
+      print(help_page(command));
+    }
+    return Exit::done;
+  } catch (const UsageError& error) {
+    note_error(error.what());
+    print_aside(usage_line(command) + "`aunar " + command.name + " --help` says more.\n");
+    return Exit::usage;
+  }
+}
+
+Exit dispatch(std::span<const std::string> words) {
+  if (words.empty()) {
+    print_aside(overview(all_sections()));
+    return Exit::usage;
+  }
+  if (words[0] == "--version") {
+    print("aunar " AUNAR_VERSION "\n");
+  } else if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    print(words.size() > 1 ? help_page(find_command(words[1])) : overview(all_sections()));
+  } else {
+    return run_command(find_command(words[0]), words.subspan(1));
+  }
+  return Exit::done;
+}
+
+Exit run_program(std::span<const std::string> words) {
+  try {
+    return dispatch(words);
+  } catch (const UsageError& error) {
+    note_error(error.what());
+    return Exit::usage;
+  } catch (const Error& error) {
+    note_error(error.what());
+    if (error.code() == ErrorCode::not_found) return Exit::not_found;
+    if (error.code() == ErrorCode::conflict) return Exit::conflict;
+  } catch (const std::bad_alloc&) {
+    note_error("out of memory");
+  } catch (const std::exception& error) {
+    note_error(error.what());
+  }
+  return Exit::failed;
+}
+
+}  // namespace
+}  // namespace aunar::cli
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  return static_cast<int>(aunar::cli::run_program(words));
+}

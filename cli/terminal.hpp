@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <thread>
+
+// Results go to standard output, and all else to standard error. Any thread may call these.
+
+namespace aunar::cli {
+
+[[nodiscard]] bool output_is_terminal();
+/// Whether standard output is a terminal, and neither NO_COLOR nor TERM=dumb objects.
+[[nodiscard]] bool output_has_colour();
+
+/// Writes to standard output as it is, at once. Throws `Error` (io) if that fails.
+void print(std::string_view text);
+/// Writes the program's own words to standard error as they are.
+void print_aside(std::string_view text);
+
+/// One line on standard error. `message` may hold users' text.
+void note(std::string_view message);
+void note_warning(std::string_view message);
+void note_error(std::string_view message);
+
+/// Users' text with its control characters, and any bytes that are not UTF-8, written as escapes.
+[[nodiscard]] std::string printable(std::string_view text);
+/// A JSON Pointer, or "the root" for the empty one.
+[[nodiscard]] std::string path_in_words(const std::string& path);
+/// "1 conflict", "2 conflicts".
+[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
+/// "512 bytes", "1.4 MB".
+[[nodiscard]] std::string size_in_words(std::uint64_t bytes);
+
+/// While it lives, and once the work has taken a moment, shows its name and duration on a terminal.
+class Progress {
+ public:
+  explicit Progress(std::string_view activity);
+
+ private:
+  std::jthread painter_;
+};
+
+}  // namespace aunar::cli
