@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Python3 3.11 REQUIRED)
 include(GoogleTest)
 
 # Adds the program `name`_test, made of the current folder's files and linked with the libraries that follow.
@@ -10,6 +11,21 @@ function(aunar_test name)
   # Optimising the tests' own code would take longer than running it.
   target_compile_options(${name}_test PRIVATE -O0)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+
+# Makes each test_*.py of the current folder a test, `suite`.*, that can import tests/cli/support.py.
+function(aunar_python_tests suite)
+  file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM module)
+    string(REGEX REPLACE "^test_" "${suite}." name ${module})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${module}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "AUNAR=$<TARGET_FILE:aunar_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli"
+      SKIP_REGULAR_EXPRESSION "\nOK \\(skipped="
+      TIMEOUT 600)
+  endforeach()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

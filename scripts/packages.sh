@@ -1,0 +1,40 @@
+# What Aunar needs from Debian 12, by purpose, and a way to install it. The other scripts source this file.
+
+# The library and the command line, with stores only.
+base_packages=(
+  g++ cmake ninja-build ccache mold pkgconf python3
+  libboost1.81-dev libcli11-dev libsodium-dev libsqlite3-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+)
+network_packages=(libssl-dev libcurl4-openssl-dev libnats-dev libpugixml-dev)
+test_packages=(libgtest-dev libgmock-dev zlib1g-dev iso-codes openssl ca-certificates)
+lint_packages=(clang-format-22 clang-tidy-22 python3-venv)
+
+# Installs those of the named packages that are missing, as root or through sudo.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt-get, so it must already have its equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "That needs root. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Configures a preset and builds it, one job for each core. Further arguments go to `cmake --build`.
+build_preset() {
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --build --preset "$1" --parallel "$(nproc)" "${@:2}"
+}
