@@ -12,6 +12,7 @@ include(cmake/targets.cmake)
 find_package(PkgConfig REQUIRED)
 
 include(cmake/core.cmake)
+include(cmake/sim.cmake)
 include(cmake/store.cmake)
 if(AUNAR_BUILD_SIM)
   include(cmake/sim.cmake OPTIONAL)

@@ -1,0 +1,154 @@
+#include "sim/shrinker.hpp"
+
+#include <aunar/sim/shrink.hpp>
+
+#include <algorithm>
+
+namespace aunar::sim::detail {
+namespace {
+
+// Passes that try every pair of events are for histories that are already short.
+constexpr std::size_t most_events_for_pairs = 16;
+// The values tried in turn in place of a number, before it is halved.
+constexpr std::size_t small_values = 6;
+
+/// Whether the law is tried on a sample of states, which a shorter history would draw differently.
+bool is_sampled(Law law) {
+  return law != Law::inflation && law != Law::delta && law != Law::convergence && law != Law::specification &&
+         law != Law::canonical_bytes;
+}
+
+/// Each pass tries simpler histories, and keeps those that fail. Every one that is kept is less in a fixed order
+/// (events, then replicas, then numbers), so it ends.
+class Shrinker {
+ public:
+  Shrinker(Runner& runner, History history, Law law) : runner_(runner), best_(std::move(history)), law_(law) {}
+
+  History run() && {
+    History before;
+    do {
+      keep_if_fails(runner_.spell_out(best_));
+      before = best_;
+      remove_events();
+      remove_pairs();
+      remove_replicas();
+      lower_values();
+    } while (best_ != before);
+    return std::move(best_);
+  }
+
+ private:
+  bool keep_if_fails(const History& candidate) {
+    const std::optional<Law> law = runner_.play(candidate, is_sampled(law_) ? Depth::thorough : Depth::sampled);
+    if (!law) return false;
+    best_ = candidate;
+    law_ = *law;
+    return true;
+  }
+
+  template <class Change>
+  bool attempt(Change change) {
+    History candidate = best_;
+    change(candidate);
+    return keep_if_fails(candidate);
+  }
+
+  static void erase(History& history, std::size_t at) {
+    history.events.erase(history.events.begin() + static_cast<std::ptrdiff_t>(at));
+  }
+
+  void remove_events() {
+    best_.events = shrink(best_.events, [&](const std::vector<Event>& events) {
+      return attempt([&](History& history) { history.events = events; });
+    });
+  }
+
+  /// An event often goes only with a partner, such as its delivery, or with a change to an index that counted it.
+  void remove_pairs() {
+    if (best_.events.size() > most_events_for_pairs) return;
+    for (std::size_t first = 0; first < best_.events.size(); ++first) {
+      for (std::size_t second = first + 1; second < best_.events.size(); ++second) {
+        const auto remove_both = [&](History& history) {
+          erase(history, second);
+          erase(history, first);
+        };
+        const auto renumber = [&](History& history) {
+          --history.events[second].index;
+          erase(history, first);
+        };
+        if (!attempt(remove_both) && best_.events[second].index > 0) attempt(renumber);
+      }
+    }
+  }
+
+  /// Hands one replica's events to another, and closes the gap in their numbers.
+  void remove_replicas() {
+    for (std::size_t gone = best_.replicas; gone-- > 0;) {
+      for (std::size_t heir = 0; heir < best_.replicas; ++heir) {
+        const auto renumbered = [&](std::size_t replica) {
+          const std::size_t kept = replica == gone ? heir : replica;
+          return kept > gone ? kept - 1 : kept;
+        };
+        const auto hand_over = [&](History& history) {
+          --history.replicas;
+          for (Event& event : history.events) {
+            if (event.kind == Event::Kind::send) event.to = renumbered(event.to);
+            if (event.kind <= Event::Kind::send) event.replica = renumbered(event.replica);
+          }
+        };
+        if (heir != gone && attempt(hand_over)) break;
+      }
+    }
+  }
+
+  void lower_values() {
+    for (std::size_t at = 0; at < best_.events.size(); ++at) {
+      const auto simplify = [&](auto Event::* field, auto simplest) {
+        if (best_.events[at].*field != simplest)
+          attempt([&](History& history) { history.events[at].*field = simplest; });
+      };
+      simplify(&Event::adds, true);
+      if (best_.events[at].kind > Event::Kind::deliver) simplify(&Event::kind, Event::Kind::deliver);
+      simplify(&Event::payload, Event::Payload::state);
+      for (const auto field : {&Event::replica, &Event::index, &Event::extra}) {
+        lower([&](History& history) -> std::size_t& { return history.events[at].*field; });
+      }
+      for (std::size_t i = 0; i < best_.events[at].choices.size(); ++i) {
+        lower_everywhere(i, best_.events[at].choices[i]);
+        lower([&](History& history) -> std::size_t& { return history.events[at].choices[i]; });
+      }
+    }
+  }
+
+  template <class Select>
+  void lower(Select number) {
+    const auto set = [&](std::size_t value) { return attempt([&](History& history) { number(history) = value; }); };
+    for (std::size_t value = 0; value < std::min(number(best_), small_values); ++value) set(value);
+    // Bisects, as if the failure needed the number to pass some threshold.
+    for (std::size_t passes = small_values - 1; number(best_) > passes + 1;) {
+      if (const std::size_t middle = passes + ((number(best_) - passes) / 2); !set(middle)) passes = middle;
+    }
+  }
+
+  /// Edits that must agree on a key can change it only together.
+  void lower_everywhere(std::size_t position, std::size_t value) {
+    const auto zero = [&](History& history) {
+      for (Event& event : history.events) {
+        if (position < event.choices.size() && event.choices[position] == value) event.choices[position] = 0;
+      }
+    };
+    if (value != 0) attempt(zero);
+  }
+
+  Runner& runner_;
+  History best_;
+  Law law_;
+};
+
+}  // namespace
+
+History shrink_history(Runner& runner, History history, Law law) {
+  return Shrinker(runner, std::move(history), law).run();
+}
+
+}  // namespace aunar::sim::detail
