@@ -4,10 +4,9 @@
 
 #include <sqlite3.h>
 
-#include <algorithm>
-#include <limits>
 #include <new>
 #include <system_error>
+#include <thread>
 
 namespace aunar::detail {
 
@@ -55,12 +54,21 @@ Database::Database(std::filesystem::path path, bool create, std::chrono::millise
   const int result = sqlite3_open_v2(path_.c_str(), &connection, flags, nullptr);
   connection_.reset(connection);
   check(result);
-  const auto wait = std::min<std::chrono::milliseconds::rep>(busy_timeout.count(), std::numeric_limits<int>::max());
-  sqlite3_busy_timeout(connection, static_cast<int>(wait));
+  sqlite3_busy_handler(connection, wait_while_busy, this);
   // The file may be a stranger's, so nothing in it gets to run.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+}
+
+// SQLite's own handler backs off to 100 ms, and so hardly ever gets a turn beside a process that commits in a loop.
+int Database::wait_while_busy(void* database, int attempts) {
+  auto& self = *static_cast<Database*>(database);
+  const auto now = std::chrono::steady_clock::now();
+  if (attempts == 0) self.busy_since_ = now;
+  if (std::chrono::duration_cast<std::chrono::milliseconds>(now - self.busy_since_) >= self.busy_timeout_) return 0;
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return 1;
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {

@@ -50,6 +50,8 @@ class Rows {
 class Database {
  public:
   Database(std::filesystem::path path, bool create, std::chrono::milliseconds busy_timeout);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
 
   /// `sql` is a literal, which is prepared once. The parameters must outlive the result.
   template <class... Parameters>
@@ -84,10 +86,12 @@ class Database {
     void operator()(sqlite3* connection) const noexcept;
     void operator()(sqlite3_stmt* statement) const noexcept;
   };
+  static int wait_while_busy(void* database, int attempts);
   sqlite3_stmt* prepared(const char* sql);
 
   std::filesystem::path path_;
   std::chrono::milliseconds busy_timeout_;
+  std::chrono::steady_clock::time_point busy_since_;
   std::unique_ptr<sqlite3, Close> connection_;
   std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, Close>> statements_;
 };

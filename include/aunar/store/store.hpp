@@ -2,8 +2,10 @@
 
 #include <aunar/store/options.hpp>
 #include <aunar/store/stored_document.hpp>
+#include <aunar/store/stored_value.hpp>
 #include <aunar/sync/bundle.hpp>
 #include <aunar/sync/selection.hpp>
+#include <aunar/sync/storage.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -33,10 +35,19 @@ struct DocumentInfo {
   std::uint64_t log_bytes = 0;
 };
 
+/// A peer that this store has synced with.
+struct PeerInfo {
+  Incarnation incarnation = 0;
+  /// How many of this store's changes came after the last that it acknowledged.
+  std::uint64_t behind = 0;
+};
+
 struct StoreInfo {
   std::uint64_t file_bytes = 0;
   /// Those that have a value or a conflict, by name.
   std::vector<DocumentInfo> documents;
+  /// The latest first.
+  std::vector<PeerInfo> peers;
 };
 
 /// The outcome of a sync between two stores.
@@ -68,13 +79,19 @@ class Store {
   /// Any name can be opened, and reads as empty until it is written.
   /// Throws `Error`: invalid_input for a bad name, or wrong_kind if a value of another type is kept there.
   [[nodiscard]] StoredDocument document(std::string_view name = "main") const;
-  /// The names of the documents that have a value or a conflict, sorted.
+  /// A value of a plain type, or of one's own, which is the bottom until it is written. It is synced as a document is,
+  /// also by programs that do not know the type. Throws `Error` (wrong_kind) if something else is kept there.
+  template <Storable T>
+  [[nodiscard]] StoredValue<T> value(std::string_view name) const {
+    return StoredValue<T>(open_document(name, type_name<T>()));
+  }
+  /// The names of the documents and values that have a value or a conflict, sorted.
   [[nodiscard]] std::vector<std::string> documents(const Selection& selection = {}) const;
   [[nodiscard]] StoreInfo info(const Selection& selection = {}) const;
 
   /// Runs `work`, and commits all that it changes and merges at once, or none of it if it throws. Other threads and
   /// writers wait meanwhile, and listeners are called afterwards. With an executor or background commit it covers
-  /// the store's own calls only, and editing a document in it throws `Error` (misuse).
+  /// the store's own calls only, and using a document in it throws `Error` (misuse).
   void batch(FunctionRef<void()> work);
   /// Returns once every change made so far is on disk. If it throws, they are kept and tried again.
   void flush();
@@ -82,7 +99,7 @@ class Store {
   /// Takes in other processes' commits, and calls the listeners that they concern. It costs some microseconds if there
   /// are none. A store with an executor or background commit does this by itself.
   void refresh();
-  /// A number that is different after each commit, by any process.
+  /// A number that is different after each commit that changes a document, by any process.
   [[nodiscard]] std::uint64_t revision() const;
   /// Waits until the revision is no longer `seen` or `timeout` has passed, refreshes, and returns the revision.
   /// It notices this process's commits at once, and others' within 10 ms.
@@ -100,6 +117,8 @@ class Store {
   std::vector<std::string> merge(const Store& other, const Selection& selection = {});
   /// Gives each of the two stores what the other has.
   StoreSync sync(Store& other, const Selection& selection = {});
+  /// What the sync protocols run on. It keeps the store open, and is for one thread at a time.
+  [[nodiscard]] std::unique_ptr<Storage> storage() const;
 
   /// Small records of the application's or a transport's own. They stay in this file, and are never synced.
   [[nodiscard]] std::optional<Bytes> record(std::string_view key) const;
@@ -115,6 +134,7 @@ class Store {
 
  private:
   explicit Store(std::shared_ptr<detail::OpenStore> open) noexcept : open_(std::move(open)) {}
+  [[nodiscard]] StoredDocument open_document(std::string_view name, std::string_view type) const;
 
   std::shared_ptr<detail::OpenStore> open_;
 };

@@ -11,7 +11,21 @@ namespace aunar {
 
 namespace detail {
 class OpenDocument;
+class ValuePieces;
+
+/// What `read` returns, if anything, when `lend` calls it.
+template <class Argument, class Read, class Lend>
+auto result_of(Read& read, Lend lend) {
+  using Result = std::decay_t<std::invoke_result_t<Read&, Argument>>;
+  if constexpr (std::is_void_v<Result>) {
+    lend(read);
+  } else {
+    std::optional<Result> result;
+    lend([&](Argument argument) { result.emplace(read(argument)); });
+    return Result(std::move(*result));
+  }
 }
+}  // namespace detail
 
 /// A document of a `Store`. Its calls are `Document`'s, and can also throw `Error` (io or damaged) for the file.
 ///
@@ -30,14 +44,7 @@ class StoredDocument {
   /// This reaches every read of `Document`, and makes several of them agree with each other.
   template <std::invocable<const Document&> Read>
   auto view(Read&& read) const {
-    using Result = std::decay_t<std::invoke_result_t<Read, const Document&>>;
-    if constexpr (std::is_void_v<Result>) {
-      visit(read);
-    } else {
-      std::optional<Result> result;
-      visit([&](const Document& document) { result.emplace(read(document)); });
-      return Result(std::move(*result));
-    }
+    return detail::result_of<const Document&>(read, [&](auto&& use) { visit(use); });
   }
 
   [[nodiscard]] std::vector<Value> get(std::string_view path, Syntax syntax = Syntax::plain) const;
@@ -65,6 +72,7 @@ class StoredDocument {
 
  private:
   friend class Store;
+  friend class detail::ValuePieces;
   explicit StoredDocument(std::shared_ptr<detail::OpenDocument> open) noexcept : open_(std::move(open)) {}
   void visit(FunctionRef<void(const Document&)> read) const;
 

@@ -1,0 +1,103 @@
+#include "store/catalogue.hpp"
+
+#include <aunar/error.hpp>
+#include <aunar/store/store.hpp>
+
+#include <set>
+
+#include "store/checksum.hpp"
+
+namespace aunar::detail {
+namespace {
+
+std::uint64_t head_checksum(const Head& head) {
+  return checksum(as_bytes(head.name), head.id, checksum(as_bytes(head.type)), head.log_start, head.snapshot_at,
+                  head.mark.last, head.mark.history, head.snapshot_size, head.room);
+}
+
+bool is_utf8_name(std::string_view name) {
+  const Json text(name);
+  return text.dump(-1, ' ', false, Json::error_handler_t::ignore) ==
+         text.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+void check_document_name(std::string_view name) {
+  if (name.empty() || name.size() > max_name_bytes) {
+    throw Error(ErrorCode::invalid_input, "a document's name has from 1 to " + std::to_string(max_name_bytes) +
+                                              " bytes, and this one has " + std::to_string(name.size()));
+  }
+  if (name.find('\0') != std::string_view::npos || !is_utf8_name(name)) {
+    throw Error(ErrorCode::invalid_input, "a document's name must be UTF-8, with no NUL");
+  }
+}
+
+Head Catalogue::read(const Rows& row) {
+  Head head{.id = row.number(0),
+            .name = std::string(row.text(1)),
+            .type = std::string(row.text(2)),
+            .log_start = row.number(3),
+            .snapshot_at = row.number(4),
+            .mark = {.last = row.number(5), .history = row.number(6)},
+            .snapshot_size = row.number(7),
+            .room = row.number(8)};
+  if (row.number(9) != head_checksum(head)) {
+    file_.sql().damaged("row " + std::to_string(head.id) + " of its documents does not match its checksum");
+  }
+  return head;
+}
+
+Head Catalogue::find(std::string_view name) {
+  if (Rows rows = file_.sql().query("SELECT * FROM documents WHERE name = ?", name); rows.next()) {
+    Head head = read(rows);
+    if (head.name != name) file_.sql().damaged("its index of names leads to the wrong document");
+    return head;
+  }
+  // A damaged name must not read as an empty document.
+  if (!names_checked_) static_cast<void>(list({}));
+  return {.name = std::string(name)};
+}
+
+Head Catalogue::find(std::uint64_t id) {
+  Rows rows = file_.sql().query("SELECT * FROM documents WHERE id = ?", id);
+  if (!rows.next()) file_.sql().damaged("row " + std::to_string(id) + " of its documents is missing");
+  return read(rows);
+}
+
+std::vector<Head> Catalogue::list(const Selection& selection) {
+  std::vector<Head> heads;
+  if (!selection.names.empty()) {
+    for (const std::string_view name : std::set<std::string_view>(selection.names.begin(), selection.names.end())) {
+      if (!name.starts_with(selection.prefix)) continue;
+      if (Head head = find(name); head.id != 0) heads.push_back(std::move(head));
+    }
+    return heads;
+  }
+  std::uint64_t names = 0;
+  for (Rows rows = file_.sql().query("SELECT * FROM documents ORDER BY name"); rows.next();) {
+    Head head = read(rows);
+    names += checksum(as_bytes(head.name));
+    if (selection.contains(head.name)) heads.push_back(std::move(head));
+  }
+  if (names != file_.row().names) file_.sql().damaged("a document is missing from it");
+  names_checked_ = true;
+  return heads;
+}
+
+void Catalogue::enrol(Head& head) {
+  check_document_name(head.name);
+  head.id = file_.sql_to_write().number("SELECT max(id) FROM documents") + 1;
+  file_.count_name(checksum(as_bytes(head.name)));
+}
+
+void Catalogue::write(const Head& head) {
+  file_.sql_to_write().run(
+      "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (id) DO UPDATE SET "
+      "(type, log_start, snapshot_at, last, history, snapshot_size, room, checksum) = "
+      "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+      head.id, std::string_view(head.name), std::string_view(head.type), head.log_start, head.snapshot_at,
+      head.mark.last, head.mark.history, head.snapshot_size, head.room, head_checksum(head));
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,245 @@
+#include "store/foreground.hpp"
+
+#include <unistd.h>
+
+#include "store/at_exit.hpp"
+
+namespace aunar::detail {
+namespace {
+
+constexpr std::chrono::seconds wait_after_failure{1};
+
+}  // namespace
+
+class Foreground::Replica final : public OpenDocument, public std::enable_shared_from_this<Replica> {
+ public:
+  Replica(std::string_view name, std::shared_ptr<OpenStore> store)
+      : OpenDocument(name), store_(std::move(store)), foreground_(*store_->foreground) {}
+
+  /// Copies the engine's document, and follows it from then on.
+  void load() {
+    follower_ = std::make_shared<const Follower>(
+        [owner = foreground_.weak_from_this(), self = weak_from_this()](const Delta& delta, bool replaces) {
+          const std::shared_ptr<Foreground> foreground = owner.lock();
+          if (!foreground) return;
+          std::unique_lock lock(foreground->boxes_mutex_);
+          foreground->inbox_.push_back({.to = self, .delta = delta, .replaces = replaces});
+          lock.unlock();
+          foreground->deliver();
+        });
+    slot_ = store_->engine->slot(name());
+    store_->engine->visit(*slot_, [&](LiveDocument& stored) {
+      live_.emplace(stored.document(), [this](Call call) { foreground_.dispatcher_.post(std::move(call)); });
+      slot_->followers.push_back(follower_);
+    });
+  }
+
+  void visit(FunctionRef<void(LiveDocument&)> use) override {
+    foreground_.locked([&] { use(*live_); });
+  }
+
+  void change(Operation operation) override {
+    foreground_.locked([&] {
+      if (foreground_.loans_ > 1) {
+        throw Error(ErrorCode::misuse, "a store cannot be written to from inside one of its transactions or views");
+      }
+      bool in_doubt = false;
+      // A commit that reports a failure can still have reached the disk, so its dots are not used again.
+      const AtExit guard_dots([&] {
+        if (in_doubt) live_->document().write_as(random_writer());
+      });
+      operation(live_->document(), [&](const Delta& delta) {
+        in_doubt = true;
+        foreground_.send(name(), delta);
+        in_doubt = false;
+      });
+    });
+  }
+
+  [[nodiscard]] LiveDocument& live() noexcept { return *live_; }
+
+ private:
+  std::shared_ptr<OpenStore> store_;
+  Foreground& foreground_;
+  std::shared_ptr<Slot> slot_;
+  std::shared_ptr<const Follower> follower_;
+  std::optional<LiveDocument> live_;
+};
+
+Foreground::Foreground(std::shared_ptr<Engine> engine, const StoreOptions& options)
+    : engine_(std::move(engine)),
+      executor_(options.executor),
+      commit_(options.commit),
+      process_(::getpid()),
+      dispatcher_(options.on_error) {}
+
+void Foreground::start() {
+  const std::lock_guard lock(boxes_mutex_);
+  thread_ = std::thread([self = shared_from_this()] { self->work(); });
+}
+
+void Foreground::close(std::shared_ptr<Foreground> foreground) noexcept {
+  // A forked child has no such thread, and its locks may be held for ever. The thread's reference keeps all of it.
+  if (foreground->process_ != ::getpid()) return;
+  {
+    const std::lock_guard lock(foreground->boxes_mutex_);
+    foreground->closing_ = true;
+  }
+  foreground->wake_.notify_all();
+  if (foreground->thread_.get_id() == std::this_thread::get_id()) {
+    foreground->thread_.detach();
+  } else if (foreground->thread_.joinable()) {
+    foreground->thread_.join();
+  }
+  try {
+    foreground->flush();
+  } catch (...) {
+    foreground->dispatcher_.report();
+  }
+}
+
+void Foreground::expect_same_process() const {
+  if (process_ == ::getpid()) return;
+  throw Error(ErrorCode::misuse, "a store with an executor or background commit must be opened again after a fork");
+}
+
+void Foreground::locked(FunctionRef<void()> work) {
+  expect_same_process();
+  if (engine_->session().locked_by_this_thread()) {
+    throw Error(ErrorCode::misuse, "with an executor or background commit, a document cannot be used in a batch");
+  }
+  const AtExit afterwards([&] { deliver(); });
+  const StateLock lock(replicas_mutex_);
+  if (!executor_) apply_inbox();
+  ++loans_;
+  const AtExit give_back([&] { --loans_; });
+  work();
+}
+
+std::shared_ptr<OpenDocument> Foreground::open(std::string_view name, std::shared_ptr<OpenStore> store) {
+  std::shared_ptr<Replica> replica;
+  locked([&] {
+    if (const auto found = replicas_.find(name); found != replicas_.end()) replica = found->second.lock();
+    if (replica) return;
+    flush();  // An earlier replica of this document may have left changes.
+    replica = std::make_shared<Replica>(name, std::move(store));
+    replica->load();
+    std::erase_if(replicas_, [](const auto& entry) { return entry.second.expired(); });
+    replicas_.insert_or_assign(replica->name(), replica);
+  });
+  return replica;
+}
+
+void Foreground::send(const std::string& name, const Delta& delta) {
+  if (commit_ == Commit::on_return) {
+    engine_->merge(name, delta);
+    return;
+  }
+  engine_->file().expect_writable();
+  const std::lock_guard lock(boxes_mutex_);
+  outbox_.push_back({.number = ++sent_, .name = name, .delta = delta});
+  wake_.notify_one();
+}
+
+void Foreground::flush() {
+  expect_same_process();
+  // Two threads may commit the same deltas, which does no harm.
+  std::unique_lock lock(boxes_mutex_);
+  const std::vector<Outgoing> waiting(outbox_.begin(), outbox_.end());
+  lock.unlock();
+  if (waiting.empty()) return;
+  if (engine_->session().locked_by_this_thread()) throw Error(ErrorCode::misuse, "a store cannot flush in a batch");
+  std::map<std::string_view, Delta> groups;
+  for (const Outgoing& change : waiting) groups[change.name].join(change.delta);
+  engine_->session().transact(Intent::write, [&] {
+    for (const auto& [name, group] : groups) engine_->merge(name, group);
+  });
+  lock.lock();
+  while (!outbox_.empty() && outbox_.front().number <= waiting.back().number) outbox_.pop_front();
+}
+
+void Foreground::apply(Replica& replica, const Incoming& incoming) {
+  if (!incoming.replaces) {
+    replica.live().document().merge(incoming.delta);
+    return;
+  }
+  Document document;
+  document.merge(incoming.delta);
+  std::unique_lock lock(boxes_mutex_);
+  for (const Outgoing& change : outbox_) {
+    if (change.name == replica.name()) document.merge(change.delta);
+  }
+  lock.unlock();
+  replica.live().replace(std::move(document), true);
+}
+
+/// Needs the replicas' lock.
+void Foreground::apply_inbox() {
+  while (loans_ == 0) {
+    std::unique_lock lock(boxes_mutex_);
+    if (inbox_.empty()) return;
+    const Incoming incoming = inbox_.front();
+    lock.unlock();
+    if (std::shared_ptr<Replica> replica = incoming.to.lock()) {
+      apply(*replica, incoming);
+      // If this has become the last reference, the store closes with it, which must not happen under the lock.
+      dispatcher_.post([kept = std::move(replica)] {});
+    }
+    lock.lock();
+    inbox_.pop_front();
+  }
+}
+
+void Foreground::deliver_here() noexcept {
+  try {
+    const StateLock lock(replicas_mutex_);
+    apply_inbox();
+  } catch (...) {
+    dispatcher_.report();
+  }
+  dispatcher_.deliver();
+}
+
+void Foreground::deliver() noexcept {
+  // Whoever holds the lock comes here after it, or else the store's thread does.
+  if (StateLock::held()) return;
+  {
+    const std::lock_guard lock(boxes_mutex_);
+    if (inbox_.empty() && dispatcher_.idle()) return;
+  }
+  if (!executor_) return deliver_here();
+  if (task_waiting_.exchange(true)) return;
+  try {
+    executor_([owner = weak_from_this()] {
+      if (const std::shared_ptr<Foreground> foreground = owner.lock()) {
+        foreground->task_waiting_ = false;
+        foreground->deliver_here();
+      }
+    });
+  } catch (...) {
+    task_waiting_ = false;
+    dispatcher_.report();
+  }
+}
+
+void Foreground::work() noexcept {
+  std::unique_lock lock(boxes_mutex_);
+  while (true) {
+    wake_.wait_for(lock, poll_interval, [&] { return closing_ || !outbox_.empty(); });
+    if (closing_) return;
+    lock.unlock();
+    bool failed = false;
+    try {
+      flush();
+      engine_->refresh();
+    } catch (...) {
+      failed = true;
+      dispatcher_.report();
+    }
+    deliver();
+    lock.lock();
+    if (failed) wake_.wait_for(lock, wait_after_failure, [&] { return closing_; });
+  }
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,94 @@
+#include <aunar/store/stored_document.hpp>
+
+#include "store/open_document.hpp"
+
+// A listener may destroy the handle that it was called through, so each call works on a copy of `open_`.
+namespace aunar {
+
+const std::string& StoredDocument::name() const noexcept { return open_->name(); }
+
+Delta StoredDocument::change(FunctionRef<void(Transaction&)> edit, UndoStep step) {
+  Delta delta;
+  std::shared_ptr(open_)->change([&](Document& to, BeforeCommit before) { delta = to.change(edit, step, before); });
+  return delta;
+}
+
+bool StoredDocument::merge(const Delta& delta) {
+  bool changed = false;
+  std::shared_ptr(open_)->change([&](Document& to, BeforeCommit before) { changed = to.merge(delta, before); });
+  return changed;
+}
+
+void StoredDocument::visit(FunctionRef<void(const Document&)> read) const {
+  std::shared_ptr(open_)->visit([&](detail::LiveDocument& live) { read(live.document()); });
+}
+
+std::vector<Value> StoredDocument::get(std::string_view path, Syntax syntax) const {
+  return view([&](const Document& document) { return document.get(path, syntax); });
+}
+
+Reading StoredDocument::read(std::string_view path, Syntax syntax) const {
+  return view([&](const Document& document) { return document.read(path, syntax); });
+}
+
+Json StoredDocument::to_json(std::string_view path, OnConflict policy, Syntax syntax) const {
+  return view([&](const Document& document) { return document.to_json(path, policy, syntax); });
+}
+
+std::size_t StoredDocument::size(std::string_view path, Unit unit) const {
+  return view([&](const Document& document) { return document.size(path, unit); });
+}
+
+std::vector<Conflict> StoredDocument::conflicts(std::string_view path, Syntax syntax) const {
+  return view([&](const Document& document) { return document.conflicts(path, syntax); });
+}
+
+Cursor StoredDocument::cursor(std::string_view path, std::size_t index, Stick stick, Unit unit) const {
+  return view([&](const Document& document) { return document.cursor(path, index, stick, unit); });
+}
+
+std::optional<Position> StoredDocument::locate(const Cursor& cursor, Unit unit) const {
+  return view([&](const Document& document) { return document.locate(cursor, unit); });
+}
+
+Version StoredDocument::version() const {
+  return view([](const Document& document) { return document.version(); });
+}
+
+Digest StoredDocument::digest() const {
+  return view([](const Document& document) { return document.digest(); });
+}
+
+Subscription StoredDocument::subscribe(std::string_view path, Listener listener, Unit unit) {
+  std::shared_ptr<detail::OpenDocument> open = open_;
+  std::shared_ptr<detail::Subscriber> subscriber;
+  open->visit([&](detail::LiveDocument& live) { subscriber = live.subscribe(path, std::move(listener), unit); });
+  // It keeps the document open, as a handle does.
+  return Subscription([open = std::move(open), subscriber] { subscriber->cancel(); });
+}
+
+void StoredDocument::enable_undo(const UndoLimits& limits) {
+  std::shared_ptr(open_)->visit([&](detail::LiveDocument& live) { live.enable_undo(limits); });
+}
+
+Delta StoredDocument::undo() {
+  Delta delta;
+  std::shared_ptr(open_)->change([&](Document& to, BeforeCommit before) { delta = to.undo(before); });
+  return delta;
+}
+
+Delta StoredDocument::redo() {
+  Delta delta;
+  std::shared_ptr(open_)->change([&](Document& to, BeforeCommit before) { delta = to.redo(before); });
+  return delta;
+}
+
+bool StoredDocument::can_undo() const {
+  return view([](const Document& document) { return document.can_undo(); });
+}
+
+bool StoredDocument::can_redo() const {
+  return view([](const Document& document) { return document.can_redo(); });
+}
+
+}  // namespace aunar

@@ -1,0 +1,76 @@
+// Describing, checking and compacting a store.
+
+#include <aunar/store/store.hpp>
+
+#include "store/open_document.hpp"
+#include "store/records.hpp"
+#include "store/value_layout.hpp"
+
+namespace aunar {
+namespace {
+
+void verify_document(detail::Engine& engine, const detail::Head& head) {
+  detail::Archive& archive = engine.archive();
+  const Document document = archive.load(head);
+  const auto expect = [&](bool holds, const char* fault) {
+    if (!holds) engine.file().sql().damaged("the document \"" + head.name + "\" " + fault);
+  };
+  expect(archive.version(head) == document.version(), "does not have the version that is recorded for it");
+  expect(detail::type_of(document) == head.type, "does not have the type that is recorded for it");
+  archive.each_after(head, head.log_start, [&](const detail::LogRow& row) {
+    expect(document.version().covers(Delta::decode(row.delta, detail::own_data).version()),
+           "lacks a change that is in its log");
+  });
+}
+
+}  // namespace
+
+StoreInfo Store::info(const Selection& selection) const {
+  const auto engine = open_->flushed();
+  StoreInfo info;
+  engine->session().transact(detail::Intent::read, [&] {
+    info.file_bytes = engine->file().size();
+    info.peers = detail::list_acks(engine->file());
+    for (const detail::Head& head : engine->catalogue().list(selection)) {
+      if (head.type.empty()) continue;
+      info.documents.push_back({.name = head.name,
+                                .type = head.type,
+                                .snapshot_bytes = head.snapshot_size,
+                                .log_bytes = engine->archive().log_size(head)});
+    }
+  });
+  return info;
+}
+
+void Store::verify() const {
+  const auto engine = open_->flushed();
+  engine->session().transact(detail::Intent::read, [&] {
+    detail::Database& sql = engine->file().sql();
+    if (detail::Rows rows = sql.query("PRAGMA integrity_check(1)"); rows.next() && rows.text(0) != "ok") {
+      const std::string_view report = rows.text(0);
+      sql.damaged(report.substr(report.rfind('\n') + 1));  // The line before it names the database.
+    }
+    for (const detail::Head& head : engine->catalogue().list({})) verify_document(*engine, head);
+    engine->archive().each_after(engine->file().row().log_start, [](const detail::LogRow&) { return true; });
+    detail::verify_records(engine->file());
+  });
+}
+
+void Store::compact() {
+  const auto engine = open_->flushed();
+  detail::Session& session = engine->session();
+  if (session.locked_by_this_thread()) throw Error(ErrorCode::misuse, "a store cannot be compacted while it is in use");
+  session.locked([&] {
+    session.transact(detail::Intent::write, [&] {
+      for (detail::Head& head : engine->catalogue().list({})) {
+        if (head.log_start == head.mark.last) continue;
+        engine->read(head, [&](const Document& document) { engine->archive().compact(head, document); });
+        engine->catalogue().write(head);
+      }
+    });
+    // Free pages, and the free space within pages, can still hold what was removed.
+    engine->file().sql().script("VACUUM");
+  });
+}
+
+}  // namespace aunar
