@@ -11,59 +11,29 @@ constexpr std::chrono::seconds wait_after_failure{1};
 
 }  // namespace
 
-class Foreground::Replica final : public OpenDocument, public std::enable_shared_from_this<Replica> {
- public:
-  Replica(std::string_view name, std::shared_ptr<OpenStore> store)
-      : OpenDocument(name), store_(std::move(store)), foreground_(*store_->foreground) {}
+struct Foreground::Replica {
+  std::string name;
+  std::shared_ptr<Slot> slot;
+  std::shared_ptr<const Follower> follower;
+  std::optional<LiveDocument> live;
+};
 
-  /// Copies the engine's document, and follows it from then on.
-  void load() {
-    follower_ = std::make_shared<const Follower>(
-        [owner = foreground_.weak_from_this(), self = weak_from_this()](const Delta& delta, bool replaces) {
-          const std::shared_ptr<Foreground> foreground = owner.lock();
-          if (!foreground) return;
-          std::unique_lock lock(foreground->boxes_mutex_);
-          foreground->inbox_.push_back({.to = self, .delta = delta, .replaces = replaces});
-          lock.unlock();
-          foreground->deliver();
-        });
-    slot_ = store_->engine->slot(name());
-    store_->engine->visit(*slot_, [&](LiveDocument& stored) {
-      live_.emplace(stored.document(), [this](Call call) { foreground_.dispatcher_.post(std::move(call)); });
-      slot_->followers.push_back(follower_);
-    });
-  }
+/// Only the application holds these. So the store closes, and commits what is left, on a thread of the application's.
+class Foreground::Handle final : public OpenDocument {
+ public:
+  Handle(std::shared_ptr<OpenStore> store, std::shared_ptr<Replica> replica)
+      : OpenDocument(replica->name), store_(std::move(store)), replica_(std::move(replica)) {}
 
   void visit(FunctionRef<void(LiveDocument&)> use) override {
-    foreground_.locked([&] { use(*live_); });
+    store_->foreground->locked([&] { use(*replica_->live); });
   }
-
   void change(Operation operation) override {
-    foreground_.locked([&] {
-      if (foreground_.loans_ > 1) {
-        throw Error(ErrorCode::misuse, "a store cannot be written to from inside one of its transactions or views");
-      }
-      bool in_doubt = false;
-      // A commit that reports a failure can still have reached the disk, so its dots are not used again.
-      const AtExit guard_dots([&] {
-        if (in_doubt) live_->document().write_as(random_writer());
-      });
-      operation(live_->document(), [&](const Delta& delta) {
-        in_doubt = true;
-        foreground_.send(name(), delta);
-        in_doubt = false;
-      });
-    });
+    store_->foreground->locked([&] { store_->foreground->change(*replica_, operation); });
   }
-
-  [[nodiscard]] LiveDocument& live() noexcept { return *live_; }
 
  private:
   std::shared_ptr<OpenStore> store_;
-  Foreground& foreground_;
-  std::shared_ptr<Slot> slot_;
-  std::shared_ptr<const Follower> follower_;
-  std::optional<LiveDocument> live_;
+  std::shared_ptr<Replica> replica_;
 };
 
 Foreground::Foreground(std::shared_ptr<Engine> engine, const StoreOptions& options)
@@ -78,23 +48,23 @@ void Foreground::start() {
   thread_ = std::thread([self = shared_from_this()] { self->work(); });
 }
 
-void Foreground::close(std::shared_ptr<Foreground> foreground) noexcept {
+void Foreground::close() noexcept {
   // A forked child has no such thread, and its locks may be held for ever. The thread's reference keeps all of it.
-  if (foreground->process_ != ::getpid()) return;
+  if (process_ != ::getpid()) return;
   {
-    const std::lock_guard lock(foreground->boxes_mutex_);
-    foreground->closing_ = true;
+    const std::lock_guard lock(boxes_mutex_);
+    closing_ = true;
   }
-  foreground->wake_.notify_all();
-  if (foreground->thread_.get_id() == std::this_thread::get_id()) {
-    foreground->thread_.detach();
-  } else if (foreground->thread_.joinable()) {
-    foreground->thread_.join();
+  wake_.notify_all();
+  if (thread_.get_id() == std::this_thread::get_id()) {
+    thread_.detach();
+  } else if (thread_.joinable()) {
+    thread_.join();
   }
   try {
-    foreground->flush();
+    flush();
   } catch (...) {
-    foreground->dispatcher_.report();
+    dispatcher_.report();
   }
 }
 
@@ -122,12 +92,51 @@ std::shared_ptr<OpenDocument> Foreground::open(std::string_view name, std::share
     if (const auto found = replicas_.find(name); found != replicas_.end()) replica = found->second.lock();
     if (replica) return;
     flush();  // An earlier replica of this document may have left changes.
-    replica = std::make_shared<Replica>(name, std::move(store));
-    replica->load();
+    replica = load(name);
     std::erase_if(replicas_, [](const auto& entry) { return entry.second.expired(); });
-    replicas_.insert_or_assign(replica->name(), replica);
+    replicas_.insert_or_assign(replica->name, replica);
+  });
+  return std::make_shared<Handle>(std::move(store), std::move(replica));
+}
+
+std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name) {
+  auto replica = std::make_shared<Replica>();
+  replica->name = name;
+  replica->slot = engine_->slot(name);
+  replica->follower = std::make_shared<const Follower>(
+      [owner = weak_from_this(), to = std::weak_ptr(replica)](const Delta& delta, bool replaces) {
+        if (const auto self = owner.lock()) self->receive({.to = to, .delta = delta, .replaces = replaces});
+      });
+  engine_->visit(*replica->slot, [&](LiveDocument& stored) {
+    replica->live.emplace(stored.document(), [this](Call call) { dispatcher_.post(std::move(call)); });
+    replica->slot->followers.push_back(replica->follower);
   });
   return replica;
+}
+
+void Foreground::change(Replica& replica, Operation operation) {
+  if (loans_ > 1) {
+    throw Error(ErrorCode::misuse, "a store cannot be written to from inside one of its transactions or views");
+  }
+  Document& document = replica.live->document();
+  bool in_doubt = false;
+  // A commit that reports a failure can still have reached the disk, so its dots are not used again.
+  const AtExit guard_dots([&] {
+    if (in_doubt) document.write_as(random_writer());
+  });
+  operation(document, [&](const Delta& delta) {
+    in_doubt = true;
+    send(replica.name, delta);
+    in_doubt = false;
+  });
+}
+
+void Foreground::receive(Incoming incoming) {
+  {
+    const std::lock_guard lock(boxes_mutex_);
+    inbox_.push_back(std::move(incoming));
+  }
+  deliver();
 }
 
 void Foreground::send(const std::string& name, const Delta& delta) {
@@ -160,17 +169,17 @@ void Foreground::flush() {
 
 void Foreground::apply(Replica& replica, const Incoming& incoming) {
   if (!incoming.replaces) {
-    replica.live().document().merge(incoming.delta);
+    replica.live->document().merge(incoming.delta);
     return;
   }
   Document document;
   document.merge(incoming.delta);
   std::unique_lock lock(boxes_mutex_);
   for (const Outgoing& change : outbox_) {
-    if (change.name == replica.name()) document.merge(change.delta);
+    if (change.name == replica.name) document.merge(change.delta);
   }
   lock.unlock();
-  replica.live().replace(std::move(document), true);
+  replica.live->replace(std::move(document), true);
 }
 
 /// Needs the replicas' lock.
@@ -178,13 +187,9 @@ void Foreground::apply_inbox() {
   while (loans_ == 0) {
     std::unique_lock lock(boxes_mutex_);
     if (inbox_.empty()) return;
-    const Incoming incoming = inbox_.front();
+    const Incoming incoming = inbox_.front();  // It stays there if applying it fails.
     lock.unlock();
-    if (std::shared_ptr<Replica> replica = incoming.to.lock()) {
-      apply(*replica, incoming);
-      // If this has become the last reference, the store closes with it, which must not happen under the lock.
-      dispatcher_.post([kept = std::move(replica)] {});
-    }
+    if (const auto replica = incoming.to.lock()) apply(*replica, incoming);
     lock.lock();
     inbox_.pop_front();
   }

@@ -23,7 +23,7 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   /// Starts the thread that commits, and that looks for other processes' commits.
   void start();
   /// Stops it, and commits what is left.
-  static void close(std::shared_ptr<Foreground> foreground) noexcept;
+  void close() noexcept;
 
   [[nodiscard]] std::shared_ptr<OpenDocument> open(std::string_view name, std::shared_ptr<OpenStore> store);
   void flush();
@@ -33,7 +33,8 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   void expect_same_process() const;
 
  private:
-  class Replica;
+  struct Replica;
+  class Handle;
   struct Outgoing {
     std::uint64_t number = 0;
     std::string name;
@@ -46,6 +47,9 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   };
 
   void locked(FunctionRef<void()> work);
+  [[nodiscard]] std::shared_ptr<Replica> load(std::string_view name);
+  void change(Replica& replica, Operation operation);
+  void receive(Incoming incoming);
   void send(const std::string& name, const Delta& delta);
   void apply_inbox();
   void apply(Replica& replica, const Incoming& incoming);

@@ -42,7 +42,7 @@ std::shared_ptr<OpenStore> open_store(const std::filesystem::path& path, const S
 }  // namespace
 
 OpenStore::~OpenStore() {
-  if (foreground) Foreground::close(std::move(foreground));
+  if (foreground) foreground->close();
 }
 
 std::shared_ptr<Engine> OpenStore::flushed() const {

@@ -65,8 +65,8 @@ StoreFile::StoreFile(const std::filesystem::path& path, const StoreOptions& opti
   if (must_be_new && status.st_size != 0) refuse_to_overwrite(path_);
   if (!may_create) identity_ = identify();
   connect(may_create);
-  // A crash while a store was being made leaves an empty file. SQLite also takes a file of one byte for empty.
-  new_ = must_be_new || (may_create && database_->number("PRAGMA page_count") == 0 && size() != 1);
+  // A store that is being made, or whose making was cut short, is blank. SQLite takes a file of one byte for that too.
+  new_ = must_be_new || (may_create && blank() && size() != 1);
   if (new_) database_->script("PRAGMA auto_vacuum = FULL");
 }
 
@@ -112,11 +112,16 @@ void StoreFile::begin(Intent intent) {
   intent_ = intent;
   written_ = false;
   if (std::exchange(new_, false)) {
-    if (database_->number("SELECT count(*) FROM sqlite_schema") == 0) return create_tables();
+    if (blank()) return create_tables();
     if (must_be_new_) refuse_to_overwrite(path_);
   }
   read_row();
   if (writing() && !leased()) change_identity();
+}
+
+bool StoreFile::blank() {
+  return database_->number("PRAGMA application_id") == 0 &&
+         database_->number("SELECT count(*) FROM sqlite_schema") == 0;
 }
 
 void StoreFile::create_tables() {

@@ -71,6 +71,7 @@ class StoreFile {
  private:
   void connect(bool create);
   [[nodiscard]] FileIdentity identify() const;
+  [[nodiscard]] bool blank();
   void create_tables();
   void check_format();
   void read_row();
