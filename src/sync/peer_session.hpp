@@ -1,0 +1,73 @@
+#pragma once
+
+#include "sync/peer_feed.hpp"
+#include "sync/presence.hpp"
+
+namespace aunar::detail {
+
+/// The presence that a replica can show its peers, by document and client. Its own is client 0.
+using PresenceKey = std::pair<std::string, std::uint64_t>;
+using PresenceBoard = std::map<PresenceKey, std::string>;
+
+/// The conversation with one peer from one pair of hellos on, in messages that arrive once and in order.
+class PeerSession {
+ public:
+  /// `client` is this peer's number on the presence board.
+  PeerSession(const Selection& selection, const Grant& grant, wire::Greeting greeting, std::uint64_t client);
+
+  /// Throws `Error` if the peer may not say this. It is checked before anything is stored.
+  void admit(const wire::Message& message);
+  /// Takes an admitted message. A change must have been stored.
+  void take(wire::Message message);
+  /// Holds back the acks, or the first answer, that have become due, until `release(ticket)`. Says if there were any.
+  bool hold(std::uint64_t ticket);
+  void release(std::uint64_t ticket);
+
+  /// Notes that the peer must be told of this entry of the board, if it concerns it.
+  void show(const PresenceKey& key);
+  /// Queues what is due. `row` looks in the ack table.
+  void pump(PollView& view, OutStream& out, const PresenceBoard& board,
+            FunctionRef<std::optional<std::uint64_t>(AckKey)> row);
+  void schedule(std::optional<Milliseconds>& wake_at) const;
+
+  /// The position for the peer's row of the ack table, if that is out of date.
+  [[nodiscard]] std::optional<std::uint64_t> unsaved() const;
+  void saved() { saved_ = feed_->acked(); }
+
+  void describe(PeerStatus& status) const;
+  [[nodiscard]] const Terms& terms() const noexcept { return terms_; }
+  [[nodiscard]] std::uint64_t client() const noexcept { return client_; }
+  /// What the peer has shown us and not cleared: its own presence, and that of its other clients.
+  [[nodiscard]] const std::set<PresenceKey>& heard() const noexcept { return heard_; }
+
+ private:
+  struct Held {
+    std::uint64_t ticket = 0;
+    std::uint64_t marks = 0;
+  };
+
+  void admit_presence(const Presence& presence);
+
+  Terms terms_;
+  bool peer_writes_;
+  std::uint64_t client_;
+  std::optional<Feed> feed_;
+  std::optional<std::uint64_t> saved_;
+  std::optional<Digest> asked_;
+  bool stored_here_ = false;
+
+  // The peer's marks: those stored here, those that `hold` has seen, those that may be acknowledged, and those that were.
+  std::uint64_t marks_stored_ = 0;
+  std::optional<std::uint64_t> marks_held_;
+  std::optional<std::uint64_t> marks_released_;
+  std::uint64_t marks_acked_ = 0;
+  std::deque<Held> held_;
+  std::optional<Milliseconds> ack_at_;
+  bool ack_blocked_ = false;
+
+  std::set<PresenceKey> to_show_;
+  std::set<PresenceKey> heard_;
+  PresenceByDocument own_presence_;
+};
+
+}  // namespace aunar::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+// The bytes of the peer protocol, as docs/protocol.md describes them. Frames carry messages.
+
+#include "sync/parts.hpp"
+
+#include <aunar/sync/peer_protocol.hpp>
+
+#include <variant>
+
+namespace aunar::detail::wire {
+
+/// What each side says of itself when a session starts.
+struct Greeting {
+  Incarnation incarnation = 0;
+  Selection selection;
+  Grant grant;
+  Milliseconds heartbeat{0};
+};
+
+struct Hello {
+  std::uint64_t from = 0;
+  /// The other side's nonce, or 0 if it is not known.
+  std::uint64_t to = 0;
+  Greeting greeting;
+};
+
+struct Data {
+  std::uint32_t tag = 0;
+  bool wants_receipt = false;
+  /// How many numbered frames have arrived in order, and how much of a message in parts is held after them.
+  std::uint64_t receipt = 0;
+  std::uint64_t assembled = 0;
+  /// 0 if there is no payload.
+  std::uint64_t number = 0;
+  Bytes payload;
+};
+
+struct Refusal {
+  ErrorCode code = ErrorCode::io;
+  std::string reason;
+};
+
+using Frame = std::variant<Hello, Data, Refusal>;
+
+/// The most that a data frame adds to one message or part.
+inline constexpr std::size_t frame_overhead = 96;
+
+struct Change {
+  std::string document;
+  Bytes delta;
+};
+/// Ends a delta group or a catch-up, and asks for an ack.
+struct Mark {
+  bool more = false;
+};
+struct Ack {
+  std::uint64_t marks = 0;
+  bool more = false;
+};
+/// Asks for the receiver's versions, unless they have this digest.
+struct Ask {
+  Digest digest;
+};
+struct Versions {
+  /// Nothing if they are the asker's own.
+  std::optional<Summary> summary;
+};
+
+using Message = std::variant<Change, Mark, Ack, Ask, Versions, Presence>;
+
+[[nodiscard]] Bytes encode_frame(const Frame& frame);
+[[nodiscard]] Bytes encode_message(const Message& message);
+/// These throw `Error`: damaged, newer_format, wrong_kind or limit.
+[[nodiscard]] Frame decode_frame(ByteView bytes);
+[[nodiscard]] Message decode_message(ByteView bytes, const Limits& limits);
+
+/// Throws `Error` (limit) if a hello cannot carry these.
+void check_terms(const Selection& selection, const Grant& grant);
+void write_terms(ByteWriter& out, const Selection& selection, const Grant& grant);
+[[nodiscard]] Digest digest_of(const Summary& summary);
+
+/// A peer's text, cut short and with no control characters, to be shown or logged.
+[[nodiscard]] std::string printable(std::string_view text);
+
+}  // namespace aunar::detail::wire
