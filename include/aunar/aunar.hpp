@@ -7,4 +7,6 @@
 #include <aunar/lattice/lattice.hpp>
 #include <aunar/net/link.hpp>
 #include <aunar/store/store.hpp>
+#include <aunar/sync/memory_storage.hpp>
 #include <aunar/sync/peer_protocol.hpp>
+#include <aunar/sync/state_gossip.hpp>

@@ -38,7 +38,8 @@ LinkControl::~LinkControl() {
   driver_.reset();  // Its own threads may call `wake`.
 }
 
-void LinkControl::start() {
+void LinkControl::start(bool serves_clients) {
+  serves_clients_ = serves_clients;
   thread_ = std::thread([this] { keep_running(); });
 }
 

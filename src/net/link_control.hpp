@@ -40,7 +40,7 @@ class LinkControl {
   // For the owner.
 
   /// Runs the driver on a thread, until destruction.
-  void start();
+  void start(bool serves_clients = false);
   /// Runs the driver on this thread, until the first pass ends. Throws what the driver does.
   LinkStatus run_once();
   [[nodiscard]] LinkStatus status() const;
@@ -57,6 +57,8 @@ class LinkControl {
 
   [[nodiscard]] Store& store() noexcept { return store_; }
   [[nodiscard]] const LinkOptions& options() const noexcept { return options_; }
+  /// Whether a server made this link, for one of its peers.
+  [[nodiscard]] bool serves_clients() const noexcept { return serves_clients_; }
   [[nodiscard]] bool once() const noexcept { return once_; }
   [[nodiscard]] bool stopping() const noexcept { return stopping_; }
   /// Whether the store has changed, or someone has begun to wait, since `begin_pass`.
@@ -88,6 +90,7 @@ class LinkControl {
   LinkOptions options_;
   std::unique_ptr<Driver> driver_;
   bool once_ = false;
+  bool serves_clients_ = false;
   std::atomic<bool> stopping_ = false;
   bool passed_ = false;  // Since the driver was last started.
   std::uint64_t pass_revision_ = 0;

@@ -248,9 +248,9 @@ struct PeerProtocol::State {
 PeerProtocol::PeerProtocol(Storage& storage, PeerOptions options)
     : state_(std::make_unique<State>(State{storage, std::move(options)})) {
   PeerOptions& kept = state_->options;
-  if (kept.frame_bytes < 128 || kept.frame_bytes > max_frame_bytes || kept.window_bytes == 0 || kept.group_bytes == 0 ||
-      kept.timeout.count() <= 0) {
-    throw Error(ErrorCode::invalid_input, "frames take from 128 bytes to 1 MiB, and other sizes and times must not be 0");
+  wire::check_frame_size(kept.frame_bytes);
+  if (kept.window_bytes == 0 || kept.group_bytes == 0 || kept.timeout.count() <= 0) {
+    throw Error(ErrorCode::invalid_input, "the window, the size of a group and the timeout must be more than 0");
   }
   if (!kept.random) kept.random = random_writer;
 }

@@ -184,6 +184,10 @@ Message decode_message(ByteView bytes, const Limits& limits) {
   return message;
 }
 
+void check_frame_size(std::size_t bytes) {
+  if (bytes < 128 || bytes > max_frame_bytes) throw Error(ErrorCode::invalid_input, "a frame takes 128 bytes to 1 MiB");
+}
+
 void check_terms(const Selection& selection, const Grant& grant) {
   const auto too_long = [](const std::string& name) { return name.size() > longest_name; };
   if (selection.names.size() > max_selected_names || std::ranges::any_of(selection.names, too_long) ||

@@ -75,6 +75,8 @@ using Message = std::variant<Change, Mark, Ack, Ask, Versions, Presence>;
 [[nodiscard]] Frame decode_frame(ByteView bytes);
 [[nodiscard]] Message decode_message(ByteView bytes, const Limits& limits);
 
+/// Throws `Error` (invalid_input) unless frames may be given this size.
+void check_frame_size(std::size_t bytes);
 /// Throws `Error` (limit) if a hello cannot carry these.
 void check_terms(const Selection& selection, const Grant& grant);
 void write_terms(ByteWriter& out, const Selection& selection, const Grant& grant);

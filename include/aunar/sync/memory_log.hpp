@@ -1,0 +1,65 @@
+#pragma once
+
+#include <aunar/sync/storage.hpp>
+
+#include <deque>
+#include <functional>
+#include <map>
+
+namespace aunar {
+
+class Document;
+
+struct MemoryOptions {
+  /// Past this, the oldest entries go, and peers that still lack them catch up from their versions.
+  std::size_t log_bytes = std::size_t{4} << 20;
+  /// For incarnations and writers. It is the system's, if left empty.
+  std::function<std::uint64_t()> random;
+};
+
+namespace detail {
+
+/// The half of `MemoryStorage` that does not depend on the lattice: the log and the ack table.
+class MemoryLog : public Storage {
+ public:
+  void read(FunctionRef<void()> work) override { work(); }
+  void write(FunctionRef<void()> work) override { work(); }
+  [[nodiscard]] LogExtent extent() override { return {life_.incarnation, end_ - entries_.size(), end_}; }
+  [[nodiscard]] std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override;
+  [[nodiscard]] std::optional<std::uint64_t> ack(AckKey key) override;
+  void set_ack(AckKey key, std::uint64_t position) override;
+
+  /// Empties the log. No state is lost.
+  void drop_log() noexcept;
+
+ protected:
+  explicit MemoryLog(MemoryOptions options);
+
+  [[nodiscard]] const std::function<std::uint64_t()>& random() const noexcept { return life_.random; }
+  void append(std::string_view document, Bytes delta, Incarnation origin);
+  /// `Storage::difference`, for a document.
+  [[nodiscard]] std::optional<Bytes> lacking(std::string_view name, const Document& document, ByteView known) const;
+
+ private:
+  /// What a copy does not inherit.
+  struct Life {
+    explicit Life(std::function<std::uint64_t()> source);
+    Life(const Life& other) : Life(other.random) {}
+    Life& operator=(const Life& other) { return *this = Life(other); }
+    Life(Life&&) = default;
+    Life& operator=(Life&&) = default;
+
+    std::function<std::uint64_t()> random;
+    Incarnation incarnation;
+    std::map<AckKey, std::uint64_t> acks;
+  };
+
+  Life life_;
+  std::size_t budget_;
+  std::deque<LogEntry> entries_;
+  std::size_t bytes_ = 0;
+  std::uint64_t end_ = 0;
+};
+
+}  // namespace detail
+}  // namespace aunar

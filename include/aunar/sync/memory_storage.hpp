@@ -1,0 +1,116 @@
+#pragma once
+
+#include <aunar/codec/digest.hpp>
+#include <aunar/document/document.hpp>
+#include <aunar/lattice/encoding.hpp>
+#include <aunar/sync/memory_log.hpp>
+
+#include <concepts>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace aunar {
+
+/// Named values of one type in memory, with a log, for the sync protocols. `T` is `Document` or any `Storable` lattice.
+/// With `Document` it syncs with a `Store`, and with any other type with a `MemoryStorage` of that type.
+///
+/// A copy is a replica of its own, with a new incarnation. It is as thread-safe as a standard container.
+template <class T = Document>
+  requires std::same_as<T, Document> || Storable<T>
+class MemoryStorage final : public detail::MemoryLog {
+  static constexpr bool is_document = std::same_as<T, Document>;
+  using Change = std::conditional_t<is_document, Delta, T>;
+
+ public:
+  explicit MemoryStorage(MemoryOptions options = {}) : MemoryLog(std::move(options)) {}
+
+  /// Any name can be read, and is empty until it is written. The reference stays good as long as the storage does.
+  [[nodiscard]] const T& value(std::string_view name = "main") { return open(name); }
+
+  /// Calls `mutate`, which changes the value and returns the delta, and logs that. Then `poll` the protocol.
+  /// A document's `subscribe` and `enable_undo` can be reached this way too, by returning an empty delta.
+  void change(std::string_view name, FunctionRef<Change(T&)> mutate) {
+    if (const Change delta = mutate(open(name)); !is_bottom(delta)) append(name, encode(delta), 0);
+  }
+
+  [[nodiscard]] Summary summary(const Selection& selection) override {
+    Summary summary;
+    for (const auto& [name, value] : values_) {
+      if (selection.contains(name) && !is_bottom(value)) summary.versions.emplace(name, version_of(value));
+    }
+    return summary;
+  }
+
+  [[nodiscard]] std::optional<Bytes> difference(std::string_view name, ByteView known) override {
+    const T& value = open(name);
+    if constexpr (is_document) {
+      return lacking(name, value, known);
+    } else {
+      if (is_bottom(value) || std::ranges::equal(known, version_of(value))) return std::nullopt;
+      if constexpr (HasVersion<T>) {
+        const auto version = known.empty() ? VersionOf<T>{} : decode<VersionOf<T>>(known);
+        if (precedes(value.version(), version)) return std::nullopt;
+        return encode(value.difference(version));
+      }
+      return encode(value);
+    }
+  }
+
+  [[nodiscard]] Bytes join(std::span<const Bytes> deltas) override {
+    Change group;
+    for (const Bytes& delta : deltas) group.join(decode<Change>(delta));
+    return encode(group);
+  }
+
+  bool merge(std::string_view name, ByteView bytes, Incarnation origin, const Limits& limits) override {
+    const auto delta = decode<Change>(bytes, limits);
+    T& value = open(name);
+    if constexpr (is_document) {
+      return value.merge(delta, [&](const Delta& fresh) { append(name, fresh.encode(), origin); });
+    } else {
+      if constexpr (HasVersion<T> && !HasDifference<T>) {
+        if (precedes(delta.version(), value.version())) return false;
+      }
+      const T fresh = aunar::difference(delta, value);
+      if (is_bottom(fresh)) return false;
+      Bytes entry = encode(fresh);
+      value.join(fresh);
+      append(name, std::move(entry), origin);
+      return true;
+    }
+  }
+
+ private:
+  template <class Value>
+  [[nodiscard]] static bool is_bottom(const Value& value) {
+    if constexpr (std::same_as<Value, Document>) {
+      return value.version().empty();
+    } else {
+      return value == Value{};
+    }
+  }
+
+  [[nodiscard]] static Bytes version_of(const T& value) {
+    if constexpr (is_document || HasVersion<T>) {
+      return encode(value.version());
+    } else {
+      const Digest digest = Digest::of(encode(value));
+      return {digest.bytes.begin(), digest.bytes.end()};
+    }
+  }
+
+  T& open(std::string_view name) {
+    if (const auto found = values_.find(name); found != values_.end()) return found->second;
+    if constexpr (is_document) {
+      return values_.emplace(name, Document(Environment{.new_writer = random()})).first->second;
+    } else {
+      return values_[std::string(name)];
+    }
+  }
+
+  std::map<std::string, T, std::less<>> values_;
+};
+
+}  // namespace aunar

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <aunar/document/delta.hpp>
+#include <aunar/function_ref.hpp>
+
+#include <optional>
+
+namespace aunar::detail {
+
+/// The join of the log entries that take a replica from version `known` to `current`, or nothing if the log no longer
+/// reaches back that far. `older` gives one document's entries, newest first, and then nothing.
+[[nodiscard]] inline std::optional<Delta> lacking_from_log(const Version& known, const Version& current,
+                                                           FunctionRef<std::optional<Delta>()> older) {
+  // A removal takes a dot of its own, so whoever has all of a delta's dots has all of its effects.
+  const Version wanted = current.difference(known);
+  Version found;
+  Delta group;
+  while (!found.covers(wanted)) {
+    const std::optional<Delta> delta = older();
+    if (!delta) return std::nullopt;
+    if (const Version dots = delta->version(); !known.covers(dots)) {
+      found.join(dots);
+      group.join(*delta);
+    }
+  }
+  return group;
+}
+
+}  // namespace aunar::detail
