@@ -29,8 +29,8 @@ constexpr std::size_t least_worth_a_block = 256;
 constexpr std::size_t greatest_ratio = ZSTD_BLOCKSIZE_MAX / 3;
 
 std::string name_of(unsigned format) {
-  constexpr std::array names{"",        "a document", "a version", "a cursor",
-                             "a value", "a bundle",   "a summary", "a message"};
+  constexpr std::array names{"",         "a document", "a version", "a cursor",      "a value",
+                             "a bundle", "a summary",  "a message", "encrypted data"};
   return format > 0 && format < names.size() ? names[format] : "something unknown";
 }
 

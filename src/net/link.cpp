@@ -1,4 +1,5 @@
 #include "net/link_control.hpp"
+#include "net/mailbox/driver.hpp"
 
 namespace aunar {
 
@@ -13,7 +14,7 @@ void Link::set_presence(std::string_view document, std::string_view json) { cont
 std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
 
 std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, const LinkOptions& /*options*/) {
-  throw Error(ErrorCode::invalid_input, "cannot sync with " + std::string(target));
+  return mailbox_driver(open_mailbox(target), target.starts_with("nats://"));
 }
 
 Link connect(const Store& store, std::string_view target, LinkOptions options) {
@@ -26,6 +27,17 @@ Link connect(const Store& store, std::string_view target, LinkOptions options) {
 LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions options) {
   auto driver = detail::make_driver(target, options);
   return detail::LinkControl(store, std::move(options), std::move(driver)).run_once();
+}
+
+Link connect(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options) {
+  auto driver = detail::mailbox_driver(std::move(mailbox));
+  auto control = std::make_unique<detail::LinkControl>(store, std::move(options), std::move(driver));
+  control->start();
+  return Link(std::move(control));
+}
+
+LinkStatus sync_once(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options) {
+  return detail::LinkControl(store, std::move(options), detail::mailbox_driver(std::move(mailbox))).run_once();
 }
 
 }  // namespace aunar

@@ -18,6 +18,7 @@ enum class Format : std::uint8_t {
   bundle = 5,
   summary = 6,
   message = 7,  ///< Of the peer protocol.
+  encrypted = 8,
 };
 
 /// Wraps a body with its format, the format's version and a checksum, and compresses it if that pays.

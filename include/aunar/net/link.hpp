@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aunar/error.hpp>
+#include <aunar/net/mailbox.hpp>
 #include <aunar/store/store.hpp>
 #include <aunar/sync/peer_protocol.hpp>
 #include <aunar/sync/selection.hpp>
@@ -45,6 +46,7 @@ struct LinkOptions {
   /// How long a connection may go without progress.
   std::chrono::milliseconds timeout{30'000};
   Limits limits;
+  MailboxOptions mailbox;
 
   /// These are called on the link's thread. They must not wait for the link or destroy it. Exceptions are dropped.
   /// The state or the error has changed.
@@ -55,7 +57,8 @@ struct LinkOptions {
   std::function<void(const std::string&)> on_warning;
 };
 
-/// Keeps a store in sync with a target, on a thread of its own, until it is destroyed. It may be shared between threads.
+/// Keeps a store in sync with a target, on a thread of its own, until it is destroyed. It may be shared between
+/// threads.
 class [[nodiscard]] Link {
  public:
   explicit Link(std::unique_ptr<detail::LinkControl> control) noexcept;
@@ -80,12 +83,16 @@ class [[nodiscard]] Link {
 };
 
 /// Starts to sync with `target`, and returns at once: `ws://…` or `wss://…` for a server, or several of those with
-/// commas between, to try in turn; else a folder, `s3://bucket/prefix` or `nats://host/bucket`. After a failure the link
-/// tries again, with jittered backoff. Throws `Error` only if the target or the options are malformed.
+/// commas between, to try in turn; else a folder, `s3://bucket/prefix` or `nats://host/bucket`. After a failure the
+/// link tries again, with jittered backoff. Throws `Error` only if the target or the options are malformed.
 Link connect(const Store& store, std::string_view target, LinkOptions options = {});
 
 /// Syncs once, and returns when each side has stored what the other had. Throws `Error` if that cannot be done: io,
 /// denied, newer_format, or whatever the target refused a change with.
 LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions options = {});
+
+/// The same two, through a mailbox of your own.
+Link connect(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options = {});
+LinkStatus sync_once(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options = {});
 
 }  // namespace aunar

@@ -1,0 +1,242 @@
+#include "net/mailbox/driver.hpp"
+
+#include "sync/blob_name.hpp"
+#include "sync/mailbox_protocol.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace aunar::detail {
+namespace {
+
+using SteadyClock = std::chrono::steady_clock;
+
+// Edits that come this close together share a blob.
+constexpr Milliseconds gather_edits{100};
+// What is not saved by the time of a crash is only read again.
+constexpr std::chrono::seconds save_memory_every{10};
+// Deleting gives way to the next pass after this many blobs, which is more than a pass adds.
+constexpr int removals_before_yielding = 3;
+
+/// The documents that a server's clients have asked for.
+class WantedDocuments {
+ public:
+  void add(const Selection& selection) {
+    if (selection.names.empty()) prefixes_.insert(selection.prefix);
+    for (const std::string& name : selection.names) {
+      if (name.starts_with(selection.prefix)) names_.insert(name);
+    }
+  }
+  [[nodiscard]] bool contains(std::string_view name) const {
+    return names_.contains(name) ||
+           std::ranges::any_of(prefixes_, [&](const std::string& prefix) { return name.starts_with(prefix); });
+  }
+
+ private:
+  std::set<std::string, std::less<>> names_, prefixes_;
+};
+
+/// Carries a mailbox's announcements to a link. The mailbox may keep it, and ring it, after the link has ended.
+class Doorbell {
+ public:
+  void ring() {
+    const std::scoped_lock lock(mutex_);
+    rung_ = true;
+    if (link_ != nullptr) link_->wake();
+  }
+  void wire_to(LinkControl* link) {
+    const std::scoped_lock lock(mutex_);
+    link_ = link;
+  }
+  [[nodiscard]] bool rung() const noexcept { return rung_; }
+  void reset() noexcept { rung_ = false; }
+
+ private:
+  std::mutex mutex_;
+  LinkControl* link_ = nullptr;
+  std::atomic<bool> rung_ = false;
+};
+
+class MailboxDriver final : public Driver {
+ public:
+  MailboxDriver(std::shared_ptr<Mailbox> mailbox, bool holds_acks)
+      : mailbox_(std::move(mailbox)), traits_(mailbox_->traits()), holds_acks_(holds_acks) {}
+
+  void run(LinkControl& link) override {
+    if (!protocol_) start(link);
+    const auto leave = [&] {
+      doorbell_->wire_to(nullptr);
+      save_memory(link);
+    };
+    doorbell_->wire_to(&link);
+    try {
+      while (!link.stopping()) {
+        sync(link);
+        if (SteadyClock::now() - saved_at_ > save_memory_every) save_memory(link);
+        await_work(link);
+      }
+    } catch (...) {
+      leave();
+      throw;
+    }
+    leave();
+  }
+
+  void wake() override {
+    if (const LinkControl* link = link_; link != nullptr && link->stopping()) mailbox_->interrupt();
+  }
+
+  [[nodiscard]] bool holds_acks() const override { return holds_acks_; }
+
+ private:
+  void start(LinkControl& link) {
+    const LinkOptions& options = link.options();
+    const std::optional<Key>& key = options.mailbox.key;
+    MailboxSettings settings{
+        .selection = options.selection,
+        .grace = options.mailbox.grace.value_or(traits_.grace),
+        .limits = options.limits,
+        .clock = [] { return std::chrono::floor<Milliseconds>(std::chrono::system_clock::now()); },
+        .random = random_writer,
+        .encrypt = [&key](Bytes bundle) { return encrypt(std::move(bundle), key); },
+        .decrypt = [&key, &options](Bytes blob) { return decrypt(std::move(blob), key, options.limits); }};
+    if (in_cluster(link)) settings.wanted = [this](std::string_view name) { return wanted_.contains(name); };
+
+    // What was read with another key is read again, which is how a wrong key is found before anything is written.
+    key_fingerprint_ = key ? key->fingerprint() : "plain";
+    const Bytes record = link.store().record(record_key()).value_or(Bytes());
+    const bool same_key = as_chars(record).starts_with(key_fingerprint_);
+    used_ = !record.empty();
+    storage_ = link.store().storage();
+    protocol_.emplace(*storage_, std::move(settings),
+                      same_key ? ByteView(record).subspan(key_fingerprint_.size()) : ByteView());
+    saved_revision_ = protocol_->revision();
+    link_ = &link;
+    if (!link.once()) mailbox_->watch([doorbell = doorbell_] { doorbell->ring(); });
+  }
+
+  /// One pass. The link hears that it has ended before the tidying, unless it would then stop.
+  void sync(LinkControl& link) {
+    link.begin_pass();
+    doorbell_->reset();
+    for (const Selection& selection : link.take_wanted()) wanted_.add(selection);
+    protocol_->begin(first_pass_ && link.options().mailbox.verify);
+    std::optional<MailboxRequest> request = protocol_->next();
+    for (; request && !protocol_->settled(); request = protocol_->next()) {
+      if (link.stopping()) return;
+      if (request->kind != MailboxRequest::Kind::list) link.syncing();
+      carry_out(*request, link);
+    }
+    first_pass_ = false;
+    if (!link.once()) finish(link);
+    tidy(std::move(request), link);
+    if (link.once()) finish(link);
+  }
+
+  void tidy(std::optional<MailboxRequest> request, LinkControl& link) {
+    try {
+      for (int removals = 0; request && !link.stopping(); request = protocol_->next()) {
+        const bool removing = request->kind == MailboxRequest::Kind::remove;
+        if (removing && !link.once() && ++removals > removals_before_yielding && work_waits(link)) return;
+        carry_out(*request, link);
+      }
+    } catch (const Error& error) {
+      if (!protocol_->settled()) throw;
+      if (!link.stopping()) warn_once(link, std::string("synced, but could not compact: ") + error.what());
+    }
+  }
+
+  void carry_out(const MailboxRequest& request, LinkControl& link) {
+    if (request.kind == MailboxRequest::Kind::list) {
+      std::vector<Blob> listing = mailbox_->list();
+      check_present(listing, link);
+      protocol_->listed(std::move(listing));
+      return;
+    }
+    const bool sending = request.kind == MailboxRequest::Kind::put;
+    const std::size_t bytes = perform(request, *mailbox_, *protocol_);
+    link.add_bytes(sending ? bytes : 0, sending ? 0 : bytes);
+    used_ = used_ || sending;
+  }
+
+  void check_present(const std::vector<Blob>& listing, const LinkControl& link) {
+    if (std::ranges::any_of(listing, may_be_blob, &Blob::name)) {
+      used_ = true;
+    } else if (used_ && traits_.removable && !(first_pass_ && link.options().mailbox.refill)) {
+      throw Error(ErrorCode::io, traits_.address +
+                                     " is empty, though this store has synced with it: mount its drive or, if it was "
+                                     "emptied on purpose, sync with --refill");
+    }
+  }
+
+  void finish(LinkControl& link) {
+    std::optional<Error> stuck;
+    for (const SkippedBlob& blob : protocol_->skipped()) {
+      const Error named(blob.why.code(), path_of(blob.name) + ": " + blob.why.what());
+      // One blob that this server cannot take must not stop it from acknowledging what JetStream has.
+      if (blob.counts_for_nothing() || stuck || in_cluster(link)) {
+        warn_once(link, std::string("skipped ") + named.what());
+      } else {
+        stuck = named;
+      }
+    }
+    if (!stuck) return link.end_pass();
+    if (link.once()) throw Error(*stuck);
+    link.syncing(stuck);
+  }
+
+  void await_work(LinkControl& link) {
+    if (!in_cluster(link)) link.sleep(gather_edits);
+    const auto next_listing = SteadyClock::now() + traits_.poll;
+    while (!link.stopping() && !work_waits(link) && SteadyClock::now() < next_listing) link.sleep(revision_interval);
+  }
+
+  void save_memory(LinkControl& link) noexcept {
+    if (!used_ || protocol_->revision() == saved_revision_) return;
+    try {
+      ByteWriter record;
+      record.raw(as_bytes(key_fingerprint_));
+      record.raw(protocol_->memory());
+      link.store().set_record(record_key(), record.view());
+      saved_revision_ = protocol_->revision();
+      saved_at_ = SteadyClock::now();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a read-only store can still publish.
+    }
+  }
+
+  void warn_once(const LinkControl& link, const std::string& message) {
+    if (warned_.insert(message).second) link.warn(message);
+  }
+
+  [[nodiscard]] bool work_waits(const LinkControl& link) const { return doorbell_->rung() || link.pass_due(); }
+  [[nodiscard]] bool in_cluster(const LinkControl& link) const { return holds_acks_ && link.serves_clients(); }
+  [[nodiscard]] std::string record_key() const { return "aunar.mailbox " + traits_.address; }
+  [[nodiscard]] std::string path_of(const std::string& blob) const {
+    return traits_.address + (traits_.address.ends_with('/') ? "" : "/") + blob;
+  }
+
+  std::shared_ptr<Doorbell> doorbell_ = std::make_shared<Doorbell>();
+  std::atomic<const LinkControl*> link_ = nullptr;
+  std::shared_ptr<Mailbox> mailbox_;
+  MailboxTraits traits_;
+  bool holds_acks_;
+  WantedDocuments wanted_;
+  std::unique_ptr<Storage> storage_;
+  std::optional<MailboxProtocol> protocol_;
+  std::string key_fingerprint_;
+  /// Whether this store has ever seen a blob here.
+  bool used_ = false;
+  bool first_pass_ = true;
+  std::uint64_t saved_revision_ = 0;
+  SteadyClock::time_point saved_at_;
+  std::set<std::string> warned_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> mailbox_driver(std::shared_ptr<Mailbox> mailbox, bool holds_acks) {
+  if (!mailbox) throw Error(ErrorCode::misuse, "the mailbox is null");
+  return std::make_unique<MailboxDriver>(std::move(mailbox), holds_acks);
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <aunar/sync/mailbox.hpp>
+
+#include "net/link_control.hpp"
+
+#include <memory>
+
+namespace aunar::detail {
+
+/// Runs the mailbox protocol for a link. With `holds_acks`, a server that has it as a peer is one of a cluster.
+[[nodiscard]] std::unique_ptr<Driver> mailbox_driver(std::shared_ptr<Mailbox> mailbox, bool holds_acks = false);
+
+}  // namespace aunar::detail
