@@ -1,0 +1,45 @@
+#include "sim/mailbox_device.hpp"
+
+namespace aunar::sim::detail {
+
+MailboxDevice::MailboxDevice(SyncedFolder& folder, std::size_t copy, Selection selection, std::chrono::seconds grace,
+                             std::uint64_t seed)
+    : random_(seed),
+      mailbox_(folder.open(copy)),
+      // A log this short makes some blobs come from it, and others from the state.
+      storage_({.log_bytes = 400, .random = [this] { return random_.next(); }}),
+      settings_{.selection = std::move(selection),
+                .grace = grace,
+                .clock = [&folder] { return folder.now(); },
+                .random = [this] { return random_.next(); }},
+      protocol_(std::in_place, storage_, settings_) {}
+
+Delta MailboxDevice::change(const std::string& document, FunctionRef<void(Transaction&)> edit) {
+  Delta delta;
+  storage_.change(document, [&](Document& replica) { return delta = replica.change(edit); });
+  return delta;
+}
+
+std::optional<aunar::detail::MailboxRequest::Kind> MailboxDevice::step(bool verify) {
+  if (!std::exchange(in_pass_, true)) {
+    protocol_->begin(verify);
+    const Summary summary = storage_.summary(selection());
+    for (const auto& [document, version] : summary.versions) versions_at_start_[document] = Version::decode(version);
+  }
+  const auto request = protocol_->next();
+  if (request) {
+    perform(*request, *mailbox_, *protocol_);
+    return request->kind;
+  }
+  in_pass_ = false;
+  if (random_.chance(0.5)) saved_memory_ = protocol_->memory();
+  return std::nullopt;
+}
+
+void MailboxDevice::crash(bool mid_request) {
+  if (mid_request) step();
+  protocol_.emplace(storage_, settings_, saved_memory_);
+  in_pass_ = false;
+}
+
+}  // namespace aunar::sim::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <aunar/document/document.hpp>
+#include <aunar/sim/random.hpp>
+#include <aunar/sync/memory_storage.hpp>
+
+#include "sim/synced_folder.hpp"
+#include "sync/mailbox_protocol.hpp"
+
+namespace aunar::sim::detail {
+
+using Versions = std::map<std::string, Version, std::less<>>;
+
+/// A simulated replica that runs the mailbox protocol on its copy of a folder.
+class MailboxDevice {
+ public:
+  MailboxDevice(SyncedFolder& folder, std::size_t copy, Selection selection, std::chrono::seconds grace,
+                std::uint64_t seed);
+  MailboxDevice(const MailboxDevice&) = delete;
+  MailboxDevice& operator=(const MailboxDevice&) = delete;
+
+  /// Commits an edit, and returns its delta.
+  Delta change(const std::string& document, FunctionRef<void(Transaction&)> edit);
+  /// Makes the next request of a pass, beginning one if need be. Returns its kind, or nothing when the pass ends.
+  std::optional<aunar::detail::MailboxRequest::Kind> step(bool verify = false);
+  /// Loses all but its documents and what it last saved. With `mid_request`, it first makes one more request.
+  void crash(bool mid_request);
+
+  [[nodiscard]] Delta state(const std::string& document) { return storage_.value(document).state(); }
+  [[nodiscard]] const Selection& selection() const noexcept { return settings_.selection; }
+  /// What it had when its latest pass began.
+  [[nodiscard]] const Versions& versions_at_start() const noexcept { return versions_at_start_; }
+  [[nodiscard]] bool settled() const noexcept { return protocol_->settled(); }
+
+ private:
+  Random random_;
+  std::unique_ptr<Mailbox> mailbox_;
+  MemoryStorage<> storage_;
+  aunar::detail::MailboxSettings settings_;
+  std::optional<aunar::detail::MailboxProtocol> protocol_;
+  Bytes saved_memory_;
+  bool in_pass_ = false;
+  Versions versions_at_start_;
+};
+
+}  // namespace aunar::sim::detail

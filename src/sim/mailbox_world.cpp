@@ -1,0 +1,261 @@
+#include "sim/mailbox_device.hpp"
+#include "sim/mailbox_history.hpp"
+#include "sync/blob_name.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <deque>
+
+namespace aunar::sim::detail {
+namespace {
+
+using RequestKind = aunar::detail::MailboxRequest::Kind;
+
+constexpr std::chrono::seconds simulated_grace = std::chrono::hours(24);
+constexpr std::chrono::seconds longest_file_delay = std::chrono::hours(23);
+// Rest takes a handful of rounds, so this many means never.
+constexpr int most_rounds_to_rest = 60;
+
+void demand(bool holds, const std::string& broken) {
+  if (!holds) throw Error(ErrorCode::diverged, broken);
+}
+
+bool covers_all(const Versions& greater, const Versions& lesser) {
+  return std::ranges::all_of(lesser, [&](const auto& entry) {
+    const auto found = greater.find(entry.first);
+    return entry.second.empty() || (found != greater.end() && found->second.covers(entry.second));
+  });
+}
+
+/// What an empty replica could merge from some files, worked out in the plainest way.
+class Reach {
+ public:
+  Versions of(const SyncedFolder::Files& files) {
+    Versions reached;
+    for (bool progress = true; std::exchange(progress, false);) {
+      for (const auto& [name, file] : files) {
+        if (!aunar::detail::is_blob_name(name)) continue;
+        for (const auto& [document, span] : spans(file.content)) {
+          Version& version = reached[document];
+          if (!version.covers(span.base) || version.covers(span.version)) continue;
+          version.join(span.version);
+          progress = true;
+        }
+      }
+    }
+    return reached;
+  }
+
+  [[nodiscard]] bool is_whole(const SyncedFolder::File& file) { return !spans(file.content).empty(); }
+
+ private:
+  using Spans = std::map<std::string, aunar::detail::Span>;
+
+  const Spans& spans(const std::shared_ptr<const Bytes>& content) {
+    const auto [place, added] = decoded_.try_emplace(content);
+    if (!added) return place->second;
+    try {
+      for (const auto& [document, part] : Bundle::decode(*content).parts) {
+        place->second[document] = aunar::detail::span_of(part, {});
+      }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a damaged file holds nothing.
+    }
+    return place->second;
+  }
+
+  std::map<std::shared_ptr<const Bytes>, Spans> decoded_;
+};
+
+class MailboxWorld {
+ public:
+  explicit MailboxWorld(const MailboxHistory& history)
+      : history_(history), random_(history.seed), folder_(history.replicas + 1) {
+    for (std::size_t replica = 0; replica < history.replicas; ++replica) {
+      add_device(replica % 4 == 3 ? Selection{.prefix = "even/"} : Selection{});
+    }
+    for (std::size_t document = 0; history.large && document < history.documents; ++document) {
+      std::string text(12'000 / history.documents, ' ');
+      for (char& letter : text) letter = static_cast<char>('a' + random_.below(26));
+      change(devices_[0], document, [&](Transaction& tx) { tx.set("/large", text); });
+    }
+  }
+
+  void apply(const MailboxEvent& event) {
+    using enum MailboxEvent::Kind;
+    Random choice(event.choice);
+    const std::size_t replica = event.replica % history_.replicas;
+    MailboxDevice& device = devices_[replica];
+    destroyed_ = destroyed_ || event.kind >= damage;
+    switch (event.kind) {
+      case edit:
+        return make_edit(device, choice);
+      case sync:
+        finish_pass(device);
+        return;
+      case step:
+        for (std::size_t steps = 1 + choice.below(3); steps > 0; --steps) checked_step(device);
+        return;
+      case crash:
+        return device.crash(choice.chance(0.5));
+      case deliver:
+        return deliver_files(choice, choice.below(folder_.in_transit() + 1));
+      case deliver_half:
+        return folder_.deliver_half(choice.next(), choice.chance(0.5));
+      case duplicate:
+        copies_.insert(folder_.duplicate(replica, choice.next()));
+        return;
+      case wait:
+        return folder_.advance(std::chrono::hours(choice.below(16)), longest_file_delay);
+      case back_up:
+        backup_ = folder_.files(replica);
+        return;
+      case damage:
+      case damage_silently:
+        needs_verifying_ = needs_verifying_ || event.kind == damage_silently;
+        return folder_.damage(choice.next(), event.kind == damage_silently);
+      case roll_back:
+      case wipe:
+        copies_.clear();
+        return folder_.reset_to(event.kind == wipe ? SyncedFolder::Files() : backup_);
+    }
+  }
+
+  void check_rest() {
+    come_to_rest();
+    if (needs_verifying_) {
+      for (MailboxDevice& device : devices_) finish_pass(device, true);
+    }
+    // The second wait is for what was compacted during the first.
+    for (int waits = 0; waits < 2; ++waits) {
+      come_to_rest();
+      folder_.advance(simulated_grace, longest_file_delay);
+    }
+    come_to_rest();
+    check_size();
+    for (MailboxDevice& device : devices_) {
+      demand(checked_step(device) == RequestKind::list && !checked_step(device), "an idle pass did more than list");
+    }
+    finish_pass(add_device({}));
+    for (MailboxDevice& device : devices_) {
+      for (const auto& [document, all] : edits_) {
+        demand(device.state(document) == (device.selection().contains(document) ? all : Delta()),
+               "a replica ended without every edit of " + document);
+      }
+    }
+    for (const std::string& name : copies_) {
+      demand(name.empty() || untouched_copy().contains(name), "a conflicted copy was deleted");
+    }
+  }
+
+ private:
+  MailboxDevice& add_device(Selection selection) {
+    return devices_.emplace_back(folder_, devices_.size(), std::move(selection),
+                                 history_.grace ? simulated_grace : std::chrono::seconds(), random_.next());
+  }
+
+  /// No replica uses this copy until the end, when a new one does.
+  [[nodiscard]] const SyncedFolder::Files& untouched_copy() const { return folder_.files(history_.replicas); }
+
+  void change(MailboxDevice& device, std::size_t number, FunctionRef<void(Transaction&)> edit) {
+    const std::string document = (number % 2 == 0 ? "even/" : "odd/") + std::to_string(number);
+    if (device.selection().contains(document)) edits_[document].join(device.change(document, edit));
+  }
+
+  void make_edit(MailboxDevice& device, Random& choice) {
+    change(device, choice.below(history_.documents), [&](Transaction& tx) {
+      const std::string key = "/key" + std::to_string(choice.below(6));
+      const std::size_t kind = choice.below(8);
+      if (kind == 0 && !tx.get(key).empty()) return tx.remove(key);
+      if (kind == 1) return tx.increment("/count");
+      if (kind == 2) return tx.insert("/list/0", choice.below(100));
+      if (kind == 3 && tx.size("/list") > 0) return tx.remove("/list/0");
+      tx.set(key, choice.below(100));
+    });
+  }
+
+  std::optional<RequestKind> checked_step(MailboxDevice& device, bool verify = false) {
+    const auto kind = device.step(verify);
+    if (kind == RequestKind::list || kind == RequestKind::get) return kind;
+    Versions now = reach_.of(folder_.intended());
+    demand(covers_all(now, ever_held_), "a deletion took changes from the mailbox");
+    demand(kind || device.settled(), "a pass ended without settling");
+    demand(!device.settled() || covers_all(now, device.versions_at_start()), "a pass settled with changes unpublished");
+    ever_held_ = std::move(now);
+    return kind;
+  }
+
+  /// Says whether it wrote or deleted anything.
+  bool finish_pass(MailboxDevice& device, bool verify = false) {
+    bool changed = false;
+    while (const auto kind = checked_step(device, verify)) {
+      changed = changed || kind == RequestKind::put || kind == RequestKind::remove;
+    }
+    return changed;
+  }
+
+  void deliver_files(Random& choice, std::size_t count) {
+    for (; count > 0; --count) {
+      const std::size_t files_before = untouched_copy().size();
+      folder_.deliver(choice.next());
+      if (!history_.grace || destroyed_ || untouched_copy().size() == files_before) continue;
+      Versions now = reach_.of(untouched_copy());
+      demand(covers_all(now, ever_arrived_), "a deletion outran its replacement, in spite of the grace wait");
+      ever_arrived_ = std::move(now);
+    }
+  }
+
+  /// Files still arrive late and in any order, which is what could keep replicas publishing for ever.
+  void come_to_rest() {
+    for (int round = 0, quiet_rounds = 0; quiet_rounds < 2; ++round) {
+      demand(round < most_rounds_to_rest, "the replicas never stopped writing and deleting");
+      bool busy = folder_.in_transit() > 0;
+      for (MailboxDevice& device : devices_) {
+        busy = finish_pass(device) || busy;
+        deliver_files(random_, (2 * folder_.in_transit() + devices_.size()) / (devices_.size() + 1));
+      }
+      quiet_rounds = busy ? 0 : quiet_rounds + 1;
+    }
+  }
+
+  void check_size() {
+    std::size_t blobs = 0, blob_bytes = 0, state_bytes = 0;
+    for (const auto& [name, file] : untouched_copy()) {
+      if (!aunar::detail::is_blob_name(name) || !reach_.is_whole(file)) continue;
+      ++blobs;
+      blob_bytes += file.content->size();
+    }
+    for (const auto& [document, all] : edits_) state_bytes += document.size() + all.encode().size();
+    demand(blobs <= 64 && blob_bytes <= 4 * state_bytes, "at rest, " + std::to_string(blobs) + " blobs take " +
+                                                             std::to_string(blob_bytes) + " bytes for states of " +
+                                                             std::to_string(state_bytes));
+  }
+
+  const MailboxHistory& history_;
+  Random random_;
+  SyncedFolder folder_;
+  std::deque<MailboxDevice> devices_;
+  /// By document, the join of every edit.
+  std::map<std::string, Delta> edits_;
+  Reach reach_;
+  Versions ever_held_, ever_arrived_;
+  SyncedFolder::Files backup_;
+  std::set<std::string> copies_;
+  bool destroyed_ = false;
+  bool needs_verifying_ = false;
+};
+
+}  // namespace
+
+std::optional<std::string> play(const MailboxHistory& history) {
+  try {
+    MailboxWorld world(history);
+    for (const MailboxEvent& event : history.events) world.apply(event);
+    world.check_rest();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace aunar::sim::detail
