@@ -191,9 +191,9 @@ void LinkControl::set_presence(std::string_view document, std::string_view json)
   wake();
 }
 
-std::optional<PresenceByDocument> LinkControl::take_presence(bool all) {
+std::optional<PresenceByDocument> LinkControl::take_presence() {
   const std::scoped_lock lock(mutex_);
-  if (!std::exchange(presence_changed_, false) && !all) return std::nullopt;
+  if (!std::exchange(presence_changed_, false)) return std::nullopt;
   return own_presence_;
 }
 

@@ -77,8 +77,8 @@ class LinkControl {
   void warn(const std::string& message) const;
   /// What `want` has been given since the last call.
   [[nodiscard]] std::vector<Selection> take_wanted();
-  /// Our presence by document, if it has changed since the last call or `all` is set.
-  [[nodiscard]] std::optional<PresenceByDocument> take_presence(bool all);
+  /// Our presence by document, if it has changed since the last call.
+  [[nodiscard]] std::optional<PresenceByDocument> take_presence();
   void hear(const Presence& presence);
 
  private:

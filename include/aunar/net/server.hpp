@@ -1,0 +1,73 @@
+#pragma once
+
+#include <aunar/net/link.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace aunar {
+
+/// A secret that a client presents, and what it then may do.
+struct Token {
+  /// Printable ASCII, with no spaces.
+  std::string secret;
+  Grant grant;
+};
+
+struct ServerOptions {
+  std::string host = "127.0.0.1";
+  /// 0 takes any port that is free.
+  std::uint16_t port = 0;
+  /// With none, anyone may read and write, and the server listens on loopback only.
+  std::vector<Token> tokens;
+  /// The web pages that may connect, such as `https://app.example.org`. With none, only pages from loopback may.
+  std::vector<std::string> origins;
+  /// PEM files. Give both for TLS.
+  std::filesystem::path certificate_file;
+  std::filesystem::path key_file;
+
+  /// Targets to keep syncing with, as for `connect`, and how.
+  std::vector<std::string> peers;
+  LinkOptions peer_options;
+
+  /// How long a handshake may take, and a connection go without progress.
+  std::chrono::milliseconds timeout{30'000};
+  /// A document that has not been used for this long leaves memory.
+  std::chrono::milliseconds idle{60'000};
+  std::size_t max_clients = 10'000;
+  /// A client is read no faster than this. Each frame counts as 16 KiB at least.
+  std::size_t client_bytes_per_second = std::size_t{32} << 20;
+  /// Bounds one message from a client.
+  Limits limits;
+
+  /// Is given a line for each thing of note, from any of the server's threads. Lines hold no secret or content.
+  std::function<void(const std::string&)> on_log;
+};
+
+/// Serves a store to WebSocket clients, on a thread of its own, until it is destroyed. It also answers HTTP at
+/// `/healthz` and `/metrics`.
+class Server {
+ public:
+  /// Listens when it returns. Throws `Error`: invalid_input for bad options, or io.
+  explicit Server(const Store& store, ServerOptions options = {});
+  /// A server that was moved from can only be assigned to or destroyed.
+  Server(Server&& other) noexcept;
+  Server& operator=(Server&& other) noexcept;
+  /// Tells each client that it is stopping, and waits at most a second for them.
+  ~Server();
+
+  [[nodiscard]] std::uint16_t port() const noexcept;
+  /// Such as `ws://127.0.0.1:7878`.
+  [[nodiscard]] std::string url() const;
+
+ private:
+  class Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace aunar

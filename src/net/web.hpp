@@ -1,0 +1,54 @@
+#pragma once
+
+// What the WebSocket client and server share.
+
+#include "net/link_control.hpp"
+#include "net/sockets.hpp"
+
+namespace aunar::detail {
+
+/// The WebSocket subprotocol, and how a browser spells its token as a second one.
+inline constexpr std::string_view subprotocol = "aunar.1";
+inline constexpr std::string_view token_subprotocol = "aunar.token.";
+
+inline constexpr std::uint16_t close_normally = 1000;
+inline constexpr std::uint16_t close_going_away = 1001;
+inline constexpr std::uint16_t close_refusing = 1008;
+/// How long the other side is given to hear a goodbye.
+inline constexpr Milliseconds goodbye_time{1000};
+
+[[nodiscard]] inline Milliseconds steady_now() {
+  return std::chrono::duration_cast<Milliseconds>(std::chrono::steady_clock::now().time_since_epoch());
+}
+
+/// How long to wait for sockets, before the protocol or the store needs a look.
+[[nodiscard]] Milliseconds patience(std::optional<Milliseconds> wake_at);
+
+/// The peer protocol over a WebSocket. Throws `Error` (invalid_input) if `timeout` is too short for heartbeats.
+[[nodiscard]] PeerOptions websocket_options(Milliseconds timeout, const Limits& limits);
+
+/// Throws `Error` (invalid_input), without the secret, unless it can travel in a header.
+void check_secret(std::string_view secret);
+
+/// The items of a list with commas, without the spaces around them.
+[[nodiscard]] std::vector<std::string_view> split_list(std::string_view list);
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+/// The parts of `scheme://host:port/path`, with an IPv6 host in brackets. `port` may be left empty.
+struct Url {
+  std::string scheme;
+  std::string authority;
+  std::string host;
+  std::string port;
+  std::string target;
+
+  /// Nothing if it is malformed, or holds a user's name or password.
+  [[nodiscard]] static std::optional<Url> parse(std::string_view text);
+};
+
+[[nodiscard]] bool is_loopback(const std::string& host);
+
+/// The driver for `ws://` and `wss://` targets, or null for any other. Throws `Error` if the target is malformed.
+[[nodiscard]] std::unique_ptr<Driver> make_websocket_driver(std::string_view target, const LinkOptions& options);
+
+}  // namespace aunar::detail
