@@ -44,7 +44,7 @@ std::string origin_of(const Url& url) {
 }  // namespace
 
 Gate::Gate(const ServerOptions& options) {
-  for (const Token& token : options.tokens) {
+  for (const AccessToken& token : options.tokens) {
     check_secret(token.secret);
     wire::check_terms({}, token.grant);
     const Digest digest = Digest::of(as_bytes(token.secret));

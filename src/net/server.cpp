@@ -55,7 +55,8 @@ class Server::Loop {
     } catch (const std::runtime_error& error) {
       throw Error(ErrorCode::io, error.what());
     }
-    if (!tls() && !detail::is_loopback(options_.host)) log("without TLS here or at a proxy, tokens and data can be read");
+    if (!tls() && !detail::is_loopback(options_.host))
+      log("without TLS here or at a proxy, tokens and data can be read");
     peers_.start();
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
@@ -152,13 +153,15 @@ class Server::Loop {
         storage_->read([&] { std::ignore = storage_->extent(); });
         return detail::http_response("200 OK", "ok\n");
       }
-      if (path != "/metrics") return detail::http_response("404 Not Found", "This is an Aunar server, for WebSockets.\n");
+      if (path != "/metrics")
+        return detail::http_response("404 Not Found", "This is an Aunar server, for WebSockets.\n");
       std::ignore = gate_.grant(request.headers);
       metrics_.peers = peers_.size();
       metrics_.peers_online = peers_.online();
       return detail::http_response("200 OK", metrics_.page());
     } catch (const Error& error) {
-      if (error.code() != ErrorCode::denied) return detail::http_response("503 Service Unavailable", "the store fails\n");
+      if (error.code() != ErrorCode::denied)
+        return detail::http_response("503 Service Unavailable", "the store fails\n");
       ++metrics_.turned_away;
       return detail::http_response("401 Unauthorized", "this needs a token\n", "WWW-Authenticate: Bearer\r\n");
     }
@@ -170,9 +173,11 @@ class Server::Loop {
       log(request.id, reason);
       sockets_.respond(request.id, detail::http_response(status, reason + '\n'));
     };
-    if (!gate_.allows_origin(request.headers)) return decline("403 Forbidden", "pages from that origin may not connect");
+    if (!gate_.allows_origin(request.headers))
+      return decline("403 Forbidden", "pages from that origin may not connect");
     if (!detail::Gate::speaks_our_protocol(request.headers)) {
-      return decline("426 Upgrade Required", "this server speaks only the subprotocol " + std::string(detail::subprotocol));
+      return decline("426 Upgrade Required",
+                     "this server speaks only the subprotocol " + std::string(detail::subprotocol));
     }
     // A browser hides an HTTP status from its page, so a bad token is refused over the WebSocket.
     ServedClient& client = clients_.at(request.id);
@@ -222,7 +227,8 @@ class Server::Loop {
     for (const PeerId id : effects.greeted) {
       const PeerStatus status = protocol_.status(id);
       // The protocol has checked that one of these prefixes starts the other.
-      if (status.connected) peers_.want({status.selection.names, std::max(status.selection.prefix, clients_.at(id).grant.prefix)});
+      if (status.connected)
+        peers_.want({status.selection.names, std::max(status.selection.prefix, clients_.at(id).grant.prefix)});
     }
     if (effects.held) peers_.hold(*effects.held);
     for (const auto& [id, frame] : effects.send) {

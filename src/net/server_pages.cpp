@@ -25,7 +25,8 @@ std::string ServerMetrics::page() const {
   };
   metric("clients", clients, "WebSocket clients that are connected.");
   metric("connections_total", connections, "WebSocket clients that were let in.");
-  metric("turned_away_total", turned_away, "Requests refused for their token, origin or protocol, or for lack of room.");
+  metric("turned_away_total", turned_away,
+         "Requests refused for their token, origin or protocol, or for lack of room.");
   metric("faults_total", faults, "Connections ended for a bad message, a timeout or a failure of the store.");
   metric("received_bytes_total", received_bytes, "Bytes in frames from clients.");
   metric("sent_bytes_total", sent_bytes, "Bytes in frames to clients.");

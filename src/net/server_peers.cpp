@@ -9,7 +9,8 @@ ServerPeers::ServerPeers(const Store& store, const ServerOptions& options, std::
   for (const std::string& target : options.peers) {
     Peer& peer = links_.emplace_back();
     // By number, since a target may hold a password.
-    const auto log = [name = "peer " + std::to_string(links_.size()) + ": ", sink = options.on_log](const std::string& line) {
+    const auto log = [name = "peer " + std::to_string(links_.size()) + ": ",
+                      sink = options.on_log](const std::string& line) {
       if (sink) sink(name + line);
     };
     LinkOptions link = options.peer_options;

@@ -44,10 +44,11 @@ Error explain(const SocketEvent& closed, const Dial& server, bool opened) {
 std::optional<Error> refusal_of(const PeerStatus& status) {
   if (status.refused.empty()) return std::nullopt;
   const std::string& first = status.refused.front();
-  const std::string others = status.refused.size() == 1 ? "" : " and " + std::to_string(status.refused.size() - 1) + " more";
-  const std::string cause = first.starts_with(status.grant.prefix)
-                                ? "the token is read-only"
-                                : "the token is only for names that start with '" + wire::printable(status.grant.prefix) + "'";
+  const std::string others =
+      status.refused.size() == 1 ? "" : " and " + std::to_string(status.refused.size() - 1) + " more";
+  const std::string cause = first.starts_with(status.grant.prefix) ? "the token is read-only"
+                                                                   : "the token is only for names that start with '" +
+                                                                         wire::printable(status.grant.prefix) + "'";
   return Error(ErrorCode::denied, cause + ", so the changes to the document '" + wire::printable(first) + "'" + others +
                                       " were not sent; they stay in this store");
 }
@@ -82,7 +83,8 @@ class WebSocketDriver final : public Driver {
         hang_up(link);
         next_ = (next_ + 1) % servers_.size();
         const bool come_back = cut && link.once() && ++cuts <= comebacks;
-        if (!come_back && (attempt_.in_session || error.code() != ErrorCode::io || ++failures == servers_.size())) throw;
+        if (!come_back && (attempt_.in_session || error.code() != ErrorCode::io || ++failures == servers_.size()))
+          throw;
       }
     }
   }
@@ -223,7 +225,8 @@ std::unique_ptr<Driver> make_websocket_driver(std::string_view target, const Lin
     }
     const bool tls = url->scheme == "wss";
     const std::string usual_port = tls ? "443" : "80";
-    servers.push_back({url->host, url->port.empty() ? usual_port : url->port, url->authority, url->target, tls, headers});
+    servers.push_back(
+        {url->host, url->port.empty() ? usual_port : url->port, url->authority, url->target, tls, headers});
   }
   return std::make_unique<WebSocketDriver>(std::move(servers), options);
 }

@@ -29,7 +29,8 @@ void PeerSession::admit(const wire::Message& message) {
     if (!peer_writes_ || !terms_.shares(change->document)) deny("change", change->document);
   } else if (const auto* presence = std::get_if<Presence>(&message)) {
     admit_presence(*presence);
-  } else if (!feed_ && (std::holds_alternative<wire::Ack>(message) || std::holds_alternative<wire::Versions>(message))) {
+  } else if (!feed_ &&
+             (std::holds_alternative<wire::Ack>(message) || std::holds_alternative<wire::Versions>(message))) {
     throw Error(ErrorCode::damaged, "an answer came before any question");
   }
 }

@@ -56,7 +56,8 @@ class PeerSession {
   std::optional<Digest> asked_;
   bool stored_here_ = false;
 
-  // The peer's marks: those stored here, those that `hold` has seen, those that may be acknowledged, and those that were.
+  // The peer's marks: those stored here, those that `hold` has seen, those that may be acknowledged, and those that
+  // were.
   std::uint64_t marks_stored_ = 0;
   std::optional<std::uint64_t> marks_held_;
   std::optional<std::uint64_t> marks_released_;

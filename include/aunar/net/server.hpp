@@ -13,7 +13,7 @@
 namespace aunar {
 
 /// A secret that a client presents, and what it then may do.
-struct Token {
+struct AccessToken {
   /// Printable ASCII, with no spaces.
   std::string secret;
   Grant grant;
@@ -24,7 +24,7 @@ struct ServerOptions {
   /// 0 takes any port that is free.
   std::uint16_t port = 0;
   /// With none, anyone may read and write, and the server listens on loopback only.
-  std::vector<Token> tokens;
+  std::vector<AccessToken> tokens;
   /// The web pages that may connect, such as `https://app.example.org`. With none, only pages from loopback may.
   std::vector<std::string> origins;
   /// PEM files. Give both for TLS.

@@ -17,9 +17,10 @@ struct GossipOptions {
   std::function<std::uint64_t()> random;
 };
 
-/// Plain state anti-entropy, for channels with no replies. Each period, the whole state goes to one neighbour at random.
-/// If that neighbour last spoke of an equal state, only its digest goes. Frames may be lost, repeated or reordered.
-/// It needs no log, and a period costs O(state) only after a change. It is as thread-safe as a standard container.
+/// Plain state anti-entropy, for channels with no replies. Each period, the whole state goes to one neighbour at
+/// random. If that neighbour last spoke of an equal state, only its digest goes. Frames may be lost, repeated or
+/// reordered. It needs no log, and a period costs O(state) only after a change. It is as thread-safe as a standard
+/// container.
 class StateGossip {
  public:
   /// `storage` must outlive it. `neighbours` are those that it sends to; it may hear from others.
