@@ -14,8 +14,8 @@ bool Link::wait(std::chrono::milliseconds timeout) { return control_->wait(timeo
 void Link::set_presence(std::string_view document, std::string_view json) { control_->set_presence(document, json); }
 std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
 
-  if (auto driver = make_websocket_driver(target, options)) return driver;
-std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, const LinkOptions& /*options*/) {
+std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, const LinkOptions& options) {
+  if (is_websocket(target)) return websocket_driver(target, options);
   return mailbox_driver(open_mailbox(target), target.starts_with("nats://"));
 }
 

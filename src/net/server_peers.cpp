@@ -1,5 +1,7 @@
 #include "net/server_peers.hpp"
 
+#include "net/web.hpp"
+
 #include <algorithm>
 
 namespace aunar::detail {
@@ -14,6 +16,8 @@ ServerPeers::ServerPeers(const Store& store, const ServerOptions& options, std::
       if (sink) sink(name + line);
     };
     LinkOptions link = options.peer_options;
+    // A key is for the mailboxes among the peers. If there are none, the driver refuses it.
+    if (is_websocket(target) && !std::ranges::all_of(options.peers, is_websocket)) link.mailbox = {};
     if (!link.on_warning) link.on_warning = log;
     link.on_status = [log, &peer, next = link.on_status](const LinkStatus& status) {
       const bool online = status.state != LinkState::offline;

@@ -48,7 +48,9 @@ struct Url {
 
 [[nodiscard]] bool is_loopback(const std::string& host);
 
-/// The driver for `ws://` and `wss://` targets, or null for any other. Throws `Error` if the target is malformed.
-[[nodiscard]] std::unique_ptr<Driver> make_websocket_driver(std::string_view target, const LinkOptions& options);
+/// Whether a target starts with `ws://` or `wss://`.
+[[nodiscard]] bool is_websocket(std::string_view target);
+/// The driver for such a target. Throws `Error` (invalid_input) if it is malformed, or the options do not fit it.
+[[nodiscard]] std::unique_ptr<Driver> websocket_driver(std::string_view target, const LinkOptions& options);
 
 }  // namespace aunar::detail

@@ -208,9 +208,15 @@ class WebSocketDriver final : public Driver {
 
 }  // namespace
 
-std::unique_ptr<Driver> make_websocket_driver(std::string_view target, const LinkOptions& options) {
+bool is_websocket(std::string_view target) {
   const std::string start = lower_case(target.substr(0, 6));
-  if (!start.starts_with("ws://") && start != "wss://") return nullptr;
+  return start.starts_with("ws://") || start == "wss://";
+}
+
+std::unique_ptr<Driver> websocket_driver(std::string_view target, const LinkOptions& options) {
+  if (options.mailbox.key) {
+    throw Error(ErrorCode::invalid_input, "a key encrypts mailboxes and bundles only: a server reads its documents");
+  }
   HttpHeaders headers{{"Sec-WebSocket-Protocol", std::string(subprotocol)}, {"User-Agent", "aunar"}};
   if (!options.token.empty()) {
     check_secret(options.token);

@@ -1,0 +1,39 @@
+#include "net/link_flags.hpp"
+
+#include "terminal.hpp"
+
+#include <cstdlib>
+
+namespace aunar::cli {
+
+void add_link_parameters(Command& command) {
+  command.parameters.push_back({"[--ca FILE]", "trust these certificate authorities, in place of the system's"});
+  command.parameters.push_back({"[--timeout SECONDS]", "give up on a connection with no progress; 30 by default"});
+}
+
+LinkOptions link_options(const Arguments& arguments) {
+  LinkOptions options;
+  options.token = token_in("AUNAR_TOKEN");
+  options.ca_file = arguments.text("--ca");
+  options.timeout = seconds_in(arguments, "--timeout", options.timeout);
+  options.limits = arguments.limits();
+  options.on_warning = [](const std::string& message) { note_warning(message); };
+  return options;
+}
+
+std::string token_in(const char* variable) {
+  const char* const value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets the environment.
+  const std::string token = value == nullptr ? "" : value;
+  // A token that was read from a file often keeps its line ending.
+  return token.substr(0, token.find_last_not_of("\r\n") + 1);
+}
+
+std::chrono::milliseconds seconds_in(const Arguments& arguments, std::string_view flag,
+                                     std::chrono::milliseconds fallback) {
+  if (!arguments.has(flag)) return fallback;
+  const std::uint64_t seconds = arguments.natural(flag);
+  if (seconds == 0 || seconds > 86'400) throw UsageError(std::string(flag) + " takes from 1 to 86400 seconds");
+  return std::chrono::seconds(seconds);
+}
+
+}  // namespace aunar::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "command.hpp"
+
+#include <aunar/net/link.hpp>
+
+// What `sync` and `serve --peer` have in common.
+
+namespace aunar::cli {
+
+/// Adds the flags that `link_options` reads.
+void add_link_parameters(Command& command);
+
+/// From those flags and AUNAR_TOKEN. Warnings go to standard error.
+[[nodiscard]] LinkOptions link_options(const Arguments& arguments);
+
+/// A token from the environment, or nothing if it is unset or empty.
+[[nodiscard]] std::string token_in(const char* variable);
+
+/// A flag's whole seconds, from 1 to a day.
+[[nodiscard]] std::chrono::milliseconds seconds_in(const Arguments& arguments, std::string_view flag,
+                                                   std::chrono::milliseconds fallback);
+
+}  // namespace aunar::cli
