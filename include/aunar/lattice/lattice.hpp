@@ -30,4 +30,13 @@ template <Lattice T>
   return both != left && both != right;
 }
 
+namespace detail {
+
+/// Throws what joining the two would, if the type can tell, so that a composite can refuse before any part changes.
+template <Lattice T>
+void expect_joinable(const T& value, const T& other) {
+  if constexpr (requires { value.expect_joinable(other); }) value.expect_joinable(other);
+}
+
+}  // namespace detail
 }  // namespace aunar

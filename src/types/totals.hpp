@@ -1,0 +1,18 @@
+#pragma once
+
+#include <aunar/causal/version_vector.hpp>
+
+#include <cstdint>
+
+namespace aunar::detail {
+
+/// Holds any sum of running totals.
+__extension__ using Wide = __int128;
+
+[[nodiscard]] Wide sum_of(const VersionVector& totals) noexcept;
+/// Throws `Error` (limit) if a counter's value does not fit.
+[[nodiscard]] std::int64_t narrowed(Wide value);
+/// Throws `Error` (invalid_input) if an edit's amount is negative.
+std::uint64_t checked_amount(std::int64_t amount);
+
+}  // namespace aunar::detail
