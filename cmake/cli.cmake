@@ -11,6 +11,9 @@ target_compile_definitions(aunar_cli PRIVATE AUNAR_VERSION="${PROJECT_VERSION}")
 # Optimising CLI11 takes a long time, and it runs once.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/cli/parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+if(TARGET aunar_subjects)
+  target_link_libraries(aunar_cli PRIVATE aunar_subjects)
+endif()
 foreach(part IN ITEMS sim net)
   if(TARGET aunar::${part})
     string(TOUPPER ${part} name)

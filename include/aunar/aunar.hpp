@@ -2,12 +2,24 @@
 
 // All of Aunar's public API.
 
+#include <aunar/causal/version_vector.hpp>
 #include <aunar/document/document.hpp>
 #include <aunar/error.hpp>
+#include <aunar/lattice/encoding.hpp>
+#include <aunar/lattice/extremes.hpp>
 #include <aunar/lattice/lattice.hpp>
+#include <aunar/lattice/lattice_map.hpp>
+#include <aunar/lattice/product.hpp>
 #include <aunar/net/link.hpp>
 #include <aunar/net/server.hpp>
+#include <aunar/sim/shrink.hpp>
+#include <aunar/sim/sim.hpp>
 #include <aunar/store/store.hpp>
 #include <aunar/sync/memory_storage.hpp>
 #include <aunar/sync/peer_protocol.hpp>
 #include <aunar/sync/state_gossip.hpp>
+#include <aunar/types/counters.hpp>
+#include <aunar/types/flags.hpp>
+#include <aunar/types/or_map.hpp>
+#include <aunar/types/registers.hpp>
+#include <aunar/types/sets.hpp>

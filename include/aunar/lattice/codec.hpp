@@ -4,7 +4,9 @@
 #include <aunar/limits.hpp>
 
 #include <concepts>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -15,8 +17,8 @@ namespace aunar {
 
 /// How a `T` is named, and written as a part of an encoding. Equal values must give equal bytes, and at least one.
 ///
-/// It is defined for bool, integers, enums, `double`, `std::string` and `Bytes`; for optionals, pairs, tuples and
-/// vectors of what has one; and for a class with a static `type_name` (a string, or a function that gives one) and:
+/// It is defined for bool, integers, enums, `double`, `std::string` and `Bytes`; for optionals, pairs, tuples,
+/// vectors, sets and maps of what has one; and for a class with a static `type_name` (a string, or a function that gives one) and:
 ///   - `static auto fields() { return std::tuple(&T::first, &T::second); }`, or
 ///   - `void write(ByteWriter&) const` and `static T read(ByteReader&)`, or
 ///   - `Bytes encode() const` and `static T decode(ByteView, const Limits&)`.
@@ -82,6 +84,31 @@ void write(ByteWriter& out, const T& value) {
 template <class T>
 void read_into(ByteReader& in, T& value) {
   value = Codec<T>::read(in);
+}
+
+template <class Items>
+void write_all(ByteWriter& out, const Items& items) {
+  out.varint(items.size());
+  for (const auto& item : items) {
+    if constexpr (requires { typename Items::mapped_type; }) {
+      detail::write(out, item.first);
+      detail::write(out, item.second);
+    } else {
+      Codec<typename Items::value_type>::write(out, item);
+    }
+  }
+}
+
+/// Reads a set or a map, which has only one encoding: in order.
+template <class Sorted, class Item>
+[[nodiscard]] Sorted read_sorted(ByteReader& in) {
+  Sorted items;
+  for (std::size_t count = in.count(); items.size() < count;) {
+    const std::size_t before = items.size();
+    const auto added = items.emplace_hint(items.end(), Codec<Item>::read(in));
+    if (items.size() == before || std::next(added) != items.end()) in.fail("keys are out of order");
+  }
+  return items;
 }
 
 void write_double(ByteWriter& out, double value);
@@ -166,10 +193,7 @@ struct Codec<std::optional<T>> {
 template <Encodable T>
 struct Codec<std::vector<T>> {
   static std::string name() { return detail::generic_name<T>("vector"); }
-  static void write(ByteWriter& out, const std::vector<T>& values) {
-    out.varint(values.size());
-    for (const T& value : values) detail::write(out, value);
-  }
+  static void write(ByteWriter& out, const std::vector<T>& values) { detail::write_all(out, values); }
   static std::vector<T> read(ByteReader& in) {
     std::vector<T> values;
     for (std::size_t left = in.count(); left > 0; --left) values.push_back(Codec<T>::read(in));
@@ -195,6 +219,20 @@ struct Codec<std::pair<First, Second>> {
     detail::write(out, value.second);
   }
   static std::pair<First, Second> read(ByteReader& in) { return {Codec<First>::read(in), Codec<Second>::read(in)}; }
+};
+
+template <Encodable T>
+struct Codec<std::set<T>> {
+  static std::string name() { return detail::generic_name<T>("set"); }
+  static void write(ByteWriter& out, const std::set<T>& values) { detail::write_all(out, values); }
+  static std::set<T> read(ByteReader& in) { return detail::read_sorted<std::set<T>, T>(in); }
+};
+
+template <Encodable Key, Encodable T>
+struct Codec<std::map<Key, T>> {
+  static std::string name() { return detail::generic_name<Key, T>("map"); }
+  static void write(ByteWriter& out, const std::map<Key, T>& values) { detail::write_all(out, values); }
+  static std::map<Key, T> read(ByteReader& in) { return detail::read_sorted<std::map<Key, T>, std::pair<Key, T>>(in); }
 };
 
 /// The name lists the fields' types, so data from before a change of fields is refused instead of misread.

@@ -14,7 +14,7 @@ namespace aunar {
 template <Element Key, Storable Value>
 class LatticeMap {
  public:
-  static std::string type_name() { return detail::generic_name<Key, Value>("map"); }
+  static std::string type_name() { return detail::generic_name<Key, Value>("lattice-map"); }
 
   LatticeMap() = default;
   /// With one key.
@@ -66,20 +66,13 @@ class LatticeMap {
   }
   bool operator==(const LatticeMap&) const = default;
 
-  void write(ByteWriter& out) const {
-    out.varint(entries_.size());
-    for (const auto& [key, value] : entries_) {
-      detail::write(out, key);
-      detail::write(out, value);
-    }
-  }
+  void write(ByteWriter& out) const { detail::write(out, entries_); }
   [[nodiscard]] static LatticeMap read(ByteReader& in) {
     LatticeMap map;
-    detail::read_sorted<Key>(in, [&](Key key) -> const Key& {
-      Value value = Codec<Value>::read(in);
+    detail::read_into(in, map.entries_);
+    for (const auto& [key, value] : map.entries_) {
       if (value == bottom()) in.fail("a key holds nothing");
-      return map.entries_.emplace_hint(map.entries_.end(), std::move(key), std::move(value))->first;
-    });
+    }
     return map;
   }
 

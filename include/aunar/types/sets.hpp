@@ -42,15 +42,10 @@ class GSet {
   }
   bool operator==(const GSet&) const = default;
 
-  void write(ByteWriter& out) const {
-    out.varint(elements_.size());
-    for (const T& element : elements_) detail::write(out, element);
-  }
+  void write(ByteWriter& out) const { detail::write(out, elements_); }
   [[nodiscard]] static GSet read(ByteReader& in) {
     GSet set;
-    detail::read_sorted<T>(in, [&](T element) -> const T& {
-      return *set.elements_.insert(set.elements_.end(), std::move(element));
-    });
+    detail::read_into(in, set.elements_);
     return set;
   }
 
