@@ -63,14 +63,16 @@ sim::Options simulation_options(const Arguments& arguments) {
 }
 
 void replay_history(const Arguments& arguments) {
-  for (const char* name : {"--runs", "--seed", "--replicas", "--events", "--edits", "--additions", "--repeats", "--drops"}) {
+  for (const char* name :
+       {"--runs", "--seed", "--replicas", "--events", "--edits", "--additions", "--repeats", "--drops"}) {
     arguments.at_most_one_of({"--replay", name});
   }
   const std::string path = arguments.text("--replay");
   const std::string text = read_file(path, arguments.limits());
   const sim::History history = concerning(input_name(path), [&] { return sim::History::from_json(text); });
   const sim::AnySubject& subject = subject_named(arguments.text("TYPE", history.subject));
-  if (!history.subject.empty() && history.subject != subject.name()) note("this history was recorded for " + history.subject);
+  if (!history.subject.empty() && history.subject != subject.name())
+    note("this history was recorded for " + history.subject);
   if (const auto failure = sim::replay(subject, history)) report_failure(*failure, arguments);
   print(subject.name() + " passed this history of " + counted(history.events.size(), "event") + '\n');
 }
@@ -92,7 +94,8 @@ void run_sim(const Arguments& arguments) {
     return sim::find_failure(subject, options);
   }();
   if (failure) report_failure(*failure, arguments);
-  print(subject.name() + " passed " + counted(options.runs, "run") + " from seed " + std::to_string(options.seed) + '\n');
+  print(subject.name() + " passed " + counted(options.runs, "run") + " from seed " + std::to_string(options.seed) +
+        '\n');
 }
 
 }  // namespace
@@ -118,7 +121,7 @@ Command sim_command() {
                        "aunar sim lww-no-tie-break -o history.json --report report.html",
                        "aunar sim --replay history.json"},
           .run = run_sim,
-          .details = "Exits with 1 if a law is broken, and prints the law, the seed and each replica's steps.\n"};
+          .details = "Exits with 1 if a law is broken, and prints the law, the seed and each replica's steps."};
 }
 
 }  // namespace aunar::cli

@@ -34,7 +34,8 @@ struct DeletingSet {
 
 enum class TagFault { drops_removals, tag_is_value, ignores_gaps };
 
-/// The textbook observed-remove set, with one fault. Each add has a tag, and a tag that was seen and is gone was removed.
+/// The textbook observed-remove set, with one fault. Each add has a tag, and a tag that was seen and is gone was
+/// removed.
 template <TagFault Fault>
 struct BrokenTagSet {
   using Tag = std::pair<Writer, std::uint64_t>;

@@ -14,7 +14,8 @@ const std::vector<Entry>& catalogue() {
 }
 
 const Entry* find_entry(std::string_view name) {
-  const auto found = std::ranges::find_if(catalogue(), [&](const Entry& entry) { return entry.subject.name() == name; });
+  const auto found =
+      std::ranges::find_if(catalogue(), [&](const Entry& entry) { return entry.subject.name() == name; });
   return found == catalogue().end() ? nullptr : &*found;
 }
 

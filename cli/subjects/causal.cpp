@@ -48,13 +48,16 @@ struct MapSubject : CausalSpecification {
     Strings all;
     for (const std::string& outer : map.keys()) {
       for (const std::string& inner : map[outer].keys()) {
-        for (const std::string& value : map[outer][inner].values()) all.push_back({outer[0], '/', inner[0], '/', value[0]});
+        for (const std::string& value : map[outer][inner].values())
+          all.push_back({outer[0], '/', inner[0], '/', value[0]});
       }
     }
     return all;
   }
   static Strings expected(Seen<Edit> seen) { return facts(seen); }
-  static std::string describe(const Edit& edit) { return edit.fact.empty() ? "remove " + edit.scope : "set " + edit.fact; }
+  static std::string describe(const Edit& edit) {
+    return edit.fact.empty() ? "remove " + edit.scope : "set " + edit.fact;
+  }
 };
 
 }  // namespace

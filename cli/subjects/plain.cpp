@@ -65,7 +65,9 @@ struct ProductSubject : NamedAmounts {
 struct LatticeMapSubject : NamedAmounts {
   using State = LatticeMap<std::string, PNCounter>;
 
-  static State apply(State& map, const Edit& edit, Writer writer) { return map.update(edit.first, mutator(edit, writer)); }
+  static State apply(State& map, const Edit& edit, Writer writer) {
+    return map.update(edit.first, mutator(edit, writer));
+  }
   static Sums read(const State& map) { return {{"a", map["a"].value()}, {"b", map["b"].value()}}; }
 };
 
@@ -107,7 +109,8 @@ struct BoundedSubject {
     if (edit.from == nobody) return counter.increment(writer, edit.amount);
     const bool affordable = edit.amount <= counter.rights(writer);
     try {
-      return edit.to == nobody ? counter.decrement(writer, edit.amount) : counter.transfer(writer, edit.to, edit.amount);
+      return edit.to == nobody ? counter.decrement(writer, edit.amount)
+                               : counter.transfer(writer, edit.to, edit.amount);
     } catch (const Error&) {
       if (affordable) throw;
       edit.refused = true;

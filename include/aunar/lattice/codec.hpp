@@ -18,7 +18,8 @@ namespace aunar {
 /// How a `T` is named, and written as a part of an encoding. Equal values must give equal bytes, and at least one.
 ///
 /// It is defined for bool, integers, enums, `double`, `std::string` and `Bytes`; for optionals, pairs, tuples,
-/// vectors, sets and maps of what has one; and for a class with a static `type_name` (a string, or a function that gives one) and:
+/// vectors, sets and maps of what has one; and for a class with a static `type_name` (a string, or a function that
+/// gives one) and:
 ///   - `static auto fields() { return std::tuple(&T::first, &T::second); }`, or
 ///   - `void write(ByteWriter&) const` and `static T read(ByteReader&)`, or
 ///   - `Bytes encode() const` and `static T decode(ByteView, const Limits&)`.

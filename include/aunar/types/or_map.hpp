@@ -21,8 +21,9 @@ using KeyedFact = decltype(std::tuple_cat(std::declval<std::tuple<Key>>(), std::
 /// stays, and keeps the key. A key is present while its value holds anything: an empty set, or an enable-wins flag that
 /// is disabled, is absent. The values share one context, so a removed key leaves nothing behind.
 ///
-/// For each of the n values at its leaves, it holds the value and the keys that lead to it. Edits cost O(log n) for each
-/// leaf that they add or remove, and return their delta. For `join`, `version` and `difference`, see `detail::Placed`.
+/// For each of the n values at its leaves, it holds the value and the keys that lead to it. Edits cost O(log n) for
+/// each leaf that they add or remove, and return their delta. For `join`, `version` and `difference`, see
+/// `detail::Placed`.
 template <Element Key, CausalType Value, class Place = detail::Whole>
 class ORMap : public detail::Causal<ORMap<Key, Value, Place>, detail::KeyedFact<Key, Value>, Place> {
  public:

@@ -1,0 +1,3 @@
+if(TARGET aunar::sim)
+  aunar_bench(types aunar_subjects)
+endif()

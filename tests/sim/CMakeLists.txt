@@ -1,0 +1,3 @@
+if(TARGET aunar::sim)
+  aunar_test(sim aunar_subjects)
+endif()

@@ -1,0 +1,1 @@
+aunar_test(types aunar::core)
