@@ -59,6 +59,10 @@ void Laws::check_two(Slot a, Slot b) {
   join(left_slot, a, b);
   join(right_slot, b, a);
   expect_equal(Law::commutativity, {{"a", a}, {"b", b}, {"a ⊔ b", left_slot}, {"b ⊔ a", right_slot}});
+}
+
+void Laws::check_extras(Slot a, Slot b) {
+  join(right_slot, b, a);
   if (world_.versions_equal(b, right_slot)) expect_equal(Law::version, {{"a", a}, {"b", b}, {"b ⊔ a", right_slot}});
   if (world_.difference(inner_slot, a, b)) check_difference(a, b, right_slot, inner_slot);
   if (world_.difference_from_version(inner_slot, a, b)) check_difference(a, b, right_slot, inner_slot);

@@ -31,10 +31,12 @@ class Laws {
   void check_edit(Slot before, Slot delta, Slot after);
   /// Idempotence, the bottom and the round trip.
   void check_one(Slot a);
-  /// Commutativity, differences and versions.
+  /// Commutativity.
   void check_two(Slot a, Slot b);
   /// Associativity.
   void check_three(Slot a, Slot b, Slot c);
+  /// Differences and versions, if the lattice has them. These lean on join, so check its own laws first.
+  void check_extras(Slot a, Slot b);
   /// That two replicas which have seen the same edits hold equal states. `a_bytes` is the encoding of `a`.
   void check_same(Slot a, const Bytes& a_bytes, Slot b);
 

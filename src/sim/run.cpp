@@ -59,8 +59,8 @@ std::optional<Broken> Runner::attempt(const History& history, Depth depth) {
     rest(random);
     in_step_ = false;
     check_agreement();
-    check_sample(random, triples_in_a_sample);
     if (depth == Depth::thorough) check_all(random);
+    check_sample(random, triples_in_a_sample);
     return std::nullopt;
   } catch (Broken& broken) {
     return std::move(broken);
@@ -224,7 +224,7 @@ void Runner::check_agreement() {
   for (std::size_t replica = 0; replica < replicas_.size(); ++replica) check_specification(replica);
 }
 
-void Runner::check_sample(Random& random, std::size_t triples) {
+void Runner::check_sample(Random random, std::size_t triples) {
   const auto any = [&] { return Laws::first_free_slot + random.below(next_slot_ - Laws::first_free_slot); };
   for (; triples > 0; --triples) {
     const Slot a = any();
@@ -232,10 +232,11 @@ void Runner::check_sample(Random& random, std::size_t triples) {
     laws_.check_one(a);
     laws_.check_two(a, b);
     laws_.check_three(a, b, any());
+    laws_.check_extras(a, b);
   }
 }
 
-void Runner::check_all(Random& random) {
+void Runner::check_all(Random random) {
   std::vector<Slot> distinct;
   for (Slot slot = Laws::first_free_slot; slot < next_slot_; ++slot) {
     if (std::ranges::none_of(distinct, [&](Slot kept) { return world_.equal(kept, slot); })) distinct.push_back(slot);
@@ -249,6 +250,9 @@ void Runner::check_all(Random& random) {
     for (const Slot b : distinct) {
       for (const Slot c : distinct) laws_.check_three(a, b, c);
     }
+  }
+  for (const Slot a : distinct) {
+    for (const Slot b : distinct) laws_.check_extras(a, b);
   }
 }
 

@@ -14,7 +14,7 @@ namespace aunar::sim::detail {
 /// On how many of a run's states the laws of join are tried. Every edit is checked either way.
 enum class Depth {
   sampled,   ///< A few, since the next run brings more.
-  thorough,  ///< Those, and then all if they are few, so that a shorter history still shows its failure.
+  thorough,  ///< Those, and all if they are few, so that a shorter history still shows its failure.
 };
 
 /// Plays histories, one after another, on one subject.
@@ -52,8 +52,9 @@ class Runner {
   void rest(Random& random);
   void check_specification(std::size_t replica);
   void check_agreement();
-  void check_sample(Random& random, std::size_t triples);
-  void check_all(Random& random);
+  /// These take a copy of the random source, so that the sample is the same at either depth.
+  void check_sample(Random random, std::size_t triples);
+  void check_all(Random random);
   Slot new_slot();
   Slot snapshot(std::size_t replica);
   [[nodiscard]] std::size_t latest_step() const { return narrator_ ? narrator_->steps().size() - 1 : 0; }
