@@ -2,7 +2,7 @@
 
 #include <aunar/causal/context.hpp>
 #include <aunar/causal/dot_index.hpp>
-#include <aunar/causal/paged_set.hpp>
+#include <aunar/causal/btree_set.hpp>
 #include <aunar/lattice/element.hpp>
 
 #include <optional>
@@ -184,7 +184,7 @@ class DotStore {
   Context context_;
   /// Each fact is held twice: by dot for joins, and in order for reads and edits.
   DotIndex<Fact> facts_;
-  PagedSet<Entry> sorted_;
+  BTreeSet<Entry> sorted_;
 };
 
 }  // namespace aunar::detail
