@@ -2,6 +2,44 @@
 
 #include "command.hpp"
 
-// Each function is defined by the file of the same name, and listed in main.cpp.
+// Every command that main.cpp lists, by the file that defines it.
 
-namespace aunar::cli {}  // namespace aunar::cli
+namespace aunar::cli {
+
+// import.cpp
+Command init_command();
+Command import_command();
+Command patch_command();
+
+// get.cpp, watch.cpp
+Command get_command();
+Command watch_command();
+
+// edits.cpp
+Command set_command();
+Command remove_command();
+Command incr_command();
+Command reset_command();
+Command add_command();
+Command discard_command();
+Command insert_command();
+Command move_command();
+Command splice_command();
+
+// conflicts.cpp
+Command conflicts_command();
+Command resolve_command();
+
+// exchange.cpp, inspect.cpp, sync.cpp
+Command summary_command();
+Command bundle_command();
+Command merge_command();
+Command inspect_command();
+Command sync_command();
+
+// upkeep.cpp
+Command info_command();
+Command verify_command();
+Command compact_command();
+
+}  // namespace aunar::cli

@@ -9,7 +9,15 @@ namespace aunar::cli {
 namespace {
 
 std::vector<Section> all_sections() {
-  std::vector<Section> sections;
+  std::vector<Section> sections = {
+      {"Start and read", {init_command(), get_command(), watch_command()}},
+      {"Edit",
+       {set_command(), remove_command(), incr_command(), reset_command(), add_command(), discard_command(),
+        insert_command(), move_command(), splice_command(), import_command(), patch_command()}},
+      {"Exchange", {sync_command(), summary_command(), bundle_command(), merge_command(), inspect_command()}},
+      {"Settle conflicts", {conflicts_command(), resolve_command()}},
+      {"Look after a store", {info_command(), verify_command(), compact_command()}},
+  };
 #ifdef AUNAR_WITH_NET
   // Commands of cli/net/.
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>
@@ -96,6 +97,11 @@ std::string printable(std::string_view text) {
 }
 
 std::string path_in_words(const std::string& path) { return path.empty() ? "the root" : path; }
+
+std::string in_hex(std::uint64_t id) {
+  std::array<char, 16> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), id, 16).ptr};
+}
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");

@@ -27,6 +27,7 @@ void note_error(std::string_view message);
 [[nodiscard]] std::string printable(std::string_view text);
 /// A JSON Pointer, or "the root" for the empty one.
 [[nodiscard]] std::string path_in_words(const std::string& path);
+[[nodiscard]] std::string in_hex(std::uint64_t id);
 /// "1 conflict", "2 conflicts".
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
 /// "512 bytes", "1.4 MB".

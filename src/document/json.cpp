@@ -53,8 +53,8 @@ struct WatchedInput {
   }
   bool operator==(const WatchedInput&) const = default;
 
-  const char* next;
-  const char** furthest;
+  std::string_view::iterator next;
+  std::string_view::iterator* furthest;
 };
 
 /// The start of a long token, cut between characters.
@@ -79,12 +79,11 @@ std::string parser_reason(std::string_view message) {
 class JsonBuilder {
  public:
   JsonBuilder(std::string_view text, FunctionRef<void(const std::string&)> warn)
-      : text_(text), furthest_(text.data()), place_(text), warn_(warn) {}
+      : text_(text), furthest_(text.begin()), place_(text), warn_(warn) {}
 
   Json build() && {
     check_encoding();
-    Json::sax_parse(WatchedInput{text_.data(), &furthest_}, WatchedInput{text_.data() + text_.size(), &furthest_},
-                    this);
+    Json::sax_parse(WatchedInput{text_.begin(), &furthest_}, WatchedInput{text_.end(), &furthest_}, this);
     return std::move(root_);
   }
 
@@ -173,7 +172,7 @@ class JsonBuilder {
     return true;
   }
 
-  [[nodiscard]] std::size_t read_size() const { return static_cast<std::size_t>(furthest_ - text_.data()); }
+  [[nodiscard]] std::size_t read_size() const { return static_cast<std::size_t>(furthest_ - text_.begin()); }
 
   [[noreturn]] void fail(ErrorCode code, std::size_t offset, const std::string& cause) {
     throw Error(code, place_(offset) + cause);
@@ -183,7 +182,7 @@ class JsonBuilder {
   }
 
   std::string_view text_;
-  const char* furthest_;
+  std::string_view::iterator furthest_;
   PlaceFinder place_;
   FunctionRef<void(const std::string&)> warn_;
   Json root_;

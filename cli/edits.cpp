@@ -1,0 +1,184 @@
+// The commands that each make one edit.
+
+#include "commands.hpp"
+#include "json_input.hpp"
+#include "stores.hpp"
+
+namespace aunar::cli {
+namespace {
+
+const Parameter path_parameter{"PATH", "a JSON Pointer, such as /todo/0/title"};
+const Parameter value_parameter{"VALUE", "JSON if it parses as JSON, else a string"};
+const Parameter string_parameter{"[--string]", "take VALUE as a string, whatever it looks like"};
+
+void run_set(const Arguments& arguments) {
+  arguments.at_most_one_of({"--latest", "--typed"});
+  Json value = value_of(arguments);
+  change_document(arguments, [&](Transaction& tx) {
+    if (arguments.has("--latest")) {
+      tx.set_latest(arguments.text("PATH"), value);
+    } else {
+      tx.set(arguments.text("PATH"), std::move(value), syntax_of(arguments));
+    }
+  });
+}
+
+void run_remove(const Arguments& arguments) {
+  change_document(arguments, [&](Transaction& tx) { tx.remove(arguments.text("PATH")); });
+}
+
+void run_incr(const Arguments& arguments) {
+  const std::int64_t amount = arguments.integer("N", 1);
+  change_document(arguments, [&](Transaction& tx) { tx.increment(arguments.text("PATH"), amount); });
+}
+
+void run_reset(const Arguments& arguments) {
+  change_document(arguments, [&](Transaction& tx) { tx.reset(arguments.text("PATH")); });
+}
+
+void run_add(const Arguments& arguments) {
+  const Json member = value_of(arguments);
+  change_document(arguments, [&](Transaction& tx) { tx.add(arguments.text("PATH"), member); });
+}
+
+void run_discard(const Arguments& arguments) {
+  const Json member = value_of(arguments);
+  change_document(arguments, [&](Transaction& tx) { tx.discard(arguments.text("PATH"), member); });
+}
+
+void run_insert(const Arguments& arguments) {
+  Json value = value_of(arguments);
+  change_document(arguments, [&](Transaction& tx) {
+    tx.insert(arguments.text("PATH/INDEX"), std::move(value), syntax_of(arguments));
+  });
+}
+
+void run_move(const Arguments& arguments) {
+  const std::size_t to = arguments.natural("TO");
+  change_document(arguments, [&](Transaction& tx) { tx.move(arguments.text("PATH/INDEX"), to); });
+}
+
+void run_splice(const Arguments& arguments) {
+  const std::size_t at = arguments.natural("AT");
+  const std::size_t deleted = arguments.natural("DELETE");
+  const auto unit = arguments.choice<Unit>(
+      "--unit", {{"code-points", Unit::code_points}, {"utf8", Unit::utf8}, {"utf16", Unit::utf16}});
+  change_document(arguments, [&](Transaction& tx) {
+    tx.splice(arguments.text("PATH"), at, deleted, arguments.text("TEXT"), unit);
+  });
+}
+
+}  // namespace
+
+Command set_command() {
+  return {
+      .name = "set",
+      .summary = "Write a value",
+      .parameters = {store_parameter,
+                     path_parameter,
+                     value_parameter,
+                     string_parameter,
+                     {"[--latest]", "of concurrent writes, show only the latest, with no conflict"},
+                     doc_parameter,
+                     typed_parameter},
+      .examples = {"aunar set notes.db /color red", R"(aunar set notes.db /owner '{"name":"Ana"}')"},
+      .run = run_set,
+      .details = "It replaces all that is at and under PATH, conflicts included, and creates missing parents.",
+  };
+}
+
+Command remove_command() {
+  return {
+      .name = "remove",
+      .summary = "Remove all that is at and under a path",
+      .parameters = {store_parameter, path_parameter, doc_parameter},
+      .examples = {"aunar remove notes.db /color"},
+      .run = run_remove,
+  };
+}
+
+Command incr_command() {
+  return {
+      .name = "incr",
+      .summary = "Add to a counter",
+      .parameters = {store_parameter,
+                     path_parameter,
+                     {"[N]", "how much; 1 by default, and may be negative"},
+                     doc_parameter},
+      .examples = {"aunar incr notes.db /visits", "aunar incr notes.db /stock -5"},
+      .run = run_incr,
+  };
+}
+
+Command reset_command() {
+  return {
+      .name = "reset",
+      .summary = "Set a counter to zero, cancelling only the increments seen here",
+      .parameters = {store_parameter, path_parameter, doc_parameter},
+      .examples = {"aunar reset notes.db /visits"},
+      .run = run_reset,
+  };
+}
+
+Command add_command() {
+  return {
+      .name = "add",
+      .summary = "Add a member to a set",
+      .parameters = {store_parameter, path_parameter, value_parameter, string_parameter, doc_parameter},
+      .examples = {"aunar add notes.db /tags urgent"},
+      .run = run_add,
+  };
+}
+
+Command discard_command() {
+  return {
+      .name = "discard",
+      .summary = "Take a member out of a set",
+      .parameters = {store_parameter, path_parameter, value_parameter, string_parameter, doc_parameter},
+      .examples = {"aunar discard notes.db /tags urgent"},
+      .run = run_discard,
+  };
+}
+
+Command insert_command() {
+  return {
+      .name = "insert",
+      .summary = "Insert an element into a list",
+      .parameters = {store_parameter,
+                     {"PATH/INDEX", "the list and the new element's index; - as the index appends"},
+                     value_parameter,
+                     string_parameter,
+                     doc_parameter,
+                     typed_parameter},
+      .examples = {"aunar insert notes.db /todo/- milk", "aunar insert notes.db /todo/0 eggs"},
+      .run = run_insert,
+  };
+}
+
+Command move_command() {
+  return {
+      .name = "move",
+      .summary = "Move an element within its list",
+      .parameters = {store_parameter, {"PATH/INDEX", "the element"}, {"TO", "its index afterwards"}, doc_parameter},
+      .examples = {"aunar move notes.db /todo/1 0"},
+      .run = run_move,
+  };
+}
+
+Command splice_command() {
+  return {
+      .name = "splice",
+      .summary = "Delete and insert in a text",
+      .parameters = {store_parameter,
+                     path_parameter,
+                     {"AT", "the position, from 0"},
+                     {"DELETE", "how much to delete there"},
+                     {"TEXT", "what to insert there, taken as it is"},
+                     {"[--unit code-points|utf8|utf16]", "what AT and DELETE count; code points by default"},
+                     doc_parameter},
+      .examples = {"aunar splice notes.db /body 0 0 'Dear Ana,'"},
+      .run = run_splice,
+  };
+}
+
+}  // namespace aunar::cli

@@ -1,0 +1,101 @@
+// The commands that carry changes between stores by hand.
+
+#include "commands.hpp"
+#include "files.hpp"
+#include "stores.hpp"
+#include "terminal.hpp"
+
+namespace aunar::cli {
+namespace {
+
+const Parameter output_parameter{"-o FILE", "where to write it, or - for standard output"};
+
+void run_summary(const Arguments& arguments) {
+  const Summary summary = open_store(arguments, OpenMode::read_only).summary(selection_of(arguments));
+  write_file(arguments.text("-o"), as_chars(summary.encode()), Output::binary);
+}
+
+Summary read_summary(const Arguments& arguments, const std::string& path) {
+  if (is_store_file(path)) return open_store(arguments, path, OpenMode::read_only).summary();
+  const std::string bytes = read_file(path, arguments.limits());
+  return concerning(input_name(path), [&] { return Summary::decode(as_bytes(bytes), arguments.limits()); });
+}
+
+void run_bundle(const Arguments& arguments) {
+  const Summary since = arguments.has("--since") ? read_summary(arguments, arguments.text("--since")) : Summary();
+  const Progress progress("Bundling " + arguments.text("STORE"));
+  const Bytes bytes = open_store(arguments, OpenMode::read_only).bundle(since, selection_of(arguments)).encode();
+  write_file(arguments.text("-o"), as_chars(bytes), Output::binary);
+}
+
+Bundle read_bundle(const Arguments& arguments, const std::string& path) {
+  const std::string bytes = read_file(path, arguments.limits());
+  try {
+    return Bundle::decode(as_bytes(bytes), arguments.limits());
+  } catch (const Error& error) {
+    const bool is_json = error.code() == ErrorCode::damaged && Json::accept(bytes);
+    throw Error(error.code(), input_name(path) + ": " +
+                                  (is_json ? "this is JSON, not a bundle; `aunar import` takes it" : error.what()));
+  }
+}
+
+void run_merge(const Arguments& arguments) {
+  const Progress progress("Merging into " + arguments.text("STORE"));
+  const Selection selection = selection_of(arguments);
+  Store store = open_store(arguments);
+
+  std::vector<Bundle> bundles;
+  std::string names;
+  for (const std::string& file : arguments.all("FILE")) {
+    names += (names.empty() ? "" : ", ") + input_name(file);
+    bundles.push_back(is_store_file(file)
+                          ? open_store(arguments, file, OpenMode::read_only).bundle(store.summary(selection), selection)
+                          : read_bundle(arguments, file));
+  }
+  const auto changed = concerning("cannot merge " + names, [&] { return store.merge(bundles, selection); });
+  print(changed.empty() ? "nothing new\n" : counted(changed.size(), "document") + " changed\n");
+  note_conflicts(store, selection);
+}
+
+}  // namespace
+
+Command summary_command() {
+  return {
+      .name = "summary",
+      .summary = "Write what a store has, for another's `bundle --since`",
+      .parameters = {store_parameter, output_parameter, only_doc_parameter, prefix_parameter},
+      .examples = {"aunar summary laptop.db -o laptop.summary"},
+      .run = run_summary,
+  };
+}
+
+Command bundle_command() {
+  return {
+      .name = "bundle",
+      .summary = "Write a store's state, or what another store lacks, to a file",
+      .parameters = {store_parameter,
+                     output_parameter,
+                     {"[--since SUMMARY]", "only what the store with this summary lacks"},
+                     only_doc_parameter,
+                     prefix_parameter},
+      .examples = {"aunar bundle notes.db -o backup.bundle",
+                   "aunar bundle notes.db --since laptop.summary -o changes.bundle"},
+      .run = run_bundle,
+      .details = "A whole bundle is a backup that is safe to take while others write.",
+  };
+}
+
+Command merge_command() {
+  return {
+      .name = "merge",
+      .summary = "Take in bundles or other stores, all or none",
+      .parameters = {store_parameter,
+                     {"FILE...", "bundles in any order, or stores, which are only read; - for standard input"},
+                     only_doc_parameter,
+                     prefix_parameter},
+      .examples = {"aunar merge laptop.db changes.bundle", "aunar merge laptop.db notes.db"},
+      .run = run_merge,
+  };
+}
+
+}  // namespace aunar::cli

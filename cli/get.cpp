@@ -1,0 +1,56 @@
+#include "commands.hpp"
+#include "json_output.hpp"
+#include "stores.hpp"
+#include "terminal.hpp"
+
+namespace aunar::cli {
+namespace {
+
+void run_get(const Arguments& arguments) {
+  const auto policy = arguments.choice<OnConflict>(
+      "--on-conflict", {{"mark", OnConflict::mark}, {"pick", OnConflict::pick}, {"fail", OnConflict::fail}});
+  const std::string path = arguments.text("PATH");
+  const Progress progress("Reading " + arguments.text("STORE"));
+  const Store store = open_store(arguments, OpenMode::read_only);
+
+  std::size_t conflicts = 0;
+  const Json json = store.document(document_name(arguments)).view([&](const Document& document) {
+    conflicts = document.conflicts(path).size();
+    try {
+      return document.to_json(path, policy, syntax_of(arguments));
+    } catch (const Error& error) {
+      if (conflicts == 0) throw;
+      throw Error(error.code(),
+                  std::string(error.what()) + "; " + conflicts_hint(store, document_name(arguments), conflicts));
+    }
+  });
+
+  if (arguments.has("--raw") && json.is_string()) {
+    print(json.get_ref<const std::string&>() + "\n");
+  } else if (arguments.has("--raw") && json.is_binary()) {
+    print(to_base64(json.get_binary()) + "\n");
+  } else {
+    print_json(json);
+  }
+  if (conflicts > 0) note(conflicts_hint(store, document_name(arguments), conflicts));
+}
+
+}  // namespace
+
+Command get_command() {
+  return {
+      .name = "get",
+      .summary = "Print the document, or a part of it, as JSON",
+      .parameters = {store_parameter,
+                     {"[PATH]", "a JSON Pointer; the root by default"},
+                     {"[--on-conflict mark|pick|fail]",
+                      R"(mark as {"$conflict":[...]} (default), pick one, or exit 4)"},
+                     {"[--raw]", "print a string bare, with no quotes or escapes"},
+                     doc_parameter,
+                     typed_parameter},
+      .examples = {"aunar get notes.db", "aunar get notes.db /color --raw"},
+      .run = run_get,
+  };
+}
+
+}  // namespace aunar::cli

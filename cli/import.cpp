@@ -1,0 +1,96 @@
+// The commands that take JSON from a file.
+
+#include "commands.hpp"
+#include "files.hpp"
+#include "json_input.hpp"
+#include "stores.hpp"
+#include "terminal.hpp"
+
+namespace aunar::cli {
+namespace {
+
+void run_init(const Arguments& arguments) {
+  Delta start;
+  if (arguments.has("--from")) {
+    const std::string file = arguments.text("--from");
+    Json json = read_json(file, arguments.limits());
+    const Progress progress("Importing " + input_name(file));
+    start = concerning(input_name(file), [&] { return Delta::from_template(std::move(json), syntax_of(arguments)); });
+  }
+  const Progress progress("Writing " + arguments.text("STORE"));
+  Store::create(arguments.text("STORE"), start, document_name(arguments));
+}
+
+void run_import(const Arguments& arguments) {
+  const std::string file = arguments.text("FILE");
+  if (file == "-" && arguments.text("--base") == "-") throw UsageError("FILE and --base cannot both be standard input");
+  std::optional<Json> base;
+  if (arguments.has("--base")) base = read_json(arguments.text("--base"), arguments.limits());
+  Json json = read_json(file, arguments.limits());
+
+  change_document(arguments, [&](Transaction& tx) {
+    concerning(input_name(file), [&] {
+      if (base) {
+        tx.import_changes(arguments.text("--at"), *base, std::move(json), syntax_of(arguments));
+      } else {
+        tx.import_json(arguments.text("--at"), std::move(json), syntax_of(arguments));
+      }
+    });
+    base.reset();  // The commit can use its memory.
+  });
+}
+
+void run_patch(const Arguments& arguments) {
+  const std::string file = arguments.text("FILE");
+  const Json operations = read_patch(file, arguments.limits());
+  change_document(arguments, [&](Transaction& tx) { concerning(input_name(file), [&] { tx.patch(operations); }); });
+}
+
+}  // namespace
+
+Command init_command() {
+  return {
+      .name = "init",
+      .summary = "Make a store, empty or from a JSON template",
+      .parameters = {{"STORE", "the file to make, which must not exist"},
+                     {"[--from FILE]", "the template, or - for standard input"},
+                     doc_parameter,
+                     typed_parameter},
+      .examples = {"aunar init notes.db", "aunar init settings.db --from settings.json"},
+      .run = run_init,
+      .details = "Stores made from the same template share its contents, as if they had already synced.",
+  };
+}
+
+Command import_command() {
+  return {
+      .name = "import",
+      .summary = "Make the document equal to a JSON file, writing only what differs",
+      .parameters = {store_parameter,
+                     {"FILE", "the JSON, or - for standard input"},
+                     {"[--at PATH]", "where it goes; the root by default"},
+                     {"[--base OLD]", "apply only what differs from this file, so that others' edits stay"},
+                     doc_parameter,
+                     typed_parameter},
+      .examples = {"aunar import notes.db notes.json", "aunar import notes.db edited.json --base notes.json"},
+      .run = run_import,
+      .details = "It keeps kinds: a counter is incremented, a text spliced, and a set added to.",
+  };
+}
+
+Command patch_command() {
+  return {
+      .name = "patch",
+      .summary = "Apply JSON Patch operations, all or none",
+      .parameters = {store_parameter,
+                     {"FILE", "operations, as an array or one on each line; - for standard input"},
+                     doc_parameter},
+      .examples = {R"(echo '{"op":"add","path":"/color","value":"red"}' | aunar patch notes.db -)"},
+      .run = run_patch,
+      .details = R"(It takes the operations of RFC 6902, and two more:
+  {"op":"incr","path":PATH,"value":N}
+  {"op":"splice","path":PATH,"at":N,"delete":N,"text":TEXT})",
+  };
+}
+
+}  // namespace aunar::cli

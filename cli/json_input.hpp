@@ -1,0 +1,20 @@
+#pragma once
+
+#include "command.hpp"
+
+#include <aunar/document/json.hpp>
+
+// Errors and warnings name the file, the line and the column.
+
+namespace aunar::cli {
+
+/// A file's JSON. Its text is freed before this returns.
+[[nodiscard]] Json read_json(const std::string& path, const Limits& limits);
+
+/// The array of a file's operations, which it holds as one JSON text or as one on each line.
+[[nodiscard]] Json read_patch(const std::string& path, const Limits& limits);
+
+/// VALUE: JSON if it parses and --string is absent, else a string. Broken JSON is an error.
+[[nodiscard]] Json value_of(const Arguments& arguments);
+
+}  // namespace aunar::cli

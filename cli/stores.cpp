@@ -1,0 +1,67 @@
+#include "stores.hpp"
+
+#include "terminal.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace aunar::cli {
+namespace {
+
+/// `word` as a user would have to type it.
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return c >= 0x80 || std::isalnum(c) != 0 ||
+           std::string_view("./_-").find(static_cast<char>(c)) != std::string::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode) {
+  std::error_code unknown;
+  if (std::filesystem::status(path, unknown).type() == std::filesystem::file_type::not_found) {
+    throw Error(ErrorCode::io, "there is no store at " + path + "; `aunar init " + shell_word(path) + "` makes one");
+  }
+  return Store::open(path, {.mode = mode, .limits = arguments.limits()});
+}
+
+Store open_store(const Arguments& arguments, OpenMode mode) {
+  return open_store(arguments, arguments.text("STORE"), mode);
+}
+
+std::string document_name(const Arguments& arguments) { return arguments.text("--doc", "main"); }
+
+Syntax syntax_of(const Arguments& arguments) { return arguments.has("--typed") ? Syntax::typed : Syntax::plain; }
+
+Selection selection_of(const Arguments& arguments) {
+  return {.names = arguments.all("--doc"), .prefix = arguments.text("--prefix")};
+}
+
+void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit) {
+  const Progress progress("Writing " + arguments.text("STORE"));
+  open_store(arguments).document(document_name(arguments)).change(edit);
+}
+
+std::string conflicts_hint(const Store& store, const std::string& document, std::size_t count) {
+  std::string command = "aunar conflicts " + shell_word(store.path().string());
+  if (document != "main") command += " --doc " + shell_word(document);
+  return counted(count, "conflict") + (count == 1 ? " is" : " are") + " open: see `" + command + "`";
+}
+
+std::size_t note_conflicts(const Store& store, const Selection& selection) {
+  std::size_t total = 0;
+  for (const DocumentInfo& info : store.info(selection).documents) {
+    if (info.type != Delta::type_name) continue;
+    const std::size_t count = store.document(info.name).conflicts().size();
+    if (count > 0) note(conflicts_hint(store, info.name, count));
+    total += count;
+  }
+  return total;
+}
+
+}  // namespace aunar::cli

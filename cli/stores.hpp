@@ -1,0 +1,34 @@
+#pragma once
+
+#include "command.hpp"
+
+#include <aunar/store/store.hpp>
+
+// What the commands that use a store have in common.
+
+namespace aunar::cli {
+
+inline const Parameter store_parameter{"STORE", "the store's file"};
+inline const Parameter doc_parameter{"[--doc NAME]", "the document; main by default"};
+inline const Parameter typed_parameter{"[--typed]", "typed JSON, which spells $counter, $set, $text and the rest"};
+inline const Parameter json_parameter{"[--json]", "print JSON"};
+/// For commands that take every document unless they are narrowed.
+inline const Parameter only_doc_parameter{"[--doc NAME]...", "only this document; all of them by default"};
+inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose names start with this"};
+
+/// Opens the store at `path`, or at STORE. It must exist.
+[[nodiscard]] Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode);
+[[nodiscard]] Store open_store(const Arguments& arguments, OpenMode mode = OpenMode::existing);
+[[nodiscard]] std::string document_name(const Arguments& arguments);
+[[nodiscard]] Syntax syntax_of(const Arguments& arguments);
+[[nodiscard]] Selection selection_of(const Arguments& arguments);
+
+/// Runs `edit` as one transaction on the document that STORE and --doc name.
+void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit);
+
+/// Words that say how many conflicts a document has open, and how to list them.
+[[nodiscard]] std::string conflicts_hint(const Store& store, const std::string& document, std::size_t count);
+/// Gives that hint on standard error for each selected document that needs it, and counts the conflicts in all.
+std::size_t note_conflicts(const Store& store, const Selection& selection);
+
+}  // namespace aunar::cli

@@ -1,0 +1,118 @@
+// The commands that look after a store's file.
+
+#include "commands.hpp"
+#include "json_output.hpp"
+#include "stores.hpp"
+#include "terminal.hpp"
+
+namespace aunar::cli {
+namespace {
+
+Json describe_store(const Store& store, const std::string& name) {
+  Json description;
+  description["document"] = name;
+  store.document(name).view([&](const Document& document) {
+    description["digest"] = document.digest().hex();
+    description["writers"] = document.version().writers().size();
+    description["conflicts"] = document.conflicts().size();
+    description["state_bytes"] = document.save().size();
+  });
+
+  const StoreInfo info = store.info();
+  description["file_bytes"] = info.file_bytes;
+  description["documents"] = Json::array();
+  for (const DocumentInfo& document : info.documents) {
+    description["documents"].push_back({{"name", document.name},
+                                        {"type", document.type},
+                                        {"snapshot_bytes", document.snapshot_bytes},
+                                        {"log_bytes", document.log_bytes}});
+  }
+  description["peers"] = Json::array();
+  for (const PeerInfo& peer : info.peers) {
+    description["peers"].push_back({{"id", in_hex(peer.incarnation)}, {"behind", peer.behind}});
+  }
+  return description;
+}
+
+std::string store_in_words(const Json& description) {
+  const auto word = [](const Json& text) { return printable(text.get<std::string>()); };
+  std::string text = "document   " + word(description["document"]) + "\n";
+  text += "digest     " + word(description["digest"]) + "\n";
+  text += "writers    " + description["writers"].dump() + "\n";
+  text += "conflicts  " + description["conflicts"].dump() + "\n";
+  text += "state      " + size_in_words(description["state_bytes"]) + "\n\n";
+  text += "The file takes " + size_in_words(description["file_bytes"]) + " and holds " +
+          counted(description["documents"].size(), "document") + ".\n";
+  for (const Json& document : description["documents"]) {
+    text += "  " + word(document["name"]);
+    if (document["type"] != Delta::type_name) text += " (" + word(document["type"]) + ")";
+    text += ": snapshot " + size_in_words(document["snapshot_bytes"]) + ", log " +
+            size_in_words(document["log_bytes"]) + "\n";
+  }
+  if (!description["peers"].empty())
+    text += "It has synced with " + counted(description["peers"].size(), "peer") + ".\n";
+  for (const Json& peer : description["peers"]) {
+    text += "  " + word(peer["id"]) + ": ";
+    text += peer["behind"] == 0 ? "up to date\n" : counted(peer["behind"], "change") + " behind\n";
+  }
+  return text;
+}
+
+void run_info(const Arguments& arguments) {
+  const Progress progress("Reading " + arguments.text("STORE"));
+  const Json description = describe_store(open_store(arguments, OpenMode::read_only), document_name(arguments));
+  if (arguments.has("--json")) {
+    print_json(description);
+  } else {
+    print(store_in_words(description));
+  }
+}
+
+void run_verify(const Arguments& arguments) {
+  const Progress progress("Verifying " + arguments.text("STORE"));
+  open_store(arguments, OpenMode::read_only).verify();
+  print("ok\n");
+}
+
+void run_compact(const Arguments& arguments) {
+  const Progress progress("Compacting " + arguments.text("STORE"));
+  Store store = open_store(arguments);
+  const std::uint64_t before = store.info().file_bytes;
+  store.compact();
+  print("from " + size_in_words(before) + " to " + size_in_words(store.info().file_bytes) + "\n");
+}
+
+}  // namespace
+
+Command info_command() {
+  return {
+      .name = "info",
+      .summary = "Describe a store and one of its documents",
+      .parameters = {store_parameter, json_parameter, doc_parameter},
+      .examples = {"aunar info notes.db"},
+      .run = run_info,
+      .details = "Two documents with the same digest hold the same state.",
+  };
+}
+
+Command verify_command() {
+  return {
+      .name = "verify",
+      .summary = "Read and check a whole store",
+      .parameters = {store_parameter},
+      .examples = {"aunar verify notes.db"},
+      .run = run_verify,
+  };
+}
+
+Command compact_command() {
+  return {
+      .name = "compact",
+      .summary = "Drop the log, and all removed content, from the file",
+      .parameters = {store_parameter},
+      .examples = {"aunar compact notes.db"},
+      .run = run_compact,
+  };
+}
+
+}  // namespace aunar::cli

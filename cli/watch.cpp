@@ -1,0 +1,56 @@
+#include "commands.hpp"
+#include "interrupt.hpp"
+#include "json_output.hpp"
+#include "stores.hpp"
+#include "terminal.hpp"
+
+#include <algorithm>
+
+namespace aunar::cli {
+namespace {
+
+void print_event(const Event& event) {
+  std::string lines;
+  for (const Edit& edit : event.edits) lines += json_line(to_patch(edit)) + "\n";
+  print(lines);
+
+  for (const Conflict& conflict : event.closed) {
+    if (std::ranges::find(event.opened, conflict.path, &Conflict::path) != event.opened.end()) continue;
+    note("conflict settled at " + path_in_words(conflict.path));
+  }
+  for (const Conflict& conflict : event.opened) note("conflict at " + path_in_words(conflict.path));
+}
+
+void run_watch(const Arguments& arguments) {
+  const Interrupt interrupt;
+  Store store = open_store(arguments, OpenMode::read_only);
+  StoredDocument document = store.document(document_name(arguments));
+  std::uint64_t revision = store.revision();
+
+  // Printing can fail, and what a listener throws would not end the command.
+  std::vector<Event> events;
+  const Subscription subscription =
+      document.subscribe(arguments.text("PATH"), [&](const Event& event) { events.push_back(event); });
+  note("watching " + arguments.text("STORE") + "; Ctrl-C stops");
+
+  for (bool stopping = false; !stopping;) {
+    stopping = interrupt.wait({});
+    revision = store.wait(revision, std::chrono::milliseconds(stopping ? 0 : 100));
+    for (const Event& event : std::exchange(events, {})) print_event(event);
+  }
+}
+
+}  // namespace
+
+Command watch_command() {
+  return {
+      .name = "watch",
+      .summary = "Print each change, by any process, as a line of JSON Patch",
+      .parameters = {store_parameter, {"[PATH]", "only changes at and under this JSON Pointer"}, doc_parameter},
+      .examples = {"aunar watch notes.db /todo"},
+      .run = run_watch,
+      .details = "`aunar patch` accepts the lines. Conflicts that open and close are noted on standard error.",
+  };
+}
+
+}  // namespace aunar::cli
