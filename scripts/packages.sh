@@ -35,6 +35,6 @@ install_packages() {
 
 # Configures a preset and builds it, one job for each core. Further arguments go to `cmake --build`.
 build_preset() {
-  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --preset "$1" >/dev/null
   cmake --build --preset "$1" --parallel "$(nproc)" "${@:2}"
 }
