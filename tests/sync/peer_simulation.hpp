@@ -1,0 +1,300 @@
+#pragma once
+
+// Runs the real `PeerProtocol` over a network that loses, repeats, reorders and partitions, between replicas that crash,
+// lose their logs, fail to write, and are restored or copied.
+
+#include <aunar/sim/partition.hpp>
+#include <aunar/sim/random.hpp>
+#include <aunar/sim/shrink.hpp>
+#include <aunar/sync/memory_storage.hpp>
+#include <aunar/sync/peer_protocol.hpp>
+
+#include "support/topology.hpp"
+
+#include <array>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace aunar::test {
+
+struct PeerEvent {
+  enum Kind { edit, wait, partition, crash, cut_log, fail_disk, back_up, restore, restore_while_open, copy };
+  Kind kind = edit;
+  std::size_t replica = 0;
+  std::size_t other = 0;
+  std::uint64_t amount = 0;
+
+  [[nodiscard]] std::string text() const {
+    constexpr std::array names{"edit",      "wait",    "partition", "crash",           "cut log",
+                               "fail disk", "back up", "restore",   "restore in use", "copy"};
+    return std::string(names[kind]) + " " + std::to_string(replica) + " " + std::to_string(other) + " " +
+           std::to_string(amount) + "\n";
+  }
+};
+
+/// A disk that can be full.
+class FallibleStorage final : public Storage {
+ public:
+  explicit FallibleStorage(Storage& inner) : inner_(inner) {}
+  void read(FunctionRef<void()> work) override { work(); }
+  void write(FunctionRef<void()> work) override {
+    if (std::exchange(fail_next, false)) throw Error(ErrorCode::io, "the disk is full");
+    work();
+  }
+  Summary summary(const Selection& selection) override { return inner_.summary(selection); }
+  std::optional<Bytes> difference(std::string_view name, ByteView known) override {
+    return inner_.difference(name, known);
+  }
+  Bytes join(std::span<const Bytes> deltas) override { return inner_.join(deltas); }
+  bool merge(std::string_view name, ByteView delta, Incarnation origin, const Limits& limits) override {
+    return inner_.merge(name, delta, origin, limits);
+  }
+  LogExtent extent() override { return inner_.extent(); }
+  std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override { return inner_.entries(after, bytes); }
+  std::optional<std::uint64_t> ack(AckKey key) override { return inner_.ack(key); }
+  void set_ack(AckKey key, std::uint64_t position) override { inner_.set_ack(key, position); }
+
+  bool fail_next = false;
+
+ private:
+  Storage& inner_;
+};
+
+/// `Subject` has a `Value` for `MemoryStorage`, its lattice `State`, `state(value)`, and `edit(value, writer, number)`,
+/// which returns a delta that no other edit does.
+template <class Subject>
+class PeerWorld {
+  using Memory = MemoryStorage<typename Subject::Value>;
+  using State = typename Subject::State;
+  using States = std::array<State, 2>;
+  static constexpr std::array<const char*, 2> names{"a", "b"};
+
+ public:
+  /// The seed settles the shape, the settings and the network's faults.
+  explicit PeerWorld(std::uint64_t seed) : random_(seed), nodes_(2 + random_.below(5)) {
+    links_ = connect_as(static_cast<Shape>(seed % 4), nodes_.size());
+    loss_ = std::array{0.0, 0.05, 0.3}[random_.below(3)];
+    options_ = {.flush_interval = Milliseconds(random_.below(2) * 20),
+                .group_bytes = random_.chance(0.5) ? 64U : 4096U,
+                .ack_delay = Milliseconds(random_.below(2) * 30),
+                .frame_bytes = random_.chance(0.5) ? 128U : 4096U,
+                .window_bytes = random_.chance(0.5) ? 100U : 8192U,
+                .resend_after = Milliseconds(100),
+                .heartbeat = Milliseconds(0),
+                .timeout = Milliseconds(3000),
+                .random = [this] { return random_.next(); }};
+    for (std::size_t at = 0; at < nodes_.size(); ++at) {
+      nodes_[at].memory = std::make_unique<Memory>(MemoryOptions{random_.chance(0.3) ? 300U : 100'000U, options_.random});
+      nodes_[at].backup = std::make_unique<Memory>(*nodes_[at].memory);
+      nodes_[at].disk = std::make_unique<FallibleStorage>(*nodes_[at].memory);
+      boot(at);
+    }
+  }
+
+  /// What went wrong, or nothing.
+  std::string play(const std::vector<PeerEvent>& events) {
+    try {
+      for (const PeerEvent& event : events) apply(event);
+      settle();
+      return {};
+    } catch (const std::exception& error) {
+      return error.what();
+    }
+  }
+
+ private:
+  struct Node {
+    std::unique_ptr<Memory> memory, backup;
+    std::unique_ptr<FallibleStorage> disk;
+    std::optional<PeerProtocol> protocol;
+    std::optional<Milliseconds> wake_at;
+    /// What it held each time its storage was replaced.
+    std::vector<States> past_lives;
+  };
+  struct Packet {
+    std::size_t from, to;
+    Bytes frame;
+  };
+  struct Made {
+    std::size_t document;
+    State delta, state_after;
+  };
+
+  static void require(bool holds, const std::string& law) {
+    if (!holds) throw std::runtime_error(law);
+  }
+  static bool covers(const States& later, const States& earlier) {
+    return precedes(earlier[0], later[0]) && precedes(earlier[1], later[1]);
+  }
+  States states(std::size_t at) {
+    return {Subject::state(nodes_[at].memory->value(names[0])), Subject::state(nodes_[at].memory->value(names[1]))};
+  }
+
+  void boot(std::size_t at) {
+    nodes_[at].protocol.emplace(*nodes_[at].disk, options_);
+    for (const std::size_t peer : links_[at]) nodes_[at].protocol->connect(peer);
+    nodes_[at].wake_at = now_;
+  }
+
+  void replace(std::size_t at, const Memory& source) {
+    nodes_[at].past_lives.push_back(states(at));
+    *nodes_[at].memory = Memory(source);
+    nodes_[at].wake_at = now_;
+  }
+
+  void apply(const PeerEvent& event) {
+    const std::size_t at = event.replica % nodes_.size();
+    Node& node = nodes_[at];
+    switch (event.kind) {
+      case PeerEvent::edit:
+        node.wake_at = now_;
+        return node.memory->change(names[event.other % 2], [&](auto& value) {
+          State delta = Subject::edit(value, node.memory->extent().incarnation, event.amount);
+          made_.push_back({event.other % 2, delta, Subject::state(value)});
+          return delta;
+        });
+      case PeerEvent::wait:
+        run_until(now_ + Milliseconds(event.amount % 4 == 0 ? event.amount % 6000 : event.amount % 150));
+        return check_claims();
+      case PeerEvent::partition:
+        return partitions_.push_back(sim::one_way(at, links_[at][event.other % links_[at].size()], now_.count(),
+                                                  now_.count() + event.amount % 5000));
+      case PeerEvent::crash:
+        return boot(at);
+      case PeerEvent::cut_log:
+        return node.memory->drop_log();
+      case PeerEvent::fail_disk:
+        node.disk->fail_next = true;
+        return;
+      case PeerEvent::back_up:
+        *node.backup = Memory(*node.memory);
+        return;
+      case PeerEvent::restore_while_open:
+        return replace(at, *node.backup);
+      case PeerEvent::restore:
+      case PeerEvent::copy:
+        replace(at, event.kind == PeerEvent::copy ? *nodes_[event.other % nodes_.size()].memory : *node.backup);
+        return boot(at);
+    }
+  }
+
+  void transmit(std::size_t from, std::size_t to, const Bytes& frame) {
+    require(frame.size() <= options_.frame_bytes, "a frame is too large");
+    for (const sim::Partition& blocks : partitions_) {
+      if (blocks(from, to, now_.count())) return;
+    }
+    for (int copies = random_.chance(0.1) ? 2 : 1; copies > 0; --copies) {
+      const std::size_t delay = random_.below(random_.chance(0.02) ? 8000 : 40);
+      if (!random_.chance(loss_)) network_.emplace(now_ + Milliseconds(1 + delay), Packet{from, to, frame});
+    }
+  }
+
+  void poll(std::size_t at) {
+    Node& node = nodes_[at];
+    const PeerProtocol::Effects effects = node.protocol->poll(now_);
+    node.wake_at = effects.wake_at;
+    for (const auto& [to, frame] : effects.send) transmit(at, to, frame);
+    for (const auto& [peer, reason] : effects.ended) {
+      require(reason.code() == ErrorCode::io, std::string("a connection ended: ") + reason.what());
+      node.protocol->connect(peer);
+      node.wake_at = now_;
+    }
+  }
+
+  /// Says whether all is quiet.
+  bool run_until(Milliseconds end) {
+    for (std::size_t steps = 0;; ++steps) {
+      require(steps < 200'000, "the protocol spins");
+      std::optional<Milliseconds> next;
+      if (!network_.empty()) next = network_.begin()->first;
+      for (const Node& node : nodes_) {
+        if (node.wake_at && (!next || *node.wake_at < *next)) next = node.wake_at;
+      }
+      now_ = std::max(now_, std::min(end, next.value_or(end)));
+      if (!next || *next > end) return !next;
+      for (; !network_.empty() && network_.begin()->first <= now_; network_.erase(network_.begin())) {
+        const Packet& packet = network_.begin()->second;
+        nodes_[packet.to].protocol->receive(packet.from, packet.frame);
+        nodes_[packet.to].wake_at = now_;
+      }
+      for (std::size_t at = 0; at < nodes_.size(); ++at) {
+        if (nodes_[at].wake_at && *nodes_[at].wake_at <= now_) poll(at);
+      }
+    }
+  }
+
+  void check_claims() {
+    std::vector<States> all;
+    for (std::size_t at = 0; at < nodes_.size(); ++at) all.push_back(states(at));
+    for (std::size_t at = 0; at < nodes_.size(); ++at) {
+      for (const std::size_t peer : links_[at]) {
+        if (!nodes_[at].protocol->status(peer).stored_there) continue;
+        const auto held = [&](const States& life) { return covers(life, all[at]); };
+        require(held(all[peer]) || std::ranges::any_of(nodes_[peer].past_lives, held),
+                "a replica counts as stored what its peer never had");
+      }
+    }
+    const States& sample = all[random_.below(all.size())];
+    for (const Made& made : made_) {
+      const State& state = sample[made.document];
+      require(!precedes(made.delta, state) || precedes(made.state_after, state), "an edit arrived before its causes");
+    }
+  }
+
+  void settle() {
+    States wanted;
+    for (std::size_t at = 0; at < nodes_.size(); ++at) {
+      const States held = states(at);
+      for (const std::size_t document : {0, 1}) wanted[document].join(held[document]);
+    }
+    require(run_until(now_ + std::chrono::minutes(10)), "traffic does not stop");
+    for (std::size_t at = 0; at < nodes_.size(); ++at) {
+      require(states(at) == wanted, "a replica did not end with the join of what all of them held");
+      for (const std::size_t peer : links_[at]) {
+        require(nodes_[at].protocol->status(peer).synced(), "a replica does not know that it has synced");
+      }
+    }
+    check_claims();
+  }
+
+  sim::Random random_;
+  std::vector<Node> nodes_;
+  Links links_;
+  PeerOptions options_;
+  double loss_ = 0;
+  Milliseconds now_{0};
+  std::multimap<Milliseconds, Packet> network_;
+  std::vector<sim::Partition> partitions_;
+  std::vector<Made> made_;
+};
+
+inline std::vector<PeerEvent> draw_peer_events(std::uint64_t seed) {
+  sim::Random random(~seed);
+  std::vector<PeerEvent> events(50);
+  for (PeerEvent& event : events) {
+    const std::size_t roll = random.below(32);
+    const std::size_t kind = roll < 14 ? PeerEvent::edit : roll < 24 ? PeerEvent::wait : roll - 24 + PeerEvent::partition;
+    event = {static_cast<PeerEvent::Kind>(kind), random.below(60), random.below(60), random.below(1'000'000)};
+  }
+  return events;
+}
+
+/// Plays one history for each seed. Returns the first failure, shrunk, or nothing.
+template <class Subject>
+std::string simulate_peers(std::uint64_t seeds) {
+  for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+    const auto fault = [&](const std::vector<PeerEvent>& events) { return PeerWorld<Subject>(seed).play(events); };
+    std::vector<PeerEvent> events = draw_peer_events(seed);
+    if (fault(events).empty()) continue;
+    events = sim::shrink(events, [&](const auto& fewer) { return !fault(fewer).empty(); });
+    std::string report = "seed " + std::to_string(seed) + ": " + fault(events) + "\n";
+    for (const PeerEvent& event : events) report += event.text();
+    return report;
+  }
+  return {};
+}
+
+}  // namespace aunar::test
