@@ -14,6 +14,8 @@ inline constexpr std::string_view token_subprotocol = "aunar.token.";
 inline constexpr std::uint16_t close_normally = 1000;
 inline constexpr std::uint16_t close_going_away = 1001;
 inline constexpr std::uint16_t close_refusing = 1008;
+/// A server does not wait on a client's acks, so they may as well travel with something else.
+inline constexpr Milliseconds lazy_ack_delay{200};
 /// How long the other side is given to hear a goodbye.
 inline constexpr Milliseconds goodbye_time{1000};
 

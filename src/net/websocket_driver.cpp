@@ -9,8 +9,6 @@ namespace aunar::detail {
 namespace {
 
 constexpr PeerId the_server = 0;
-// A server does not wait on a client's acks, so they may as well travel with something else.
-constexpr Milliseconds lazy_ack_delay{200};
 // How often one sync comes back to a connection that was cut.
 constexpr std::size_t comebacks = 5;
 // No heartbeat is larger.

@@ -9,6 +9,7 @@
 #include <aunar/sync/memory_storage.hpp>
 #include <aunar/sync/peer_protocol.hpp>
 
+#include "support/observed_storage.hpp"
 #include "support/topology.hpp"
 
 #include <array>
@@ -33,34 +34,6 @@ struct PeerEvent {
     return std::string(names[kind]) + " " + std::to_string(replica) + " " + std::to_string(other) + " " +
            std::to_string(amount) + "\n";
   }
-};
-
-/// A disk that can be full.
-class FallibleStorage final : public Storage {
- public:
-  explicit FallibleStorage(Storage& inner) : inner_(inner) {}
-  void read(FunctionRef<void()> work) override { work(); }
-  void write(FunctionRef<void()> work) override {
-    if (std::exchange(fail_next, false)) throw Error(ErrorCode::io, "the disk is full");
-    work();
-  }
-  Summary summary(const Selection& selection) override { return inner_.summary(selection); }
-  std::optional<Bytes> difference(std::string_view name, ByteView known) override {
-    return inner_.difference(name, known);
-  }
-  Bytes join(std::span<const Bytes> deltas) override { return inner_.join(deltas); }
-  bool merge(std::string_view name, ByteView delta, Incarnation origin, const Limits& limits) override {
-    return inner_.merge(name, delta, origin, limits);
-  }
-  LogExtent extent() override { return inner_.extent(); }
-  std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override { return inner_.entries(after, bytes); }
-  std::optional<std::uint64_t> ack(AckKey key) override { return inner_.ack(key); }
-  void set_ack(AckKey key, std::uint64_t position) override { inner_.set_ack(key, position); }
-
-  bool fail_next = false;
-
- private:
-  Storage& inner_;
 };
 
 /// `Subject` has a `Value` for `MemoryStorage`, its lattice `State`, `state(value)`, and `edit(value, writer, number)`,
@@ -89,7 +62,7 @@ class PeerWorld {
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
       nodes_[at].memory = std::make_unique<Memory>(MemoryOptions{random_.chance(0.3) ? 300U : 100'000U, options_.random});
       nodes_[at].backup = std::make_unique<Memory>(*nodes_[at].memory);
-      nodes_[at].disk = std::make_unique<FallibleStorage>(*nodes_[at].memory);
+      nodes_[at].disk = std::make_unique<ObservedStorage>(*nodes_[at].memory);
       boot(at);
     }
   }
@@ -108,7 +81,7 @@ class PeerWorld {
  private:
   struct Node {
     std::unique_ptr<Memory> memory, backup;
-    std::unique_ptr<FallibleStorage> disk;
+    std::unique_ptr<ObservedStorage> disk;
     std::optional<PeerProtocol> protocol;
     std::optional<Milliseconds> wake_at;
     /// What it held each time its storage was replaced.
@@ -167,7 +140,7 @@ class PeerWorld {
       case PeerEvent::cut_log:
         return node.memory->drop_log();
       case PeerEvent::fail_disk:
-        node.disk->fail_next = true;
+        node.disk->fail_next_write = true;
         return;
       case PeerEvent::back_up:
         *node.backup = Memory(*node.memory);

@@ -1,0 +1,205 @@
+"""A second client, written from docs/protocol.md alone, and a proxy that cuts connections."""
+
+import base64
+import contextlib
+import ctypes
+import hashlib
+import os
+import socket
+import struct
+import threading
+
+XXHASH = ctypes.CDLL("libxxhash.so.0")
+ZSTD = ctypes.CDLL("libzstd.so.1")
+HELLO, DATA, EAGER_DATA, REFUSAL = 1, 2, 3, 4
+CHANGE, MARK, ACK, ASK, VERSIONS, PRESENCE = 1, 2, 3, 4, 5, 6
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def sized(content):
+    return varint(len(content)) + content
+
+
+def seal(body, header=0x71):
+    sealed = bytes([header]) + body
+    return sealed + struct.pack(">I", XXHASH.XXH32(sealed, ctypes.c_size_t(len(sealed)), 0) & 0xFFFFFFFF)
+
+
+def unseal(frame):
+    body = frame[1:-4]
+    assert seal(body, frame[0]) == frame and frame[0] & ~8 == 0x71
+    if not frame[0] & 8:
+        return body
+    plain = ctypes.create_string_buffer(1 << 20)
+    return plain[: ZSTD.ZSTD_decompress(plain, ctypes.c_size_t(len(plain)), body, ctypes.c_size_t(len(body)))]
+
+
+class Reader:
+    def __init__(self, content):
+        self.rest = content
+
+    def take(self, size):
+        taken, self.rest = self.rest[:size], self.rest[size:]
+        return taken
+
+    def varint(self):
+        [byte] = self.take(1)
+        return byte if byte < 128 else byte & 127 | self.varint() << 7
+
+    def sized(self):
+        return self.take(self.varint())
+
+
+class Client:
+    """Connects as a browser does, with its token as a subprotocol. `status` is that of the handshake."""
+
+    def __init__(self, port, token=None, origin=None, subprotocol="aunar.1"):
+        self.socket = socket.create_connection(("127.0.0.1", port), timeout=30)
+        self.stream = self.socket.makefile("rb")
+        lines = [
+            "GET / HTTP/1.1",
+            f"Host: 127.0.0.1:{port}",
+            "Upgrade: websocket",
+            "Connection: Upgrade",
+            "Sec-WebSocket-Version: 13",
+            "Sec-WebSocket-Key: " + base64.b64encode(os.urandom(16)).decode(),
+            f"Sec-WebSocket-Protocol: {subprotocol}" + (f", aunar.token.{token.encode().hex()}" if token else ""),
+            *([f"Origin: {origin}"] if origin else []),
+        ]
+        self.socket.sendall("\r\n".join([*lines, "", ""]).encode())
+        self.status = int(self.stream.readline().split()[1])
+        self.headers = b"".join(iter(self.stream.readline, b"\r\n")).decode()
+        self.nonce, self.theirs, self.sent, self.received, self.inbox = 77, 0, 0, 0, []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stream.close()
+        self.socket.close()
+
+    def send_frame(self, frame):
+        sizes = (0xFE, struct.pack(">H", len(frame))) if len(frame) < 1 << 16 else (0xFF, struct.pack(">Q", len(frame)))
+        size = bytes([0x80 | len(frame)]) if len(frame) < 126 else bytes(sizes[:1]) + sizes[1]
+        self.socket.sendall(b"\x82" + size + bytes(4) + frame)  # A mask of zeros changes nothing.
+
+    def read_websocket(self):
+        """The opcode and the payload."""
+        first, size = self.stream.read(2)
+        if size >= 126:
+            size = int.from_bytes(self.stream.read(2 if size == 126 else 8))
+        return first & 15, self.stream.read(size)
+
+    def read_frame(self):
+        opcode, frame = self.read_websocket()
+        assert opcode == 2, f"the connection closed: {frame!r}"
+        body = unseal(frame)
+        return body[0], Reader(body[1:])
+
+    def refusal(self):
+        """Passes over other frames, and returns the reason with which the server closes the connection."""
+        while (frame := self.read_frame())[0] != REFUSAL:
+            pass
+        assert self.read_websocket()[0] == 8
+        frame[1].take(1)
+        return frame[1].sized().decode()
+
+    def hello(self):
+        kind, frame = self.read_frame()
+        assert kind == HELLO, frame.rest
+        [self.theirs] = struct.unpack("<Q", frame.take(8))
+        terms = sized(b"") + varint(0) + sized(b"") + b"\x01"
+        self.send_frame(seal(struct.pack("<BQQ", HELLO, self.nonce, 0) + os.urandom(8) + varint(0) + terms))
+        return self
+
+    def send_payload(self, payload):
+        self.sent += bool(payload)
+        head = struct.pack("<BI", DATA, (self.nonce + 3 * self.theirs) & 0xFFFFFFFF)
+        self.send_frame(seal(head + varint(self.received) + varint(0) + varint(self.sent if payload else 0) + payload))
+
+    def send(self, *messages):
+        self.send_payload(b"".join(map(sized, messages)))
+
+    def receive(self, wanted):
+        """The body of the next message of that kind."""
+        while True:
+            while self.inbox:
+                if (message := self.inbox.pop(0))[0] == wanted:
+                    return Reader(message[1:])
+            kind, frame = self.read_frame()
+            assert kind in (DATA, EAGER_DATA), frame.rest
+            frame.take(4), frame.varint(), frame.varint()
+            self.received = frame.varint() or self.received
+            while frame.rest:
+                self.inbox.append(frame.sized())
+
+    def ask_for_everything(self):
+        self.receive(ASK)
+        self.send(bytes([VERSIONS]) + seal(varint(0), header=0x61))
+
+
+class Listener:
+    """Hands each connection on a loopback port to `handle`, on a thread of its own."""
+
+    def __init__(self, handle):
+        self.socket = socket.create_server(("127.0.0.1", 0))
+        self.url = f"ws://127.0.0.1:{self.socket.getsockname()[1]}"
+        self.handle = handle
+        threading.Thread(target=self.accept, daemon=True).start()
+
+    def accept(self):
+        with contextlib.suppress(OSError):
+            while True:
+                threading.Thread(target=self.serve, args=[self.socket.accept()[0]], daemon=True).start()
+
+    def serve(self, connection):
+        with connection, contextlib.suppress(OSError):
+            self.handle(connection)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.socket.shutdown(socket.SHUT_RDWR)
+        self.socket.close()
+
+
+def cutting_proxy(port, allowance):
+    """Cuts each connection once it has carried that many bytes one way. `cuts` counts the times."""
+
+    def pump(source, sink):
+        left = allowance
+        with contextlib.suppress(OSError):
+            while left and (block := source.recv(min(left, 1 << 16))):
+                sink.sendall(block)
+                left -= len(block)
+        proxy.cuts += left == 0
+        with contextlib.suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)
+
+    def handle(client):
+        with socket.create_connection(("127.0.0.1", port)) as server:
+            back = threading.Thread(target=pump, args=[server, client], daemon=True)
+            back.start()
+            pump(client, server)
+            back.join()
+
+    proxy = Listener(handle)
+    proxy.cuts = 0
+    return proxy
+
+
+def answering(response):
+    """A server that reads a handshake, sends `response(accept_key)`, and waits for the client to go."""
+
+    def handle(connection):
+        request = connection.recv(4096).decode()
+        key = request.split("Sec-WebSocket-Key: ")[1].split()[0] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+        connection.sendall(response(base64.b64encode(hashlib.sha1(key.encode()).digest())))
+        while connection.recv(4096):
+            pass
+
+    return Listener(handle)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <aunar/error.hpp>
+#include <aunar/sync/storage.hpp>
+
+#include <functional>
+#include <utility>
+
+namespace aunar::test {
+
+/// Another storage, whose merges can be watched and whose disk can be full.
+class ObservedStorage final : public Storage {
+ public:
+  explicit ObservedStorage(Storage& inner) : inner_(inner) {}
+  void read(FunctionRef<void()> work) override { inner_.read(work); }
+  void write(FunctionRef<void()> work) override {
+    if (std::exchange(fail_next_write, false)) throw Error(ErrorCode::io, "the disk is full");
+    inner_.write(work);
+  }
+  Summary summary(const Selection& selection) override { return inner_.summary(selection); }
+  std::optional<Bytes> difference(std::string_view name, ByteView known) override {
+    return inner_.difference(name, known);
+  }
+  Bytes join(std::span<const Bytes> deltas) override { return inner_.join(deltas); }
+  bool merge(std::string_view name, ByteView delta, Incarnation origin, const Limits& limits) override {
+    if (on_merge) on_merge(delta);
+    return inner_.merge(name, delta, origin, limits);
+  }
+  LogExtent extent() override { return inner_.extent(); }
+  std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override { return inner_.entries(after, bytes); }
+  std::optional<std::uint64_t> ack(AckKey key) override { return inner_.ack(key); }
+  void set_ack(AckKey key, std::uint64_t position) override { inner_.set_ack(key, position); }
+
+  bool fail_next_write = false;
+  std::function<void(ByteView)> on_merge;
+
+ private:
+  Storage& inner_;
+};
+
+}  // namespace aunar::test
