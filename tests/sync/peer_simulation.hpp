@@ -248,9 +248,9 @@ inline std::vector<PeerEvent> draw_peer_events(std::uint64_t seed) {
   sim::Random random(~seed);
   std::vector<PeerEvent> events(50);
   for (PeerEvent& event : events) {
-    const std::size_t roll = random.below(32);
-    const std::size_t kind = roll < 14 ? PeerEvent::edit : roll < 24 ? PeerEvent::wait : roll - 24 + PeerEvent::partition;
-    event = {static_cast<PeerEvent::Kind>(kind), random.below(60), random.below(60), random.below(1'000'000)};
+    const auto usual = random.chance(0.6) ? PeerEvent::edit : PeerEvent::wait;
+    const auto any = static_cast<PeerEvent::Kind>(random.below(PeerEvent::copy + 1));
+    event = {random.chance(0.7) ? usual : any, random.below(60), random.below(60), random.below(1'000'000)};
   }
   return events;
 }
