@@ -15,10 +15,10 @@
 namespace aunar::bench {
 
 inline void allow_many_sockets() {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 struct LoadOptions {
@@ -91,9 +91,8 @@ class Load {
   void edit(std::size_t at, Clock::time_point due) {
     Version dots;
     clients_[at].storage.change(clients_[at].document, [&](Document& document) {
-      Delta delta = document.change([&](Transaction& tx) {
-        tx.set("/key" + std::to_string(random_.below(20)), random_.below(1'000'000'000));
-      });
+      Delta delta = document.change(
+          [&](Transaction& tx) { tx.set("/key" + std::to_string(random_.below(20)), random_.below(1'000'000'000)); });
       dots = delta.version();
       return delta;
     });

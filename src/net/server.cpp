@@ -24,16 +24,6 @@ constexpr std::size_t least_frame_cost = std::size_t{16} << 10;
 constexpr std::chrono::seconds allowed_burst{1};
 constexpr Milliseconds upkeep_interval{1000};
 
-struct ServedClient {
-  std::string address;
-  Grant grant;
-  /// Why it is to be turned away as soon as it can be told.
-  std::optional<Error> refusal;
-  bool admitted = false;
-  /// When its rate will have paid for all that it has sent.
-  std::chrono::microseconds paid_at{};
-};
-
 }  // namespace
 
 class Server::Loop {
@@ -69,6 +59,16 @@ class Server::Loop {
   }
 
  private:
+  struct Client {
+    std::string address;
+    Grant grant;
+    /// Why it is to be turned away as soon as it can be told.
+    std::optional<Error> refusal;
+    bool admitted = false;
+    /// When its rate will have paid for all that it has sent.
+    std::chrono::microseconds paid_at{};
+  };
+
   [[nodiscard]] bool tls() const { return !options_.key_file.empty(); }
 
   [[nodiscard]] PeerOptions protocol_options() const {
@@ -113,7 +113,7 @@ class Server::Loop {
     }
     if (now >= upkeep_at_) {
       upkeep_at_ = now + upkeep_interval;
-      store_.unload_idle(options_.idle);
+      metrics_.documents_loaded = store_.unload_idle(options_.idle);
     }
   }
 
@@ -180,7 +180,7 @@ class Server::Loop {
                      "this server speaks only the subprotocol " + std::string(detail::subprotocol));
     }
     // A browser hides an HTTP status from its page, so a bad token is refused over the WebSocket.
-    ServedClient& client = clients_.at(request.id);
+    Client& client = clients_.at(request.id);
     try {
       client.grant = gate_.grant(request.headers);
     } catch (const Error& error) {
@@ -190,7 +190,7 @@ class Server::Loop {
   }
 
   void admit(SocketId id) {
-    ServedClient& client = clients_.at(id);
+    Client& client = clients_.at(id);
     if (!client.refusal && metrics_.clients >= options_.max_clients) {
       client.refusal = Error(ErrorCode::io, "this server has as many clients as it takes");
     }
@@ -287,7 +287,7 @@ class Server::Loop {
   std::unique_ptr<Storage> storage_;
   PeerProtocol protocol_;
   std::uint16_t port_ = 0;
-  std::unordered_map<SocketId, ServedClient> clients_;
+  std::unordered_map<SocketId, Client> clients_;
   std::multimap<Milliseconds, SocketId> throttled_;
   detail::ServerMetrics metrics_;
   std::optional<Milliseconds> wake_at_;

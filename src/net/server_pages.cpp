@@ -32,6 +32,7 @@ std::string ServerMetrics::page() const {
   metric("sent_bytes_total", sent_bytes, "Bytes in frames to clients.");
   metric("changes_total", changes, "Documents changed by clients, counted once in each commit.");
   metric("throttles_total", throttles, "Times that a client was slowed down.");
+  metric("documents_loaded", documents_loaded, "Documents in memory.");
   metric("peers", peers, "Targets that the server syncs with.");
   metric("peers_online", peers_online, "Those of them that it can reach.");
   return out.str();

@@ -20,6 +20,7 @@ struct ServerMetrics {
   std::uint64_t sent_bytes = 0;
   std::uint64_t changes = 0;
   std::uint64_t throttles = 0;
+  std::uint64_t documents_loaded = 0;
   std::uint64_t peers = 0;
   std::uint64_t peers_online = 0;
 

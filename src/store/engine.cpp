@@ -43,14 +43,17 @@ void Engine::make_room() {
   crowded_at_ = std::max(cached_documents_, cached_documents_ + in_use + in_use / 4);  // The sum can wrap.
 }
 
-void Engine::unload_idle(std::chrono::milliseconds idle) {
+std::size_t Engine::unload_idle(std::chrono::milliseconds idle) {
+  std::size_t left = 0;
   session_.locked([&] {
     const auto now = std::chrono::steady_clock::now();
     std::erase_if(slots_, [&](const auto& entry) {
       return entry.second.use_count() == 1 &&
              std::chrono::duration_cast<std::chrono::milliseconds>(now - entry.second->used) >= idle;
     });
+    left = slots_.size();
   });
+  return left;
 }
 
 void Engine::post(const Slot& slot, Call call) {

@@ -52,7 +52,7 @@ class Engine {
   bool merge(std::string_view name, const Delta& delta, std::uint64_t origin = 0, ByteView encoded = {});
   /// Brings the documents that someone listens to up to date, and returns the file's revision.
   std::uint64_t refresh();
-  void unload_idle(std::chrono::milliseconds idle);
+  std::size_t unload_idle(std::chrono::milliseconds idle);
 
   /// These three work within a transaction, and load the document only if they must.
   [[nodiscard]] Version version(const Head& head);

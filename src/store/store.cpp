@@ -141,6 +141,6 @@ void Store::set_record(std::string_view key, ByteView bytes) {
   engine->session().transact(Intent::write, [&] { detail::write_record(engine->file(), key, bytes); });
 }
 
-void Store::unload_idle(std::chrono::milliseconds idle) { open_->flushed()->unload_idle(idle); }
+std::size_t Store::unload_idle(std::chrono::milliseconds idle) { return open_->flushed()->unload_idle(idle); }
 
 }  // namespace aunar

@@ -6,9 +6,7 @@
 #include <algorithm>
 
 namespace aunar {
-namespace {
-
-namespace wire = detail::wire;
+namespace detail {
 
 // Rows of the ack table are saved this lazily, since losing one only means sending something again.
 constexpr Milliseconds ack_saving_interval{5000};
@@ -19,8 +17,8 @@ constexpr Milliseconds cut_transfer_life{300'000};
 struct PeerConnection {
   Selection selection;
   Grant grant;
-  detail::PeerChannel channel;
-  std::optional<detail::PeerSession> session;
+  PeerChannel channel;
+  std::optional<PeerSession> session;
   std::vector<Bytes> frames;
   std::vector<wire::Message> messages;
   std::optional<Error> failure;
@@ -34,13 +32,18 @@ struct PeerConnection {
 
 struct CutTransfer {
   Incarnation peer = 0;
-  detail::Assembly assembly;
+  Assembly assembly;
   Milliseconds expires_at;
 };
 
-}  // namespace
+}  // namespace detail
+
+namespace wire = detail::wire;
 
 struct PeerProtocol::State {
+  using PeerConnection = detail::PeerConnection;
+  using CutTransfer = detail::CutTransfer;
+
   Storage& storage;
   PeerOptions options;
   std::map<PeerId, PeerConnection> peers;
@@ -101,9 +104,9 @@ struct PeerProtocol::State {
       effects.presence.push_back({id, {document, client, {}}});
     }
     if (peer.channel.assembly().size() == 0) return;
-    cut_transfers.push_back(
-        {session->terms().peer().incarnation, std::exchange(peer.channel.assembly(), {}), now + cut_transfer_life});
-    if (cut_transfers.size() > max_cut_transfers) cut_transfers.pop_front();
+    cut_transfers.push_back({session->terms().peer().incarnation, std::exchange(peer.channel.assembly(), {}),
+                             now + detail::cut_transfer_life});
+    if (cut_transfers.size() > detail::max_cut_transfers) cut_transfers.pop_front();
   }
 
   void read_frames(PeerId id, PeerConnection& peer) {
@@ -206,7 +209,7 @@ struct PeerProtocol::State {
     peer.channel.schedule(effects.wake_at);
     if (!peer.session) return;
     peer.session->schedule(effects.wake_at);
-    if (!save_at && peer.session->unsaved()) save_at = now + ack_saving_interval;
+    if (!save_at && peer.session->unsaved()) save_at = now + detail::ack_saving_interval;
   }
 
   void drop_failed() {
@@ -262,8 +265,8 @@ PeerProtocol::~PeerProtocol() = default;
 void PeerProtocol::connect(PeerId peer, Selection selection, Grant grant) {
   wire::check_terms(selection, grant);
   disconnect(peer);
-  state_->peers.emplace(peer,
-                        PeerConnection{std::move(selection), std::move(grant), detail::PeerChannel(state_->options)});
+  state_->peers.emplace(
+      peer, detail::PeerConnection{std::move(selection), std::move(grant), detail::PeerChannel(state_->options)});
 }
 
 void PeerProtocol::disconnect(PeerId peer) {
@@ -274,7 +277,7 @@ void PeerProtocol::disconnect(PeerId peer) {
 void PeerProtocol::receive(PeerId from, ByteView frame) {
   const auto found = state_->peers.find(from);
   if (found == state_->peers.end() || found->second.failure) return;
-  PeerConnection& peer = found->second;
+  detail::PeerConnection& peer = found->second;
   peer.received_bytes += frame.size();
   if (frame.size() > max_frame_bytes) {
     return peer.fail(
@@ -287,11 +290,11 @@ PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
   State& state = *state_;
   state.now = now;
   try {
-    state.each_peer([&](PeerId id, PeerConnection& peer) { state.read_frames(id, peer); });
+    state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.read_frames(id, peer); });
     state.store_changes();
-    state.each_peer([&](PeerId id, PeerConnection& peer) { state.take_messages(id, peer); });
+    state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.take_messages(id, peer); });
     state.pump_sessions();
-    state.each_peer([&](PeerId id, PeerConnection& peer) { state.flush(id, peer); });
+    state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.flush(id, peer); });
   } catch (const Error& error) {
     for (auto& [id, peer] : state.peers) {
       peer.failure = error;
@@ -302,7 +305,7 @@ PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
   state.save_acks();
   if (state.effects.held) ++state.last_ticket;
   if (state.save_at) detail::wake_by(state.effects.wake_at, *state.save_at);
-  std::erase_if(state.cut_transfers, [&](const CutTransfer& cut) { return now >= cut.expires_at; });
+  std::erase_if(state.cut_transfers, [&](const detail::CutTransfer& cut) { return now >= cut.expires_at; });
   if (!state.cut_transfers.empty()) detail::wake_by(state.effects.wake_at, state.cut_transfers.front().expires_at);
   return std::exchange(state.effects, {});
 }

@@ -9,7 +9,7 @@
 #include <map>
 
 namespace aunar {
-namespace {
+namespace detail {
 
 // Apart from the kinds of the peer protocol's frames, so that neither takes the other's for its own.
 constexpr std::uint8_t gossip_frame = 16;
@@ -23,14 +23,14 @@ struct Neighbour {
   std::size_t bytes = 0;
 
   /// Returns the state, if this part completes it.
-  std::optional<Bytes> add(const detail::MessagePart& part) {
+  std::optional<Bytes> add(const MessagePart& part) {
     if (part.digest != arriving) *this = {holds, part.digest};
     if (parts.try_emplace(part.offset, part.bytes.begin(), part.bytes.end()).second) bytes += part.bytes.size();
     if (bytes < part.total) return std::nullopt;
-    detail::Assembly assembly;
+    Assembly assembly;
     bytes = 0;
     for (const auto& [offset, content] : std::exchange(parts, {})) {
-      const detail::MessagePart next{part.digest, part.total, offset, content};
+      const MessagePart next{part.digest, part.total, offset, content};
       if (!assembly.reaches(next)) break;  // The sender has changed the size of its frames.
       if (auto whole = assembly.add(next)) return whole;
     }
@@ -38,13 +38,13 @@ struct Neighbour {
   }
 };
 
-}  // namespace
+}  // namespace detail
 
 struct StateGossip::State {
   Storage& storage;
   std::vector<PeerId> targets;
   GossipOptions options;
-  std::map<PeerId, Neighbour> heard;
+  std::map<PeerId, detail::Neighbour> heard;
   Milliseconds wake_at{0};
   /// The frames of the state that has this digest.
   std::optional<Digest> framed;
@@ -52,7 +52,7 @@ struct StateGossip::State {
 
   static Bytes frame(const Digest& digest, const std::optional<detail::MessagePart>& part) {
     ByteWriter out;
-    out.byte(gossip_frame);
+    out.byte(detail::gossip_frame);
     out.raw(digest.bytes);
     if (part) part->write(out);
     return detail::seal(detail::Format::message, out.view());
@@ -90,12 +90,12 @@ bool StateGossip::receive(PeerId from, ByteView frame) {
   const GossipOptions& options = state_->options;
   const detail::Unsealed envelope(detail::Format::message, frame, Limits{max_frame_bytes});
   ByteReader in(envelope.body());
-  if (in.byte() != gossip_frame) in.fail("this is not a frame of state gossip");
+  if (in.byte() != detail::gossip_frame) in.fail("this is not a frame of state gossip");
   const Digest holds = detail::read_digest(in);
   const auto part = in.done() ? std::nullopt : std::optional(detail::MessagePart::read(in, options.limits));
   in.expect_done();
 
-  Neighbour& neighbour = state_->heard[from];
+  detail::Neighbour& neighbour = state_->heard[from];
   neighbour.holds = holds;
   const std::optional<Bytes> whole = part ? neighbour.add(*part) : std::nullopt;
   if (!whole) return false;

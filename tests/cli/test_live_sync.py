@@ -137,6 +137,14 @@ class LiveSync(ServerTest):
         self.converge("a.db", "second.db")
         self.assertIn("the server is stopping; trying again", self.stop(watcher))
 
+    def test_an_idle_document_leaves_memory_while_its_client_stays(self):
+        server = self.serve("server.db", "--idle", 2)
+        self.start("sync", self.init("a.db", {"a": 1}), server.url, "--watch")
+        for loaded in 1, 0:
+            self.eventually(lambda loaded=loaded: self.metric(server, "documents_loaded") == loaded)
+        self.aunar("set", "a.db", "/b", 2)
+        self.converge("a.db", "server.db")
+
     def test_only_the_chosen_documents_move(self):
         server = self.serve()
         self.init("a.db")

@@ -27,7 +27,9 @@ class ObservedStorage final : public Storage {
     return inner_.merge(name, delta, origin, limits);
   }
   LogExtent extent() override { return inner_.extent(); }
-  std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override { return inner_.entries(after, bytes); }
+  std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override {
+    return inner_.entries(after, bytes);
+  }
   std::optional<std::uint64_t> ack(AckKey key) override { return inner_.ack(key); }
   void set_ack(AckKey key, std::uint64_t position) override { inner_.set_ack(key, position); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Runs the real `PeerProtocol` over a network that loses, repeats, reorders and partitions, between replicas that crash,
-// lose their logs, fail to write, and are restored or copied.
+// Runs the real `PeerProtocol` over a network that loses, repeats, reorders and partitions, between replicas that
+// crash, lose their logs, fail to write, and are restored or copied.
 
 #include <aunar/sim/partition.hpp>
 #include <aunar/sim/random.hpp>
@@ -29,7 +29,7 @@ struct PeerEvent {
   std::uint64_t amount = 0;
 
   [[nodiscard]] std::string text() const {
-    constexpr std::array names{"edit",      "wait",    "partition", "crash",           "cut log",
+    constexpr std::array names{"edit",      "wait",    "partition", "crash",          "cut log",
                                "fail disk", "back up", "restore",   "restore in use", "copy"};
     return std::string(names[kind]) + " " + std::to_string(replica) + " " + std::to_string(other) + " " +
            std::to_string(amount) + "\n";
@@ -60,7 +60,8 @@ class PeerWorld {
                 .timeout = Milliseconds(3000),
                 .random = [this] { return random_.next(); }};
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
-      nodes_[at].memory = std::make_unique<Memory>(MemoryOptions{random_.chance(0.3) ? 300U : 100'000U, options_.random});
+      nodes_[at].memory =
+          std::make_unique<Memory>(MemoryOptions{random_.chance(0.3) ? 300U : 100'000U, options_.random});
       nodes_[at].backup = std::make_unique<Memory>(*nodes_[at].memory);
       nodes_[at].disk = std::make_unique<ObservedStorage>(*nodes_[at].memory);
       boot(at);

@@ -68,7 +68,9 @@ struct NumbersSubject {
   }
 };
 
-TEST(PeerSimulation, DocumentsConvergeAndTrafficStops) { EXPECT_EQ(simulate_peers<DocumentSubject>(peer_seeds(120)), ""); }
+TEST(PeerSimulation, DocumentsConvergeAndTrafficStops) {
+  EXPECT_EQ(simulate_peers<DocumentSubject>(peer_seeds(120)), "");
+}
 TEST(PeerSimulation, SetsConvergeAndTrafficStops) { EXPECT_EQ(simulate_peers<SetSubject>(peer_seeds(60)), ""); }
 TEST(PeerSimulation, ALatticeWithNoVersionConvergesAndTrafficStops) {
   EXPECT_EQ(simulate_peers<NumbersSubject>(peer_seeds(300)), "");

@@ -130,7 +130,8 @@ class Store {
   /// Drops the log and rewrites the file, so that nothing that was removed stays in it.
   void compact();
   /// Frees the memory of the documents that nothing refers to, and that have not been used for this long.
-  void unload_idle(std::chrono::milliseconds idle);
+  /// Returns how many stay in memory.
+  std::size_t unload_idle(std::chrono::milliseconds idle);
 
  private:
   explicit Store(std::shared_ptr<detail::OpenStore> open) noexcept : open_(std::move(open)) {}
