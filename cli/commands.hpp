@@ -37,6 +37,9 @@ Command merge_command();
 Command inspect_command();
 Command sync_command();
 
+// net/serve.cpp
+Command serve_command();
+
 // upkeep.cpp
 Command info_command();
 Command verify_command();

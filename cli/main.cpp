@@ -19,7 +19,7 @@ std::vector<Section> all_sections() {
       {"Look after a store", {info_command(), verify_command(), compact_command()}},
   };
 #ifdef AUNAR_WITH_NET
-  // Commands of cli/net/.
+  sections.push_back({"Serve", {serve_command()}});
 #endif
 #ifdef AUNAR_WITH_SIM
   // Commands of cli/sim/.

@@ -3,6 +3,10 @@
 #include "json_output.hpp"
 #include "stores.hpp"
 #include "terminal.hpp"
+#ifdef AUNAR_WITH_NET
+#include "net/link_flags.hpp"
+#include "net/sync_link.hpp"
+#endif
 
 namespace aunar::cli {
 namespace {
@@ -42,8 +46,14 @@ void run_sync(const Arguments& arguments) {
   const std::string target = arguments.text("TARGET");
   std::error_code unknown;
   if (target.find("://") != std::string::npos || std::filesystem::is_directory(target, unknown)) {
+#ifdef AUNAR_WITH_NET
+    return sync_over_link(arguments, [&](const Store& store, std::uint64_t sent, std::uint64_t received) {
+      report_sync(arguments, store, sent, received);
+    });
+#else
     throw Error(ErrorCode::misuse,
                 "this build syncs only with stores; one with AUNAR_BUILD_NET reaches folders and URLs");
+#endif
   }
   sync_with_store(arguments);
 }
@@ -51,19 +61,25 @@ void run_sync(const Arguments& arguments) {
 }  // namespace
 
 Command sync_command() {
-  return {
+  Command command{
       .name = "sync",
       .summary = "Give each side what the other has",
       .parameters = {store_parameter,
-                     {"TARGET", "another store"},
+                     {"TARGET", "another store, a folder, ws[s]://HOST:PORT, s3://BUCKET/PREFIX or nats://HOST/BUCKET"},
                      {"[--watch]", "keep syncing until stopped"},
                      json_parameter,
                      only_doc_parameter,
                      prefix_parameter},
       .examples = {"aunar sync notes.db laptop.db"},
       .run = run_sync,
-      .details = "It exits with 0 only when both sides have stored what the other had.",
+      .details =
+          "It exits with 0 only when both sides have stored what the other had.\nA server's token comes from "
+          "AUNAR_TOKEN.",
   };
+#ifdef AUNAR_WITH_NET
+  add_link_parameters(command);
+#endif
+  return command;
 }
 
 }  // namespace aunar::cli

@@ -4,14 +4,14 @@ import json
 import urllib.error
 import urllib.request
 
-from support import CliTest
+from support import CliTest, skip
 
 
 class ServerTest(CliTest):
     def setUp(self):
         super().setUp()
         if self.attempt("serve", "--help").returncode != 0:
-            self.skipTest("this build has no aunar::net")
+            skip("this build has no aunar::net")
         self.env = {name: value for name, value in self.env.items() if not name.startswith("AUNAR_")}
 
     def serve(self, store="server.db", *flags, port=0):

@@ -1,0 +1,57 @@
+#include "net/sync_link.hpp"
+
+#include "interrupt.hpp"
+#include "net/link_flags.hpp"
+#include "stores.hpp"
+#include "terminal.hpp"
+
+namespace aunar::cli {
+namespace {
+
+/// Whether trying again is pointless until someone changes a token, a key or the program.
+bool is_final(const LinkStatus& status) {
+  return status.state == LinkState::offline && status.error &&
+         (status.error->code() == ErrorCode::denied || status.error->code() == ErrorCode::newer_format);
+}
+
+void watch_link(const Arguments& arguments, LinkOptions options,
+                FunctionRef<void(const Store&, std::uint64_t, std::uint64_t)> report) {
+  const Interrupt interrupt;
+  const Store store = open_store(arguments);
+  options.on_status = [online = false](const LinkStatus& status) mutable {
+    const bool was_online = std::exchange(online, status.state != LinkState::offline);
+    if (online && !was_online) note("connected");
+    if (status.error && !is_final(status))
+      note_warning(status.error->what() + std::string(online ? "" : "; trying again"));
+  };
+  const Link link = connect(store, arguments.text("TARGET"), std::move(options));
+
+  LinkStatus reported;
+  std::optional<std::uint64_t> revision;
+  while (!interrupt.wait(std::chrono::milliseconds(100))) {
+    const std::uint64_t latest = store.revision();
+    const LinkStatus status = link.status();
+    if (is_final(status)) throw Error(*status.error);
+    if (status.state != LinkState::synced || std::exchange(revision, latest) == latest) continue;
+    const std::uint64_t sent = status.sent_bytes - reported.sent_bytes;
+    const std::uint64_t received = status.received_bytes - reported.received_bytes;
+    if (sent + received != 0 || reported.state != LinkState::synced) report(store, sent, received);
+    reported = status;
+  }
+}
+
+}  // namespace
+
+void sync_over_link(const Arguments& arguments, FunctionRef<void(const Store&, std::uint64_t, std::uint64_t)> report) {
+  LinkOptions options = link_options(arguments);
+  options.selection = selection_of(arguments);
+  if (arguments.has("--watch")) return watch_link(arguments, std::move(options), report);
+  const Store store = open_store(arguments);
+  const LinkStatus status = [&] {
+    const Progress progress("Syncing");
+    return sync_once(store, arguments.text("TARGET"), std::move(options));
+  }();
+  report(store, status.sent_bytes, status.received_bytes);
+}
+
+}  // namespace aunar::cli
