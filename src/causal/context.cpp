@@ -92,7 +92,10 @@ void Context::insert(std::span<const DotRange> ranges) {
   insert_all(ranges);
 }
 
-void Context::join(const Context& other) { insert_all(other.ranges_); }
+void Context::join(const Context& other) {
+  if (other.ranges_.size() == 1) return insert(*other.begin());
+  insert_all(other.ranges_);
+}
 
 void Context::write(ByteWriter& out) const { detail::write_ranges(out, {begin(), end()}); }
 

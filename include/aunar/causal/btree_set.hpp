@@ -22,14 +22,16 @@ class BTreeSet {
     }
     Node* node = &root_;
     while (!node->leaf()) {
-      std::size_t index = node->child_for(value);
+      std::size_t index = node->rank(value);
       if (node->children[index].full()) {
         node->split(index);
         if (!(value < node->values[index])) ++index;
       }
       node = &node->children[index].fetched();
     }
-    node->values.insert(std::lower_bound(node->values.begin(), node->values.end(), value), std::move(value));
+    node->values.reserve(least_room);
+    const std::size_t index = node->rank(value);
+    node->values.insert(at(node->values, index), std::move(value));
   }
 
   template <class Key>
@@ -46,6 +48,7 @@ class BTreeSet {
 
  private:
   static constexpr std::size_t node_size = 32;
+  static constexpr std::size_t least_room = 4;
 
   /// A leaf holds values. In any other node, `values[i]` is a bound between children `i` and `i + 1`.
   struct Node {
@@ -62,9 +65,16 @@ class BTreeSet {
       return *this;
     }
 
+    /// How many values are not above `key`, which is also the child that `key` belongs to.
     template <class Key>
-    [[nodiscard]] std::size_t child_for(const Key& key) const {
-      return static_cast<std::size_t>(std::upper_bound(values.begin(), values.end(), key) - values.begin());
+    [[nodiscard]] std::size_t rank(const Key& key) const {
+      if (values.empty()) return 0;
+      // The steps do not depend on the comparisons, so there is no branch to mispredict.
+      std::size_t first = 0;
+      for (std::size_t left = values.size(); left > 1; left -= left / 2) {
+        first += (left / 2) * static_cast<std::size_t>(!(key < values[first + (left / 2)]));
+      }
+      return first + static_cast<std::size_t>(!(key < values[first]));
     }
 
     /// Moves the upper half of a full child to a new one. It gets all the memory that it needs before anything moves.
@@ -94,7 +104,7 @@ class BTreeSet {
         const auto found = std::lower_bound(values.begin(), values.end(), key);
         if (found != values.end() && !(key < *found)) values.erase(found);
       } else {
-        const std::size_t index = child_for(key);
+        const std::size_t index = rank(key);
         Node& child = children[index].fetched();
         child.erase(key);
         if (!child.leaf() || !child.values.empty()) return;

@@ -107,6 +107,7 @@ class Causal : public Placed<Self, Parts, Place> {  // NOLINT(bugprone-crtp-cons
   [[nodiscard]] std::vector<First> firsts() const {
     constexpr std::size_t depth = std::tuple_size_v<decltype(under())>;
     std::vector<First> all;
+    all.reserve(4);
     this->root().store_.each_under(under(), [&](const auto& fact, Dot /*dot*/) {
       if (all.empty() || all.back() != std::get<depth>(fact)) all.push_back(std::get<depth>(fact));
       return true;

@@ -96,6 +96,8 @@ class DotStore {
   std::vector<Dot> removed_by(const DotStore& other) const {
     std::vector<Dot> removed;
     for (const DotRange& range : other.context_) {
+      // The usual delta is one new dot, and the context is far quicker to ask than the index.
+      if (range.length == 1 && !context_.contains(range)) continue;
       facts_.each_in(range, [&](Dot dot, const Fact& fact) {
         const Fact* theirs = other.facts_.find(dot);
         if (theirs == nullptr) removed.push_back(dot);
