@@ -40,6 +40,9 @@ Command sync_command();
 // net/serve.cpp
 Command serve_command();
 
+// sim/sim.cpp
+Command sim_command();
+
 // upkeep.cpp
 Command info_command();
 Command verify_command();

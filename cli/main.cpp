@@ -22,7 +22,7 @@ std::vector<Section> all_sections() {
   sections.push_back({"Serve", {serve_command()}});
 #endif
 #ifdef AUNAR_WITH_SIM
-  // Commands of cli/sim/.
+  sections.push_back({"Test", {sim_command()}});
 #endif
   return sections;
 }

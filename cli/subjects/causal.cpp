@@ -28,7 +28,7 @@ struct FlagSubject : CausalSpecification {
   static std::string describe(const Edit& edit) { return edit.fact == "on" ? "enable" : "disable"; }
 };
 
-/// A map of maps of registers, whose facts are such as "a/b/c".
+/// A map of maps of registers, whose facts are such as "x/y/z".
 struct MapSubject : CausalSpecification {
   using State = ORMap<std::string, ORMap<std::string, MVRegister<std::string>>>;
 

@@ -39,7 +39,7 @@ struct NamedAmounts {
   static Edit draw(Turn& turn) { return {letter(turn, 2), Counter::draw(turn)}; }
   static std::string describe(const Edit& edit) { return edit.first + ": " + Counter::describe(edit.second); }
   static Sums expected(Seen<Edit> seen) {
-    Sums sums{{"a", 0}, {"b", 0}};
+    Sums sums{{"x", 0}, {"y", 0}};
     for (const auto* made : seen) sums[made->edit.first] += made->edit.second;
     return sums;
   }
@@ -50,16 +50,16 @@ struct NamedAmounts {
 
 struct ProductSubject : NamedAmounts {
   struct State : Product<State> {
-    PNCounter a;
-    PNCounter b;
+    PNCounter x;
+    PNCounter y;
     static constexpr std::string_view type_name = "pair";
-    static auto fields() { return std::tuple(&State::a, &State::b); }
+    static auto fields() { return std::tuple(&State::x, &State::y); }
   };
 
   static State apply(State& state, const Edit& edit, Writer writer) {
-    return state.update(edit.first == "a" ? &State::a : &State::b, mutator(edit, writer));
+    return state.update(edit.first == "x" ? &State::x : &State::y, mutator(edit, writer));
   }
-  static Sums read(const State& state) { return {{"a", state.a.value()}, {"b", state.b.value()}}; }
+  static Sums read(const State& state) { return {{"x", state.x.value()}, {"y", state.y.value()}}; }
 };
 
 struct LatticeMapSubject : NamedAmounts {
@@ -68,7 +68,7 @@ struct LatticeMapSubject : NamedAmounts {
   static State apply(State& map, const Edit& edit, Writer writer) {
     return map.update(edit.first, mutator(edit, writer));
   }
-  static Sums read(const State& map) { return {{"a", map["a"].value()}, {"b", map["b"].value()}}; }
+  static Sums read(const State& map) { return {{"x", map["x"].value()}, {"y", map["y"].value()}}; }
 };
 
 struct VersionVectorSubject {

@@ -16,8 +16,8 @@ namespace aunar::sim::subjects {
 
 using Strings = std::vector<std::string>;
 
-/// One of the first `count` letters.
-inline std::string letter(Turn& turn, std::size_t count = 4) { return {static_cast<char>('a' + turn.below(count))}; }
+/// One of `count` letters, up to 12. They are far from the a, b and c that stand for states in a report.
+inline std::string letter(Turn& turn, std::size_t count = 4) { return {"xyzwpqrstuvn"[turn.below(count)]}; }
 
 /// A counter reads as the sum of its edits.
 template <class Counter>
@@ -72,7 +72,7 @@ struct LatestSubject {
   }
 };
 
-/// An edit to any causal type. A fact is a value after the keys that lead to it, such as "x/a".
+/// An edit to any causal type. A fact is a value after the keys that lead to it, such as "x/y".
 struct Replacement {
   /// It replaces the facts that start with this.
   std::string scope;

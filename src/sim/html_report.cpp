@@ -54,6 +54,10 @@ constexpr std::string_view svg_markers = R"(<defs>
 <path d="M1 1 9 9M1 9 9 1"/></marker></defs>
 )";
 
+constexpr std::string_view legend =
+    "<p class=\"soft\"><small>Red rows should be equal. A state is shown as it reads. ⊔ is join, and ⊥ the empty state."
+    "</small></p>\n";
+
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char unit : text) {
@@ -91,7 +95,7 @@ class Timelines {
       const int y = top(first_at_rest_) - band_heading;
       out_ << R"(<rect class="band" rx="8" y=")" << y << "\" width=\"" << width << "\" height=\"" << height - y
            << "\"/>";
-      text("note", margin, y + 19, "Everything is delivered");
+      text("note", margin, y + 19, "All is delivered");
     }
     for (std::size_t replica = 0; replica < failure_.history.replicas; ++replica) {
       const int x = left(replica) + (card_width / 2);
@@ -107,12 +111,12 @@ class Timelines {
 
  private:
   static constexpr int margin = 14;
-  static constexpr int gap = 54;
-  static constexpr int card_width = 284;
+  static constexpr int gap = 104;
+  static constexpr int card_width = 250;
   static constexpr int card_height = 44;
   static constexpr int row_height = 56;
   static constexpr int band_heading = 30;
-  static constexpr std::size_t longest_line = 35;
+  static constexpr std::size_t longest_line = 31;
 
   static int left(std::size_t replica) { return margin + (static_cast<int>(replica) * (card_width + gap)); }
   [[nodiscard]] int top(std::size_t step) const {
@@ -132,12 +136,12 @@ class Timelines {
     const int end = left(receiver) + (sender > receiver ? card_width : 0);
     const int reach = sender > receiver ? gap : -gap;
     const int turn = sender == receiver ? end : end + reach;
-    const int bend = sender == receiver ? end - margin : end + (reach * 2 / 3);
+    const int bend = sender == receiver ? end - margin : end + (reach / 2);
     const int y1 = top(from) + (card_height / 2);
     const int y2 = top(to) + (card_height / 2);
     out_ << "<path class=\"message" << (steps_[to].kind == Event::Kind::drop ? " lost" : "") << "\" d=\"M" << start
-         << ' ' << y1 << 'H' << turn << 'C' << (bend + end) / 2 << ' ' << y1 << ' ' << bend << ' ' << y2 << ' '
-         << (bend + (3 * end)) / 4 << ' ' << y2 << 'H' << end << "\"/>\n";
+         << ' ' << y1 << 'H' << turn << 'C' << bend << ' ' << y1 << ' ' << bend << ' ' << y2 << ' ' << end << ' ' << y2
+         << "\"/>\n";
   }
 
   void card(std::size_t i) {
@@ -182,10 +186,11 @@ std::string Failure::html() const {
       << R"(<meta name="viewport" content="width=device-width, initial-scale=1">)" << "\n<title>" << title
       << "</title>\n<style>" << page_style << "</style>\n<h1>" << title << "</h1>\n<p>" << escaped(statement_of(law))
       << "</p>\n<p class=\"soft\">" << detail::provenance(*this) << "</p>\n<h2>What went wrong</h2>\n<table>\n";
-  for (const auto& [label, value] : evidence) {
-    out << R"(<tr><th scope="row">)" << escaped(label) << "<td><code>" << escaped(value) << "</code>\n";
+  for (const auto& [label, value, disagrees] : evidence) {
+    out << (disagrees ? R"(<tr class="culprit">)" : "<tr>") << R"(<th scope="row">)" << escaped(label) << "<td><code>"
+        << escaped(value) << "</code>\n";
   }
-  out << "</table>\n<h2>How it got there</h2>\n";
+  out << "</table>\n" << legend << "<h2>How it got there</h2>\n";
   Timelines(*this, out).draw();
   out << "<h2>Every step in full</h2>\n";
   write_steps(*this, out);

@@ -102,6 +102,7 @@ void Laws::fail(Law law, std::initializer_list<Term> terms) const {
     const std::string origin = slot < first_free_slot ? "" : " (" + (*origins_)[slot] + ")";
     evidence.push_back({std::string(label) + origin, world_.show_state(slot)});
   }
+  evidence.end()[-2].disagrees = evidence.end()[-1].disagrees = true;
   if (evidence.end()[-2].value == evidence.end()[-1].value) {
     // They read alike, so only their bytes can show how they differ.
     for (const auto& [label, slot] : {terms.end()[-2], terms.end()[-1]}) {

@@ -209,7 +209,8 @@ void Runner::check_specification(std::size_t replica) {
   const std::string name = replica_name(replica);
   if (mismatch->expected.empty()) throw Broken{Law::specification, {{"at " + name, std::move(mismatch->found)}}};
   throw Broken{Law::specification,
-               {{name + " reads", std::move(mismatch->found)}, {name + " should read", std::move(mismatch->expected)}}};
+               {{name + " reads", std::move(mismatch->found), true},
+                {name + " should read", std::move(mismatch->expected), true}}};
 }
 
 void Runner::check_agreement() {
@@ -219,7 +220,8 @@ void Runner::check_agreement() {
     laws_.check_same(first, bytes, snapshot(other));
     if (world_.reads_equal(0, other)) continue;
     throw Broken{Law::convergence,
-                 {{"A reads", world_.show_replica(0)}, {replica_name(other) + " reads", world_.show_replica(other)}}};
+                 {{"A reads", world_.show_replica(0), true},
+                  {replica_name(other) + " reads", world_.show_replica(other), true}}};
   }
   for (std::size_t replica = 0; replica < replicas_.size(); ++replica) check_specification(replica);
 }

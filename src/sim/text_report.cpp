@@ -53,7 +53,7 @@ std::string Failure::text() const {
   }
   std::vector<TextRow> shown;
   shown.reserve(evidence.size());
-  for (const auto& [label, value] : evidence) shown.push_back({label, value});
+  for (const Evidence& item : evidence) shown.push_back({item.label, item.value});
   return one_line(detail::headline(*this)) + '\n' + std::string(statement_of(law)) + '\n' + detail::provenance(*this) +
          "\n\n" + aligned(story) + '\n' + aligned(shown);
 }

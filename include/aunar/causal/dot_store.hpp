@@ -1,8 +1,8 @@
 #pragma once
 
+#include <aunar/causal/btree_set.hpp>
 #include <aunar/causal/context.hpp>
 #include <aunar/causal/dot_index.hpp>
-#include <aunar/causal/btree_set.hpp>
 #include <aunar/lattice/element.hpp>
 
 #include <optional>

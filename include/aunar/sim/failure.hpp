@@ -49,6 +49,8 @@ struct Step {
 struct Evidence {
   std::string label;
   std::string value;
+  /// Whether it is one of those that should have been equal.
+  bool disagrees = false;
 };
 
 /// A broken law, with the history that breaks it.
