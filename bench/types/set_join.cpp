@@ -15,8 +15,7 @@ namespace {
 class JoinedSet {
  public:
   JoinedSet(std::size_t size, bool at_random) : at_random_(at_random), random_(size), live_(size) {
-    for (std::string& element : live_) std::ignore = sender_.add(owner, element = fresh());
-    set_ = sender_;
+    for (std::string& element : live_) set_.join(sender_.add(owner, element = fresh()));
   }
 
   void round() {

@@ -12,7 +12,7 @@ constexpr Slot inner_slot = 3;
 
 /// An encoding in hex, cut short if it is long.
 std::string hex_of(ByteView bytes) {
-  constexpr std::size_t longest = 96;
+  constexpr std::size_t longest = 32;
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
   for (const std::byte byte : bytes.first(std::min(bytes.size(), longest))) {
@@ -96,20 +96,26 @@ void Laws::expect_equal(Law law, std::initializer_list<Term> terms) const {
 }
 
 void Laws::fail(Law law, std::initializer_list<Term> terms) const {
-  if (origins_ == nullptr) throw Broken{law};
+  const Term& left = terms.end()[-2];
+  const Term& right = terms.end()[-1];
+  const bool hidden = world_.show_state(left.slot) == world_.show_state(right.slot);
+  if (origins_ == nullptr) throw Broken{law, {}, hidden};
+
   std::vector<Evidence> evidence;
-  for (const auto& [label, slot] : terms) {
-    const std::string origin = slot < first_free_slot ? "" : " (" + (*origins_)[slot] + ")";
-    evidence.push_back({std::string(label) + origin, world_.show_state(slot)});
+  for (const Term& term : terms) {
+    const std::string origin = term.slot < first_free_slot ? "" : " (" + (*origins_)[term.slot] + ")";
+    evidence.push_back({std::string(term.label) + origin, world_.show_state(term.slot), &term >= &left});
   }
-  evidence.end()[-2].disagrees = evidence.end()[-1].disagrees = true;
-  if (evidence.end()[-2].value == evidence.end()[-1].value) {
-    // They read alike, so only their bytes can show how they differ.
-    for (const auto& [label, slot] : {terms.end()[-2], terms.end()[-1]}) {
-      evidence.push_back({"bytes of " + std::string(label), hex_of(world_.encode(slot))});
-    }
+  if (hidden) {
+    // Only their bytes can show how they differ.
+    const Bytes left_bytes = world_.encode(left.slot);
+    const Bytes right_bytes = world_.encode(right.slot);
+    const auto at = static_cast<std::size_t>(std::ranges::mismatch(left_bytes, right_bytes).in1 - left_bytes.begin());
+    const std::string from = " in bytes, from byte " + std::to_string(at);
+    evidence.push_back({std::string(left.label) + from, hex_of(ByteView(left_bytes).subspan(at)), true});
+    evidence.push_back({std::string(right.label) + from, hex_of(ByteView(right_bytes).subspan(at)), true});
   }
-  throw Broken{law, std::move(evidence)};
+  throw Broken{law, std::move(evidence), hidden};
 }
 
 }  // namespace aunar::sim::detail

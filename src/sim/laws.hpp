@@ -14,6 +14,8 @@ namespace aunar::sim::detail {
 struct Broken {
   Law law;
   std::vector<Evidence> evidence;
+  /// Whether the states that should be equal read alike, which makes for a poor report.
+  bool hidden = false;
 };
 
 /// Checks the laws of a lattice on the states that a run has reached. Each check throws `Broken` if its law fails.

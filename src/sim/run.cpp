@@ -15,21 +15,16 @@ constexpr std::size_t triples_in_a_large_sample = 500;
 
 }  // namespace
 
-std::optional<Law> Runner::play(const History& history, Depth depth) {
-  const std::optional<Broken> broken = attempt(history, depth);
-  return broken ? std::optional(broken->law) : std::nullopt;
-}
-
 History Runner::spell_out(const History& history) {
   spelled_.emplace();
-  attempt(history, Depth::sampled);
+  play(history, Depth::sampled);
   return {history.subject, history.seed, history.replicas, *std::exchange(spelled_, std::nullopt)};
 }
 
 std::optional<Failure> Runner::explain(const History& history) {
   laws_.explain_with(&narrator_.emplace(world_).origins());
   std::optional<Failure> failure;
-  if (std::optional<Broken> broken = attempt(history, Depth::thorough)) {
+  if (std::optional<Broken> broken = play(history, Depth::thorough)) {
     narrator_->interrupt();
     failure = {.law = broken->law,
                .evidence = std::move(broken->evidence),
@@ -43,7 +38,7 @@ std::optional<Failure> Runner::explain(const History& history) {
   return failure;
 }
 
-std::optional<Broken> Runner::attempt(const History& history, Depth depth) {
+std::optional<Broken> Runner::play(const History& history, Depth depth) {
   try {
     start(history.replicas);
     for (const Event& event : history.events) {

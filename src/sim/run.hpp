@@ -23,7 +23,7 @@ class Runner {
   explicit Runner(World& world) : world_(world), laws_(world) {}
 
   /// The first law that the history breaks.
-  [[nodiscard]] std::optional<Law> play(const History& history, Depth depth);
+  std::optional<Broken> play(const History& history, Depth depth);
   /// The same run in a form that shrinks well: no seeds in its edits, every number reduced, no event without effect.
   [[nodiscard]] History spell_out(const History& history);
   /// The run with its steps and evidence, if it fails.
@@ -43,7 +43,6 @@ class Runner {
     std::optional<Slot> snapshot;
   };
 
-  std::optional<Broken> attempt(const History& history, Depth depth);
   void start(std::size_t replicas);
   void edit(const Event& event);
   void send(const Event& event);

@@ -39,10 +39,15 @@ class Shrinker {
 
  private:
   bool keep_if_fails(const History& candidate) {
-    const std::optional<Law> law = runner_.play(candidate, is_sampled(law_) ? Depth::thorough : Depth::sampled);
-    if (!law) return false;
+    const std::optional<Broken> broken = runner_.play(candidate, is_sampled(law_) ? Depth::thorough : Depth::sampled);
+    if (!broken) return false;
+    // Smaller values are not worth a report in which the two sides read alike.
+    if (broken->hidden && !hidden_ && candidate.events.size() == best_.events.size() &&
+        candidate.replicas == best_.replicas)
+      return false;
     best_ = candidate;
-    law_ = *law;
+    law_ = broken->law;
+    hidden_ = broken->hidden;
     return true;
   }
 
@@ -143,6 +148,8 @@ class Shrinker {
   Runner& runner_;
   History best_;
   Law law_;
+  /// True at first, so that the history is spelled out whatever it shows.
+  bool hidden_ = true;
 };
 
 }  // namespace

@@ -13,13 +13,13 @@ std::optional<Failure> find_failure(const AnySubject& subject, const Options& op
   detail::Runner runner(*world);
   for (std::size_t run = 0; run < options.runs; ++run) {
     History history = History::draw(options.seed + run, options);
-    const std::optional<Law> law = runner.play(history, detail::Depth::sampled);
-    if (!law) continue;
+    const std::optional<detail::Broken> broken = runner.play(history, detail::Depth::sampled);
+    if (!broken) continue;
     history.subject = subject.name();
-    std::optional<Failure> failure = runner.explain(detail::shrink_history(runner, history, *law));
+    std::optional<Failure> failure = runner.explain(detail::shrink_history(runner, history, broken->law));
     if (!failure) {
       throw Error(ErrorCode::misuse,
-                  subject.name() + " broke " + std::string(name_of(*law)) + " with seed " +
+                  subject.name() + " broke " + std::string(name_of(broken->law)) + " with seed " +
                       std::to_string(history.seed) +
                       ", but not when that was replayed: a subject must take every choice from its Turn");
     }

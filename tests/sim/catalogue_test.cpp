@@ -46,6 +46,11 @@ TEST_P(Broken, IsCaughtShrunkAndCaughtAgainOnReplay) {
   }
 }
 
+TEST(Shrinking, KeepsTheValuesThatShowADisagreement) {
+  const Failure failure = find_failure(subjects::find_entry("lww-no-tie-break")->subject).value();
+  EXPECT_NE(failure.evidence.at(0).value, failure.evidence.at(1).value) << failure.text();
+}
+
 INSTANTIATE_TEST_SUITE_P(Catalogue, Sound, testing::ValuesIn(names(false)), test_name);
 INSTANTIATE_TEST_SUITE_P(Catalogue, Broken, testing::ValuesIn(names(true)), test_name);
 

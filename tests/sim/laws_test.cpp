@@ -41,7 +41,7 @@ struct Bits {
   void join(const Bits& other) {
     const unsigned both = bits | other.bits;
     const bool apart = std::popcount(bits) > 1 && std::popcount(other.bits) > 1 && (bits & other.bits) == 0;
-    if (fault == Fault::commutativity && apart && sampling) return;
+    if (fault == Fault::commutativity && bits != 0 && sampling) return;
     if (fault == Fault::associativity && apart && sampling) return void(bits = 63);
     if (fault == Fault::idempotence && bits == other.bits && sampling) return void(bits = 63);
     if (fault == Fault::bottom && bits == 0 && std::popcount(both) > 1 && sampling) return;
