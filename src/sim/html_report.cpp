@@ -116,7 +116,8 @@ class Timelines {
   static constexpr int card_height = 44;
   static constexpr int row_height = 56;
   static constexpr int band_heading = 30;
-  static constexpr std::size_t longest_line = 31;
+  static constexpr std::size_t longest_action = 34;
+  static constexpr std::size_t longest_read = 31;
 
   static int left(std::size_t replica) { return margin + (static_cast<int>(replica) * (card_width + gap)); }
   [[nodiscard]] int top(std::size_t step) const {
@@ -154,8 +155,8 @@ class Timelines {
          << escaped(step.action + '\n' + step.read) << R"(</title><rect rx="6" x=")" << x << "\" y=\"" << y
          << "\" width=\"" << card_width << "\" height=\"" << card_height << "\"/>";
     const std::string action = std::to_string(i + 1) + ". " + step.action;
-    text("action", x + 10, y + (step.read.empty() ? 27 : 18), clipped(action, longest_line));
-    if (!step.read.empty()) text("read", x + 10, y + 35, clipped("reads " + step.read, longest_line));
+    text("action", x + 10, y + (step.read.empty() ? 27 : 18), clipped(action, longest_action));
+    if (!step.read.empty()) text("read", x + 10, y + 35, clipped("reads " + step.read, longest_read));
     out_ << "</g>\n";
   }
 

@@ -18,8 +18,8 @@ bool is_sampled(Law law) {
          law != Law::canonical_bytes;
 }
 
-/// Each pass tries simpler histories, and keeps those that fail. Every one that is kept is less in a fixed order
-/// (events, then replicas, then numbers), so it ends.
+/// Each pass but `reveal` tries simpler histories, and keeps those that fail. Every one that is kept is less in a fixed
+/// order (events, then replicas, then numbers), so it ends.
 class Shrinker {
  public:
   Shrinker(Runner& runner, History history, Law law) : runner_(runner), best_(std::move(history)), law_(law) {}
@@ -32,14 +32,17 @@ class Shrinker {
       remove_events();
       remove_pairs();
       remove_replicas();
+      reveal();
       lower_values();
     } while (best_ != before);
     return std::move(best_);
   }
 
  private:
+  [[nodiscard]] Depth depth() const { return is_sampled(law_) ? Depth::thorough : Depth::sampled; }
+
   bool keep_if_fails(const History& candidate) {
-    const std::optional<Broken> broken = runner_.play(candidate, is_sampled(law_) ? Depth::thorough : Depth::sampled);
+    const std::optional<Broken> broken = runner_.play(candidate, depth());
     if (!broken) return false;
     // Smaller values are not worth a report in which the two sides read alike.
     if (broken->hidden && !hidden_ && candidate.events.size() == best_.events.size() &&
@@ -102,6 +105,19 @@ class Shrinker {
           }
         };
         if (heir != gone && attempt(hand_over)) break;
+      }
+    }
+  }
+
+  /// If the two sides read alike, one other choice may make them differ. It is the only pass that raises a number, and
+  /// only the loss of an event or a replica can undo it.
+  void reveal() {
+    for (std::size_t at = 0; at < best_.events.size(); ++at) {
+      for (std::size_t i = 0; hidden_ && i < best_.events[at].choices.size(); ++i) {
+        History candidate = best_;
+        ++candidate.events[at].choices[i];
+        const std::optional<Broken> broken = runner_.play(candidate, depth());
+        if (broken && !broken->hidden) keep_if_fails(candidate);
       }
     }
   }
