@@ -71,7 +71,7 @@ void write_ranges(ByteWriter& out, const Ranges& ranges) {
   }
 }
 
-Ranges read_ranges(ByteReader& in) {
+Ranges read_ranges(ByteReader& in, Budget* budget) {
   Ranges ranges;
   for (std::size_t writers = in.count(sizeof(Writer) + 1); writers > 0; --writers) {
     const Writer writer = in.fixed64();
@@ -83,6 +83,7 @@ Ranges read_ranges(ByteReader& in) {
       const std::uint64_t length = (head & has_length) != 0 ? std::min(in.varint(), counter_limit) + 2 : 1;
       if (first <= from || distance_to(from, first) != distance) in.fail("ranges of dots are not maximal");
       if (first + length > counter_limit) refuse_counter();
+      if (budget != nullptr) budget->spend(sizeof(DotRange));
       ranges.push_back({{writer, first}, length});
     }
   }

@@ -6,7 +6,10 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <algorithm>
 #include <span>
+
+#include "codec/budget.hpp"
 
 namespace aunar::detail {
 
@@ -41,7 +44,7 @@ bool normalize(Ranges& ranges);
 }
 
 void write_ranges(ByteWriter& out, const Ranges& ranges);
-[[nodiscard]] Ranges read_ranges(ByteReader& in);
+[[nodiscard]] Ranges read_ranges(ByteReader& in, Budget* budget = nullptr);
 
 /// A counter, or a distance between two, with its lane moved to the low bits so that it makes a short varint.
 [[nodiscard]] inline std::uint64_t fold_lane(std::uint64_t counter) {

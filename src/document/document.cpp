@@ -1,0 +1,120 @@
+#include <aunar/document/document.hpp>
+
+#include <algorithm>
+
+#include "document/access.hpp"
+#include "document/cursor.hpp"
+#include "document/render.hpp"
+#include "document/replica.hpp"
+#include "document/token.hpp"
+
+namespace aunar {
+
+Document::Document() : Document(Environment{}) {}
+Document::Document(Environment environment) : replica_(std::make_unique<detail::Replica>(std::move(environment))) {}
+Document::Document(const Document& other) : Document(other.replica_->environment) { merge(other.state()); }
+Document& Document::operator=(const Document& other) { return this == &other ? *this : *this = Document(other); }
+Document::Document(Document&& other) noexcept = default;
+Document& Document::operator=(Document&& other) noexcept = default;
+Document::~Document() = default;
+
+Bytes Document::save() const { return state().encode(); }
+
+Document Document::load(ByteView bytes, const Limits& limits, Environment environment) {
+  Document document(std::move(environment));
+  document.merge(Delta::decode(bytes, limits));
+  return document;
+}
+
+Delta Document::change(FunctionRef<void(Transaction&)> edit, UndoStep step, BeforeCommit before) {
+  return replica_->change(edit, step, before);
+}
+
+bool Document::merge(const Delta& delta, BeforeCommit before) {
+  return detail::Access::with_facts(delta, [&](const detail::Facts& facts) { return replica_->merge(facts, before); });
+}
+
+std::vector<Value> Document::get(std::string_view path, Syntax syntax) const {
+  return detail::get(replica_->state, path, syntax);
+}
+
+Reading Document::read(std::string_view path, Syntax syntax) const {
+  return {get(path, syntax), make_token(replica_->committed(), path)};
+}
+
+Json Document::to_json(std::string_view path, OnConflict policy, Syntax syntax) const {
+  return detail::to_json(replica_->state, path, policy, syntax);
+}
+
+std::size_t Document::size(std::string_view path, Unit unit) const { return detail::size(replica_->state, path, unit); }
+
+std::string Document::element_id(std::string_view path) const {
+  const detail::Node* const slot = find_slot(replica_->state.root(), detail::Pointer(path));
+  if (slot == nullptr || !slot->shows() || slot->kind() != detail::StepKind::element) {
+    throw Error(ErrorCode::not_found, "no element of a list is at " + detail::path_name(path));
+  }
+  return detail::format_element_id(detail::dot_of(slot->step()));
+}
+
+std::vector<Extension> Document::extensions(std::string_view path) const {
+  std::vector<Extension> all;
+  const detail::Node* const slot = find_slot(replica_->state.root(), detail::Pointer(path));
+  if (slot == nullptr) return all;
+  for (const detail::Fact& fact : slot->facts()) {
+    if (fact.tag() != detail::Tag::extension) continue;
+    const auto [tag, bytes] = detail::Numbered::of(fact);
+    all.push_back({tag, {as_bytes(bytes).begin(), as_bytes(bytes).end()}});
+  }
+  std::ranges::stable_sort(all, {}, &Extension::tag);
+  return all;
+}
+
+std::vector<Conflict> Document::conflicts(std::string_view path, Syntax syntax) const {
+  return detail::conflicts(replica_->committed(), path, syntax);
+}
+
+bool Document::empty() const { return !replica_->state.root().shows() && remains_at(replica_->state.root()).empty(); }
+
+Cursor Document::cursor(std::string_view path, std::size_t index, Stick stick, Unit unit) const {
+  return make_cursor(replica_->state, path, index, stick, unit);
+}
+
+std::optional<Position> Document::locate(const Cursor& cursor, Unit unit) const {
+  return detail::locate(replica_->state, cursor, unit);
+}
+
+Subscription Document::subscribe(std::string_view path, Listener listener, Unit unit) {
+  return replica_->make_listeners().subscribe(path, std::move(listener), unit);
+}
+
+void Document::on_listener_error(std::function<void(std::exception_ptr)> handler) {
+  replica_->make_listeners().on_error(std::move(handler));
+}
+
+void Document::enable_undo(const UndoLimits& limits) {
+  replica_->history = std::make_unique<detail::UndoHistory>(limits);
+}
+Delta Document::undo(BeforeCommit before) { return replica_->revert(detail::UndoHistory::Stack::undo, before); }
+Delta Document::redo(BeforeCommit before) { return replica_->revert(detail::UndoHistory::Stack::redo, before); }
+
+bool Document::can_undo() const noexcept {
+  return replica_->history && !replica_->history->empty(detail::UndoHistory::Stack::undo);
+}
+
+bool Document::can_redo() const noexcept {
+  return replica_->history && !replica_->history->empty(detail::UndoHistory::Stack::redo);
+}
+
+Delta Document::state() const { return difference({}); }
+const Version& Document::version() const noexcept { return replica_->state.context(); }
+
+Delta Document::difference(const Version& known) const {
+  return detail::Access::make_delta(
+      [&](detail::Facts& facts) { extract_difference(replica_->committed(), known, facts); });
+}
+
+Digest Document::digest() const { return state().digest(); }
+Writer Document::writer() const noexcept { return replica_->writer; }
+void Document::write_as(Writer writer) noexcept { replica_->writer = writer; }
+
+}  // namespace aunar

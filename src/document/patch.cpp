@@ -1,0 +1,175 @@
+// JSON Patch (RFC 6902), with `incr` and `splice`.
+
+#include <aunar/document/event.hpp>
+#include <aunar/document/transaction.hpp>
+
+#include "codec/utf8.hpp"
+#include "document/render.hpp"
+#include "document/spelling.hpp"
+#include "document/transaction_paths.hpp"
+#include "document/value.hpp"
+#include "document/write.hpp"
+
+namespace aunar {
+namespace detail {
+namespace {
+
+class Operation {
+ public:
+  Operation(Transaction& transaction, Editor& editor, const Json& json) noexcept
+      : transaction_(transaction), editor_(editor), json_(json) {}
+
+  void apply() {
+    if (!json_.is_object()) refuse("it is not an object");
+    const std::string& op = text("op");
+    const std::string& path = text("path");
+    if (op == "add") {
+      Json value = member("value");
+      write(editor_, target(path), value, Syntax::plain);
+    } else if (op == "remove") {
+      require(path);
+      transaction_.remove(path);
+    } else if (op == "replace") {
+      require(path);
+      transaction_.set(path, member("value"));
+    } else if (op == "copy") {
+      Json value = transaction_.to_json(text("from"), OnConflict::mark, Syntax::typed);
+      write_copy(editor_, target(path), value);
+    } else if (op == "move") {
+      move(text("from"), path);
+    } else if (op == "test") {
+      if (!same(transaction_.to_json(path, OnConflict::mark), member("value"))) refuse("the value there is different");
+    } else if (op == "incr") {
+      if (!fits_counter(member("value"))) refuse("\"value\" must be an integer from -2^63 to 2^63-1");
+      transaction_.increment(path, member("value").get<std::int64_t>());
+    } else if (op == "splice") {
+      splice(path, count("at"), json_.contains("delete") ? count("delete") : 0,
+             json_.contains("text") ? text("text") : "");
+    } else {
+      refuse("\"op\" must be add, remove, replace, move, copy, test, incr or splice");
+    }
+    editor_.state().settle();
+  }
+
+  /// For messages.
+  [[nodiscard]] std::string title() const {
+    const auto part = [&](const char* name) {
+      return json_.is_object() && json_.contains(name) && json_[name].is_string() ? json_[name].get<std::string>() : "";
+    };
+    return part("op").empty() ? "" : " (" + part("op") + (part("path").empty() ? "" : " ") + part("path") + ")";
+  }
+
+ private:
+  [[noreturn]] static void refuse(const std::string& cause) { throw Error(ErrorCode::invalid_input, cause); }
+
+  const Json& member(const char* name) const {
+    if (!json_.contains(name)) refuse("\"" + std::string(name) + "\" is missing");
+    return json_[name];
+  }
+  const std::string& text(const char* name) const {
+    if (!member(name).is_string()) refuse("\"" + std::string(name) + "\" must be a string");
+    return member(name).get_ref<const std::string&>();
+  }
+  std::size_t count(const char* name) const {
+    if (!fits_counter(member(name)) || member(name) < 0) refuse("\"" + std::string(name) + "\" must be 0 or more");
+    return member(name).get<std::size_t>();
+  }
+
+  /// The RFC compares numbers by value.
+  static bool same(const Json& held, const Json& wanted) {
+    if (held.is_number_float() != wanted.is_number_float() || held.is_number_float()) return held == wanted;
+    if (!held.is_structured() || held.type() != wanted.type() || held.size() != wanted.size())
+      return identical(held, wanted);
+    for (auto one = held.begin(), other = wanted.begin(); one != held.end(); ++one, ++other) {
+      if ((held.is_object() && one.key() != other.key()) || !same(*one, *other)) return false;
+    }
+    return true;
+  }
+
+  /// Unlike Aunar's own edits, a patch creates no parents and leaves remains alone.
+  Node& require(std::string_view path) const {
+    Node* const slot = find_slot(editor_.state().root(), Pointer(path));
+    if (slot == nullptr || (!slot->shows() && !path.empty())) refuse_missing(path);
+    return *slot;
+  }
+
+  /// The empty slot that `add` writes to.
+  Node& target(std::string_view path) {
+    const Pointer pointer(path);
+    if (pointer.size() > 0) {
+      const Node& parent = require(pointer.prefix(pointer.size() - 1));
+      const bool only_list = primary(parent, Tag::list) && !primary(parent, Tag::map);
+      if (only_list || addresses_list(parent, pointer[pointer.size() - 1])) return inserted_slot(editor_, path);
+    }
+    Node& slot = editor_.make_slot(pointer);
+    editor_.state().clear(slot);
+    return slot;
+  }
+
+  void move(const std::string& from, const std::string& path) {
+    const Node& source = require(from);
+    if (from == path) return;
+    if (path.starts_with(from + '/')) refuse("a value cannot move into itself");
+    const Pointer pointer(path);
+    const std::size_t last = pointer.size() - 1;
+    if (source.kind() == StepKind::element && pointer.size() > 0 &&
+        pointer.prefix(last) == from.substr(0, from.rfind('/'))) {
+      const auto to = pointer[last].rest() == "-" ? list_size(source.parent()) - 1 : parse_index(pointer[last].rest());
+      if (to) return transaction_.move(from, *to);
+    }
+    Json value = transaction_.to_json(from, OnConflict::mark, Syntax::typed);
+    transaction_.remove(from);
+    write_copy(editor_, target(path), value);
+  }
+
+  /// Change events give a new text as a string, so a document that mirrors them must splice strings too.
+  void splice(const std::string& path, std::size_t at, std::size_t deleted, const std::string& inserted) {
+    const Node* const slot = find_slot(editor_.state().root(), Pointer(path));
+    const Things things = slot != nullptr ? things_at(*slot) : Things();
+    if (things.size() != 1 || !things[0].is_value() || tag_of(things[0].value) != Tag::string) {
+      return transaction_.splice(path, at, deleted, inserted);
+    }
+    std::string string(things[0].value.substr(1));
+    if (const std::size_t size = Extent::of(string).items; at + deleted > size)
+      refuse_position(at + deleted, size, path);
+    const std::size_t start = skip_code_points(string, 0, at);
+    transaction_.set(path, string.replace(start, skip_code_points(string, start, deleted) - start, inserted));
+  }
+
+  Transaction& transaction_;
+  Editor& editor_;
+  const Json& json_;
+};
+
+}  // namespace
+}  // namespace detail
+
+void Transaction::patch(const Json& operations) {
+  if (!operations.is_array()) throw Error(ErrorCode::invalid_input, "a patch is an array of operations");
+  detail::check_spelling_depth(operations);
+  editor_.atomically([&] {
+    for (std::size_t i = 0; i < operations.size(); ++i) {
+      detail::Operation operation(*this, editor_, operations[i]);
+      try {
+        operation.apply();
+      } catch (const Error& error) {
+        throw Error(error.code(), "operation " + std::to_string(i + 1) + operation.title() + ": " + error.what());
+      }
+    }
+  });
+}
+
+Json to_patch(const Edit& edit) {
+  switch (edit.kind) {
+    case EditKind::remove:
+      return {{"op", "remove"}, {"path", edit.path}};
+    case EditKind::move:
+      return {{"op", "move"}, {"from", edit.from}, {"path", edit.path}};
+    case EditKind::splice:
+      return {{"op", "splice"}, {"path", edit.path}, {"at", edit.at}, {"delete", edit.deleted}, {"text", edit.value}};
+    default:
+      return {{"op", edit.replaces ? "replace" : "add"}, {"path", edit.path}, {"value", edit.value}};
+  }
+}
+
+}  // namespace aunar

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <aunar/document/document.hpp>
+
+#include "document/listeners.hpp"
+#include "document/undo_history.hpp"
+
+namespace aunar::detail {
+
+/// What is behind a `Document`: a state, and the one way in which every change to it is made, stored and announced.
+struct Replica {
+  explicit Replica(Environment given);
+
+  Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step, BeforeCommit before);
+  bool merge(const Facts& facts, BeforeCommit before);
+  Delta revert(UndoHistory::Stack stack, BeforeCommit before);
+
+  /// The state, for calls that need it whole. Throws `Error` (misuse) while a change is open.
+  [[nodiscard]] const State& committed() const;
+  Listeners& make_listeners();
+
+  Environment environment;
+  Writer writer;
+  State state;
+  std::shared_ptr<Listeners> listeners;
+  std::unique_ptr<UndoHistory> history;
+  bool changing = false;
+};
+
+}  // namespace aunar::detail

@@ -1,0 +1,126 @@
+// How a change to a `State` ends: it is committed, or rolled back.
+
+#include <algorithm>
+
+#include "document/state.hpp"
+
+namespace aunar::detail {
+namespace {
+
+/// Empties a buffer, and keeps its memory only if a small change would need that much.
+template <class T>
+void recycle(std::vector<T>& buffer) noexcept {
+  constexpr std::size_t most_kept = 256;
+  if (buffer.capacity() > most_kept) buffer = std::vector<T>();
+  buffer.clear();
+}
+
+}  // namespace
+
+bool may_conflict(const Node& slot) {
+  constexpr std::size_t most_compared = 8;
+  const std::span<const Fact> facts = slot.facts();
+  if (facts.size() > most_compared) return true;
+  for (std::size_t i = 1; i < facts.size(); ++i) {
+    const bool same = facts[i].payload == facts[0].payload && !(facts[i].is_marker() && Marker::of(facts[i]).owner);
+    if (!same && (facts[i].tag() != Tag::latest || facts[0].tag() != Tag::latest)) return true;
+  }
+  if (slot.entries().size() > 0 && !slot.has_marker({Tag::map})) return true;
+  return slot.containers().any([&](const Node& container) { return !slot.has_marker(Marker::of(container.step())); });
+}
+
+/// Makes the opposite change. The entry's own may have been made only in part.
+void State::revert(const Journal::Entry& entry) {
+  switch (entry.action) {
+    case Journal::Action::facts_added:
+    case Journal::Action::items_added:
+      return remove({entry.dots});
+    case Journal::Action::fact_removed:
+      return add_fact(*entry.node, journal_.facts[entry.saved]);
+    case Journal::Action::items_removed: {
+      const Items items = journal_.items[entry.saved];
+      remove({entry.dots});
+      return add_items(*entry.node, items);
+    }
+    case Journal::Action::hollowed:
+      return refill(*entry.node, Items(journal_.items[entry.saved]));
+    case Journal::Action::refilled:
+      return hollow(entry.dots);
+  }
+}
+
+void State::roll_back(std::size_t mark) noexcept {
+  std::vector<Journal::Entry>& entries = journal_.entries;
+  while (entries.size() > mark) {
+    const Journal::Entry entry = entries.back();
+    const std::size_t rest = journal_.sealed = entries.size() - 1;
+    const std::size_t facts = entry.action == Journal::Action::fact_removed ? entry.saved : journal_.facts.size();
+    const bool saved_items =
+        entry.action == Journal::Action::items_removed || entry.action == Journal::Action::hollowed;
+    const std::size_t items = saved_items ? entry.saved : journal_.items.size();
+    entries.pop_back();
+    revert(entry);
+    // The opposite change was journalled like any other. Forget both.
+    entries.resize(rest);
+    journal_.facts.resize(facts);
+    journal_.items.resize(items);
+  }
+  settle();
+}
+
+void State::look_back(FunctionRef<void()> look) {
+  const std::size_t end = mark();
+  for (std::size_t i = end; i-- > 0;) revert(Journal::Entry(journal_.entries[i]));
+  settle();
+  look();
+  roll_back(end);
+}
+
+Ranges State::changed_dots(Ranges added) const {
+  const std::size_t size = added.size();
+  for (const Journal::Entry& entry : journal_.entries) {
+    if (entry.loses()) added.push_back(entry.dots);
+  }
+  if (added.size() > size) normalize(added);
+  return added;
+}
+
+void State::commit(const Ranges& added) {
+  for (Node* const node : touched_) {
+    if (node->suspect_ || !is_slot(node->kind()) || !may_conflict(*node)) continue;
+    suspects_.insert(node);
+    node->suspect_ = true;
+  }
+  context_.insert(std::span(added.data(), added.size()));
+  close();
+}
+
+void State::abandon() noexcept {
+  roll_back(0);
+  close();
+}
+
+/// Destroys the nodes that the change left empty, and forgets the suspects that it cleared.
+void State::close() noexcept {
+  for (Node* node : touched_) {
+    // A touched ancestor has its own turn to come, and must last until then.
+    for (node->touched_ = false; !node->touched_;) {
+      const bool empty = node->empty();
+      if (node->suspect_ && (empty || !may_conflict(*node))) {
+        suspects_.erase(node);
+        node->suspect_ = false;
+      }
+      if (!empty || node == &root_) break;
+      Node& child = *std::exchange(node, node->parent());
+      node->erase_child(child);
+    }
+  }
+  recycle(touched_);
+  recycle(unsettled_);
+  recycle(journal_.entries);
+  recycle(journal_.facts);
+  recycle(journal_.items);
+  journal_.sealed = 0;
+}
+
+}  // namespace aunar::detail

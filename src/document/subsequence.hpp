@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace aunar::detail {
+
+/// For each entry of an old sequence, its index in a new one, or `unmatched`.
+using Matching = std::vector<std::size_t>;
+inline constexpr std::size_t unmatched = std::numeric_limits<std::size_t>::max();
+
+/// A longest common subsequence (Myers), for sequences that differ in up to about a thousand places. Past that it
+/// pairs each entry's occurrences in turn and keeps the most that are in order, in O(n log n), which is still a longest
+/// one where entries are distinct.
+[[nodiscard]] Matching match_equal(std::span<const std::uint64_t> old_entries,
+                                   std::span<const std::uint64_t> new_entries);
+
+/// The most matches that are in order: a longest increasing subsequence.
+[[nodiscard]] Matching keep_in_order(const Matching& matching);
+
+/// Matches code points: whole lines first, then what lies between them.
+[[nodiscard]] Matching match_text(std::string_view old_text, std::string_view new_text);
+
+/// A stretch of unmatched entries on either side, between two matches that are in order.
+struct Gap {
+  std::size_t old_begin, old_end, new_begin, new_end;
+};
+[[nodiscard]] std::vector<Gap> gaps_of(const Matching& in_order, std::size_t new_size);
+
+}  // namespace aunar::detail

@@ -1,0 +1,64 @@
+// The calls of `Sequence` that go between positions and items.
+
+#include "codec/utf8.hpp"
+#include "sequence/sequence.hpp"
+
+namespace aunar::detail {
+
+Run* Sequence::find(Dot dot) const noexcept {
+  Run* const run = index_.find(dot);
+  return run != nullptr && run->sequence == this ? run : nullptr;
+}
+
+bool Sequence::precedes(const Slice& left, const Slice& right) noexcept {
+  return left.run == right.run ? left.dots.first < right.dots.first : OrderTree::precedes(*left.run, *right.run);
+}
+
+Slice Sequence::at(std::uint64_t index) const noexcept {
+  const auto [leaf, before] = order_.find(index, &Extent::items);
+  auto* const run = static_cast<Run*>(leaf);
+  const std::uint64_t skipped = index - before.items;
+  return {run, {run->first() + skipped, run->items.dots.length - skipped}};
+}
+
+Extent Sequence::extent_before(const Run& run, Dot dot) noexcept {
+  Extent before = OrderTree::extent_before(run);
+  if (!run.shown) return before;
+  const std::uint64_t count = dot.counter - run.first().counter;
+  if (run.items.text.empty()) return before += {count, count, count};
+  return before += Extent::of(Slicer(run.items).take_text({run.first(), count}));
+}
+
+std::optional<std::uint64_t> Sequence::index_at(std::uint64_t offset, Measure measure) const noexcept {
+  const Extent all = extent();
+  if (offset > all.*measure) return std::nullopt;
+  if (all.*measure == all.items) return offset;
+  if (offset == all.*measure) return all.items;
+  auto [leaf, before] = order_.find(offset, measure);
+  for (std::string_view text = static_cast<Run*>(leaf)->items.text; before.*measure < offset;) {
+    const std::size_t size = code_point_size(text.front());
+    before += Extent::of(text.substr(0, size));
+    text.remove_prefix(size);
+  }
+  return before.*measure == offset ? std::optional(before.items) : std::nullopt;
+}
+
+Anchor Sequence::anchor_at(std::uint64_t index) const noexcept {
+  if (index == 0) return empty() ? Anchor{} : Anchor{first()->first(), Side::left};
+  const auto [run, dots] = at(index - 1);
+  if (dots.length > 1) return {dots.first + 1, Side::left};
+  const bool has_right_child = run->closes == 0;
+  return has_right_child ? Anchor{next(*run)->first(), Side::left} : Anchor{dots.first};
+}
+
+Anchor Sequence::anchor_before(const Run& run, Dot dot) noexcept {
+  const bool has_left_child = dot == run.first() && run.opens == 0;
+  return has_left_child ? Anchor{static_cast<Run*>(OrderTree::previous(run))->items.dots.last()}
+                        : Anchor{dot, Side::left};
+}
+
+Anchor Sequence::anchor_at_end() const noexcept {
+  return empty() ? Anchor{} : Anchor{static_cast<Run*>(order_.last())->items.dots.last()};
+}
+
+}  // namespace aunar::detail
