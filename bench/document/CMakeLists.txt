@@ -1,0 +1,1 @@
+aunar_bench(document aunar::core aunar_traces PkgConfig::zstd)
