@@ -1,5 +1,7 @@
 #include "subjects/catalogue.hpp"
 
+#include "subjects/document/subject.hpp"
+
 #include <algorithm>
 
 namespace aunar::sim::subjects {
@@ -7,7 +9,9 @@ namespace aunar::sim::subjects {
 const std::vector<Entry>& catalogue() {
   static const std::vector<Entry> all = [] {
     std::vector<Entry> entries;
-    for (const auto& part : {plain(), causal(), broken()}) entries.insert(entries.end(), part.begin(), part.end());
+    const std::vector<Entry> document = {{model::document_subject(), "the JSON document, against a naive model of it"}};
+    for (const auto& part : {plain(), causal(), document, broken()})
+      entries.insert(entries.end(), part.begin(), part.end());
     return entries;
   }();
   return all;

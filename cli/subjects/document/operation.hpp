@@ -1,0 +1,48 @@
+#pragma once
+
+#include <aunar/document/transaction.hpp>
+
+#include <string>
+
+namespace aunar::sim::model {
+
+/// The calls of `Transaction`, or none.
+enum class Verb {
+  nothing,
+  set,
+  set_latest,
+  remove,
+  increment,
+  reset,
+  add,
+  discard,
+  insert,
+  move,
+  splice,
+  keep,
+  resolve,
+  restore,
+  drop,
+  set_extension,
+  import_json,
+  set_with_token,
+  update,
+};
+
+/// One call, as data, so that it can be made on a document and on the model, and shown in a report.
+struct Operation {
+  Verb verb = Verb::set;
+  std::string path;
+  /// Typed JSON, or what else the call takes: an amount, an index, a rule, a splice's text, or a tag and its bytes.
+  Json argument;
+  /// For `splice`.
+  std::size_t at = 0;
+  std::size_t deleted = 0;
+  Unit unit = Unit::code_points;
+
+  /// Makes the call. `token` is from a read of `path`, if the verb takes one.
+  void perform(Transaction& tx, const Token& token) const;
+  [[nodiscard]] std::string describe() const;
+};
+
+}  // namespace aunar::sim::model

@@ -1,0 +1,1 @@
+aunar_test(document_model aunar_model aunar_traces)
