@@ -17,7 +17,7 @@ void add_suspects_under(const Node& node, std::vector<const Node*>& slots) {
 
 bool same_values(const Conflict& left, const Conflict& right) {
   return left.kind == right.kind && std::ranges::equal(left.values, right.values, [](const Value& a, const Value& b) {
-           return a.kind == b.kind && a.writers == b.writers && identical(a.json, b.json);
+           return a.kind == b.kind && a.writers == b.writers && same_view(a.json, b.json);
          });
 }
 

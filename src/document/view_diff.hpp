@@ -6,8 +6,14 @@
 #include <unordered_map>
 
 #include "document/render.hpp"
+#include "document/spelling.hpp"
 
 namespace aunar::detail {
+
+/// Unlike `identical`, it tells bytes from their base64.
+[[nodiscard]] inline bool same_view(const Json& left, const Json& right) {
+  return left == right && identical(left, right);
+}
 
 /// What the open change does to the view of a state. It looks only at what the change touched: once as it was, by
 /// running the journal backwards, and once as it is.

@@ -48,7 +48,7 @@ class ViewDiff::Walk {
     const Face& before = was->face;
     const Face now = face_of(node);
     if (!now.container || now.container != before.container) {
-      if (now.shows == before.shows && !now.container && !before.container && identical(now.json, before.json)) return;
+      if (now.shows == before.shows && !now.container && !before.container && same_view(now.json, before.json)) return;
       return replace(path, before.shows, now.shows ? find_view(node) : std::nullopt);
     }
     if (now.container->tag == Tag::map) {
@@ -204,7 +204,7 @@ Event ViewDiff::event(std::size_t index, Unit unit) const {
   Walk walk(*this, unit, event.edits);
   if (now.slot != nullptr && now.slot == before.slot) {
     walk.slot(*now.slot, before.path);
-  } else if (!before.inner || !now.inner || !identical(*before.inner, *now.inner)) {
+  } else if (!before.inner || !now.inner || !same_view(*before.inner, *now.inner)) {
     const Seen* const was = walk.seen(before.slot);
     const bool showed = was != nullptr ? was->face.shows : before.slot != nullptr && before.slot->shows();
     walk.replace(before.path, showed || before.inner,

@@ -47,6 +47,14 @@ TEST(DocumentModel, FiveReplicasAgreeAfterALongPartition) {
   expect_sound(document_subject(), {.runs = 15, .replicas = 5, .events = 160, .partition = sim::split(2, 20, 120)});
 }
 
+TEST(DocumentModel, AnEventTellsBytesFromTheirBase64) {
+  sim::model::CheckedReplica replica(1);
+  for (const Json& value : {Json::binary({1}), Json("AQ=="), Json::binary({1})}) {
+    replica.change([&](Transaction& tx) { tx.set("/a", value); }, UndoStep::separate, 0, false);
+    EXPECT_NO_THROW(replica.compare());
+  }
+}
+
 /// Replicas of one long sequence, which has enough runs to fill a B-tree of several levels of nodes.
 class LongSequence : public testing::Test {
  protected:
