@@ -31,6 +31,7 @@ class Shrinker {
       before = best_;
       remove_events();
       remove_pairs();
+      remove_with_a_nudge();
       remove_replicas();
       reveal();
       lower_values();
@@ -71,7 +72,7 @@ class Shrinker {
     });
   }
 
-  /// An event often goes only with a partner, such as its delivery, or with a change to an index that counted it.
+  /// An event often goes only with a partner, such as its delivery.
   void remove_pairs() {
     if (best_.events.size() > most_events_for_pairs) return;
     for (std::size_t first = 0; first < best_.events.size(); ++first) {
@@ -80,11 +81,27 @@ class Shrinker {
           erase(history, second);
           erase(history, first);
         };
-        const auto renumber = [&](History& history) {
-          --history.events[second].index;
-          erase(history, first);
-        };
-        if (!attempt(remove_both) && best_.events[second].index > 0) attempt(renumber);
+        attempt(remove_both);
+      }
+    }
+  }
+
+  /// Or it goes only if a number elsewhere that counted it, such as an index or a clock, is one less.
+  void remove_with_a_nudge() {
+    if (best_.events.size() > most_events_for_pairs) return;
+    for (std::size_t gone = best_.events.size(); gone-- > 0;) {
+      History shorter = best_;
+      erase(shorter, gone);
+      std::vector<std::size_t*> numbers;
+      for (Event& event : shorter.events) {
+        numbers.insert(numbers.end(), {&event.index, &event.extra});
+        for (std::size_t& choice : event.choices) numbers.push_back(&choice);
+      }
+      for (std::size_t* number : numbers) {
+        if (*number == 0) continue;
+        --*number;
+        if (keep_if_fails(shorter)) break;
+        ++*number;
       }
     }
   }

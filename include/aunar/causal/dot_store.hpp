@@ -77,17 +77,7 @@ class DotStore {
   /// O(log n) for each range and fact of `other`, and for each fact that it removes.
   void join(const DotStore& other) {
     const std::vector<Dot> removed = removed_by(other);
-    try {
-      other.facts_.each([&](Dot dot, const Fact& fact) {
-        if (!context_.contains(dot)) add(dot, fact);
-      });
-      context_.join(other.context_);
-    } catch (...) {
-      other.facts_.each([&](Dot dot, const Fact& fact) {
-        if (!context_.contains(dot)) erase(dot, fact);
-      });
-      throw;
-    }
+    if (!context_.covers(other.context_)) take_unseen(other);
     for (const Dot dot : removed) erase(dot, *facts_.find(dot));
   }
 
@@ -173,6 +163,21 @@ class DotStore {
     [[nodiscard]] bool follows(const Entry& entry) const { return head<Prefix>(std::get<0>(entry)) < prefix; }
     friend bool operator<(const Entry& entry, const Start& start) { return start.follows(entry); }
   };
+
+  /// Adds the facts and dots that have not been seen here: all of them or, if memory runs out, none.
+  void take_unseen(const DotStore& other) {
+    try {
+      other.facts_.each([&](Dot dot, const Fact& fact) {
+        if (!context_.contains(dot)) add(dot, fact);
+      });
+      context_.join(other.context_);
+    } catch (...) {
+      other.facts_.each([&](Dot dot, const Fact& fact) {
+        if (!context_.contains(dot)) erase(dot, fact);
+      });
+      throw;
+    }
+  }
 
   void add(Dot dot, const Fact& fact) {
     facts_.assign(dot, fact);

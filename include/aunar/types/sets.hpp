@@ -62,13 +62,13 @@ class TwoPhaseSet {
 
   TwoPhaseSet() = default;
 
-  [[nodiscard]] bool contains(const T& element) const { return removed_[element].value() == false; }
-  [[nodiscard]] bool was_removed(const T& element) const { return removed_[element].value() == true; }
+  [[nodiscard]] bool contains(const T& element) const { return !removed_[element].value().value_or(true); }
+  [[nodiscard]] bool was_removed(const T& element) const { return removed_[element].value().value_or(false); }
   /// In order. O(n).
   [[nodiscard]] std::vector<T> elements() const {
     std::vector<T> present;
     for (const auto& [element, removed] : removed_.entries()) {
-      if (removed.value() == false) present.push_back(element);
+      if (!*removed.value()) present.push_back(element);
     }
     return present;
   }
