@@ -39,6 +39,8 @@ Command sync_command();
 
 // net/serve.cpp
 Command serve_command();
+// net/keygen.cpp
+Command keygen_command();
 
 // sim/sim.cpp
 Command sim_command();

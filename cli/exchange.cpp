@@ -1,6 +1,7 @@
 // The commands that carry changes between stores by hand.
 
 #include "commands.hpp"
+#include "encryption.hpp"
 #include "files.hpp"
 #include "stores.hpp"
 #include "terminal.hpp"
@@ -24,14 +25,14 @@ Summary read_summary(const Arguments& arguments, const std::string& path) {
 void run_bundle(const Arguments& arguments) {
   const Summary since = arguments.has("--since") ? read_summary(arguments, arguments.text("--since")) : Summary();
   const Progress progress("Bundling " + arguments.text("STORE"));
-  const Bytes bytes = open_store(arguments, OpenMode::read_only).bundle(since, selection_of(arguments)).encode();
-  write_file(arguments.text("-o"), as_chars(bytes), Output::binary);
+  const Bundle bundle = open_store(arguments, OpenMode::read_only).bundle(since, selection_of(arguments));
+  write_file(arguments.text("-o"), as_chars(encrypted(arguments, bundle.encode())), Output::binary);
 }
 
 Bundle read_bundle(const Arguments& arguments, const std::string& path) {
   const std::string bytes = read_file(path, arguments.limits());
   try {
-    return Bundle::decode(as_bytes(bytes), arguments.limits());
+    return Bundle::decode(decrypted(arguments, bytes), arguments.limits());
   } catch (const Error& error) {
     const bool is_json = error.code() == ErrorCode::damaged && Json::accept(bytes);
     throw Error(error.code(), input_name(path) + ": " +
@@ -76,6 +77,7 @@ Command bundle_command() {
       .parameters = {store_parameter,
                      output_parameter,
                      {"[--since SUMMARY]", "only what the store with this summary lacks"},
+                     key_parameter,
                      only_doc_parameter,
                      prefix_parameter},
       .examples = {"aunar bundle notes.db -o backup.bundle",
@@ -91,6 +93,7 @@ Command merge_command() {
       .summary = "Take in bundles or other stores, all or none",
       .parameters = {store_parameter,
                      {"FILE...", "bundles in any order, or stores, which are only read; - for standard input"},
+                     key_parameter,
                      only_doc_parameter,
                      prefix_parameter},
       .examples = {"aunar merge laptop.db changes.bundle", "aunar merge laptop.db notes.db"},

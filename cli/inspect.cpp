@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "encryption.hpp"
 #include "files.hpp"
 #include "json_output.hpp"
 #include "stores.hpp"
@@ -88,7 +89,7 @@ void run_inspect(const Arguments& arguments) {
   if (is_store_file(file)) throw Error(ErrorCode::wrong_kind, file + " is a store, which `aunar info` describes");
   const std::string bytes = read_file(file, arguments.limits());
   const Json description =
-      concerning(input_name(file), [&] { return describe_file(as_bytes(bytes), arguments.limits()); });
+      concerning(input_name(file), [&] { return describe_file(decrypted(arguments, bytes), arguments.limits()); });
   if (arguments.has("--json")) {
     print_json(description);
   } else {
@@ -102,7 +103,7 @@ Command inspect_command() {
   return {
       .name = "inspect",
       .summary = "Check and explain a bundle or a summary",
-      .parameters = {{"FILE", "the bundle or summary, or - for standard input"}, json_parameter},
+      .parameters = {{"FILE", "the bundle or summary, or - for standard input"}, key_parameter, json_parameter},
       .examples = {"aunar inspect changes.bundle"},
       .run = run_inspect,
   };

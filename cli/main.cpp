@@ -19,7 +19,7 @@ std::vector<Section> all_sections() {
       {"Look after a store", {info_command(), verify_command(), compact_command()}},
   };
 #ifdef AUNAR_WITH_NET
-  sections.push_back({"Serve", {serve_command()}});
+  sections.push_back({"Serve and encrypt", {serve_command(), keygen_command()}});
 #endif
 #ifdef AUNAR_WITH_SIM
   sections.push_back({"Test", {sim_command()}});

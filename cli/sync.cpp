@@ -45,7 +45,8 @@ void sync_with_store(const Arguments& arguments) {
 void run_sync(const Arguments& arguments) {
   const std::string target = arguments.text("TARGET");
   std::error_code unknown;
-  if (target.find("://") != std::string::npos || std::filesystem::is_directory(target, unknown)) {
+  if (target.find("://") != std::string::npos || target.ends_with('/') ||
+      std::filesystem::is_directory(target, unknown)) {
 #ifdef AUNAR_WITH_NET
     return sync_over_link(arguments, [&](const Store& store, std::uint64_t sent, std::uint64_t received) {
       report_sync(arguments, store, sent, received);
@@ -55,6 +56,11 @@ void run_sync(const Arguments& arguments) {
                 "this build syncs only with stores; one with AUNAR_BUILD_NET reaches folders and URLs");
 #endif
   }
+  if (!std::filesystem::exists(target, unknown)) {
+    throw Error(ErrorCode::io, "there is no store or folder " + target +
+                                   ": make one with `aunar init` or `mkdir`, or mount its drive");
+  }
+  if (arguments.has("--key-file")) throw UsageError("--key-file encrypts a mailbox, and TARGET is a store");
   sync_with_store(arguments);
 }
 

@@ -1,5 +1,6 @@
 #include "net/link_flags.hpp"
 
+#include "encryption.hpp"
 #include "terminal.hpp"
 
 #include <cstdlib>
@@ -9,6 +10,11 @@ namespace aunar::cli {
 void add_link_parameters(Command& command) {
   command.parameters.push_back({"[--ca FILE]", "trust these certificate authorities, in place of the system's"});
   command.parameters.push_back({"[--timeout SECONDS]", "give up on a connection with no progress; 30 by default"});
+  command.parameters.push_back(key_parameter);
+  command.parameters.push_back(
+      {"[--grace SECONDS]", "keep a mailbox's replaced files this long; by default a day in a folder, else 0"});
+  command.parameters.push_back({"[--refill]", "fill a folder that this store has used and now finds empty"});
+  command.parameters.push_back({"[--verify]", "read every file of a mailbox again, to find and heal silent damage"});
 }
 
 LinkOptions link_options(const Arguments& arguments) {
@@ -17,8 +23,19 @@ LinkOptions link_options(const Arguments& arguments) {
   options.ca_file = arguments.text("--ca");
   options.timeout = seconds_in(arguments, "--timeout", options.timeout);
   options.limits = arguments.limits();
+  options.mailbox = {
+      .key = key_of(arguments), .refill = arguments.has("--refill"), .verify = arguments.has("--verify")};
+  if (arguments.has("--grace")) {
+    constexpr std::uint64_t a_century = 3'155'760'000;  // As good as for ever, and no sum of times overflows.
+    options.mailbox.grace.emplace(std::min(arguments.natural("--grace"), a_century));
+  }
   options.on_warning = [](const std::string& message) { note_warning(message); };
   return options;
+}
+
+std::optional<Key> key_of(const Arguments& arguments) {
+  if (!arguments.has("--key-file")) return std::nullopt;
+  return Key::load(arguments.text("--key-file"));
 }
 
 std::string token_in(const char* variable) {

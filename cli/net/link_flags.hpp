@@ -13,6 +13,8 @@ void add_link_parameters(Command& command);
 
 /// From those flags and AUNAR_TOKEN. Warnings go to standard error.
 [[nodiscard]] LinkOptions link_options(const Arguments& arguments);
+/// The key that `--key-file` names, if it was given.
+[[nodiscard]] std::optional<Key> key_of(const Arguments& arguments);
 
 /// A token from the environment, or nothing if it is unset or empty.
 [[nodiscard]] std::string token_in(const char* variable);

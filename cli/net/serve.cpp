@@ -73,6 +73,12 @@ ServerOptions server_options(const Arguments& arguments) {
   options.certificate_file = arguments.text("--tls-cert");
   options.key_file = arguments.text("--tls-key");
   options.peers = arguments.all("--peer");
+  const auto is_mailbox = [](const std::string& peer) {
+    return !peer.starts_with("ws://") && !peer.starts_with("wss://");
+  };
+  if (arguments.has("--key-file") && std::ranges::none_of(options.peers, is_mailbox)) {
+    throw UsageError("--key-file encrypts a --peer that is a mailbox; the key for wss:// is --tls-key");
+  }
   options.peer_options = link_options(arguments);
   options.peer_options.on_warning = nullptr;
   if (std::string token = token_in("AUNAR_PEER_TOKEN"); !token.empty()) options.peer_options.token = std::move(token);

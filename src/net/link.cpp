@@ -19,23 +19,37 @@ std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, con
   return mailbox_driver(open_mailbox(target), target.starts_with("nats://"));
 }
 
-Link connect(const Store& store, std::string_view target, LinkOptions options) {
-  auto driver = detail::make_driver(target, options);
+namespace {
+
+/// A server may have mailboxes and servers as peers, with one key. A link that has only a server would ignore it.
+std::unique_ptr<detail::Driver> sole_driver(std::string_view target, const LinkOptions& options) {
+  if (options.mailbox.key && detail::is_websocket(target)) {
+    throw Error(ErrorCode::invalid_input,
+                "a key encrypts only mailboxes: a server reads the documents that it is sent");
+  }
+  return detail::make_driver(target, options);
+}
+
+Link started(const Store& store, std::unique_ptr<detail::Driver> driver, LinkOptions&& options) {
   auto control = std::make_unique<detail::LinkControl>(store, std::move(options), std::move(driver));
   control->start();
   return Link(std::move(control));
 }
 
+}  // namespace
+
+Link connect(const Store& store, std::string_view target, LinkOptions options) {
+  auto driver = sole_driver(target, options);
+  return started(store, std::move(driver), std::move(options));
+}
+
 LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions options) {
-  auto driver = detail::make_driver(target, options);
+  auto driver = sole_driver(target, options);
   return detail::LinkControl(store, std::move(options), std::move(driver)).run_once();
 }
 
 Link connect(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options) {
-  auto driver = detail::mailbox_driver(std::move(mailbox));
-  auto control = std::make_unique<detail::LinkControl>(store, std::move(options), std::move(driver));
-  control->start();
-  return Link(std::move(control));
+  return started(store, detail::mailbox_driver(std::move(mailbox)), std::move(options));
 }
 
 LinkStatus sync_once(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options) {
