@@ -6,7 +6,7 @@ base_packages=(
   libboost1.81-dev libcli11-dev libsodium-dev libsqlite3-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
 )
 network_packages=(libssl-dev libcurl4-openssl-dev libnats-dev libpugixml-dev)
-test_packages=(libgtest-dev libgmock-dev zlib1g-dev iso-codes openssl ca-certificates)
+test_packages=(libgtest-dev libgmock-dev zlib1g-dev iso-codes openssl ca-certificates nats-server)
 lint_packages=(clang-format-22 clang-tidy-22 python3-venv)
 
 # Installs those of the named packages that are missing, as root or through sudo.
