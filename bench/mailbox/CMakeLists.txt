@@ -1,0 +1,5 @@
+if(TARGET aunar::net AND AUNAR_WITH_S3 AND AUNAR_WITH_NATS)
+  aunar_bench(mailbox aunar::net)
+  target_compile_definitions(mailbox_bench PRIVATE AUNAR_MINIO_FOLDER="${PROJECT_SOURCE_DIR}/build/minio/bin")
+  target_include_directories(mailbox_bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endif()
