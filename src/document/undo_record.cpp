@@ -74,11 +74,24 @@ std::optional<UndoRecord> record_for_undo(const State& state, std::size_t most_b
   return record;
 }
 
+Renames::ByOld::const_iterator Renames::first_reaching(Dot dot) const noexcept {
+  const auto after = by_old_.upper_bound(dot);
+  return after != by_old_.begin() && std::prev(after)->second.old_dots.contains(dot) ? std::prev(after) : after;
+}
+
 void Renames::add(DotRange old_dots, Dot new_first, std::uint64_t serial) {
-  std::list<ByOld::iterator> newest(1);
-  const auto [entry, added] = by_old_.try_emplace(old_dots.first, Rename{old_dots.length, new_first, serial});
-  newest.front() = entry;
-  if (added) by_age_.splice(by_age_.end(), newest);
+  // A hollow whose content is back under another dot is known by that one, wherever the hollow itself goes.
+  Ranges renamed;
+  for (auto rename = first_reaching(old_dots.first); rename != by_old_.end() && rename->first < old_dots.end();
+       ++rename) {
+    renamed.push_back(rename->second.old_dots);
+  }
+  for (const DotRange& part : subtract({old_dots}, renamed)) {
+    std::list<ByOld::iterator> newest(1);
+    const Rename rename{part, new_first + (part.first.counter - old_dots.first.counter), serial};
+    newest.front() = by_old_.emplace(part.first, rename).first;
+    by_age_.splice(by_age_.end(), newest);
+  }
 }
 
 Ranges Renames::current(DotRange dots) const {
@@ -86,14 +99,12 @@ Ranges Renames::current(DotRange dots) const {
   for (Ranges waiting{dots}; !waiting.empty();) {
     const DotRange range = waiting.back();
     waiting.pop_back();
-    auto rename = by_old_.upper_bound(range.first);
-    const auto old_dots = [&] { return DotRange{rename->first, rename->second.length}; };
-    if (rename != by_old_.begin() && (--rename, !old_dots().contains(range.first))) ++rename;
+    const auto rename = first_reaching(range.first);
     if (rename == by_old_.end() || rename->first >= range.end()) {
       append(found, range);
       continue;
     }
-    const DotRange part = overlap(range, old_dots());
+    const DotRange part = overlap(range, rename->second.old_dots);
     if (range.first < part.first) append(found, {range.first, part.first.counter - range.first.counter});
     if (part.end() < range.end()) waiting.push_back({part.end(), range.end().counter - part.end().counter});
     waiting.push_back({rename->second.new_first + (part.first.counter - rename->first.counter), part.length});

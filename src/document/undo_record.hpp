@@ -47,11 +47,13 @@ class Renames {
 
  private:
   struct Rename {
-    std::uint64_t length;
+    DotRange old_dots;
     Dot new_first;
     std::uint64_t serial;
   };
   using ByOld = std::map<Dot, Rename>;
+
+  [[nodiscard]] ByOld::const_iterator first_reaching(Dot dot) const noexcept;
 
   ByOld by_old_;
   std::list<ByOld::iterator> by_age_;

@@ -38,6 +38,7 @@ struct Event {
   Origin origin = Origin::local;
   std::vector<Edit> edits;
   /// A conflict whose values changed is in both. One that closed is given as it last was.
+  /// A conflict that only shifts with its list element is in neither: its path follows the edits, as any other does.
   std::vector<Conflict> opened;
   std::vector<Conflict> closed;
 };
