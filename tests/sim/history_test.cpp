@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "subjects/catalogue.hpp"
-#include "types/refusal.hpp"
+#include "support/refusal.hpp"
 
 using namespace aunar;
 using namespace aunar::sim;

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "types/refusal.hpp"
+#include "support/refusal.hpp"
 
 using namespace aunar;
 using sim::Law;

@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-#include "types/refusal.hpp"
+#include "support/refusal.hpp"
 
 using namespace aunar;
 

@@ -4,7 +4,7 @@
 #include <aunar/types/or_map.hpp>
 #include <aunar/types/sets.hpp>
 
-#include "types/refusal.hpp"
+#include "support/refusal.hpp"
 
 using namespace aunar;
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "types/refusal.hpp"
+#include "support/refusal.hpp"
 
 using namespace aunar;
 

@@ -1,0 +1,64 @@
+#include <gtest/gtest.h>
+
+#include <aunar/causal/context.hpp>
+#include <aunar/causal/dot_index.hpp>
+#include <random>
+#include <set>
+
+namespace {
+
+using namespace aunar;
+
+std::set<Dot> dots_of(const Context& context) {
+  std::set<Dot> dots;
+  for (const DotRange& range : context) {
+    for (std::uint64_t i = 0; i < range.length; ++i) dots.insert(range.first + i);
+  }
+  return dots;
+}
+
+TEST(Context, BehavesAsASetOfDotsWithOneEncoding) {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::array<Context, 2> contexts;
+    std::array<std::set<Dot>, 2> sets;
+    for (int i = 0; i < 20; ++i) {
+      const DotRange range{{random() % 2, ((random() % 4) << 51) + 1 + (random() % 12)}, 1 + (random() % 3)};
+      contexts[i % 2].insert(range);
+      for (std::uint64_t k = 0; k < range.length; ++k) sets[i % 2].insert(range.first + k);
+    }
+    std::set<Dot> only_first = sets[0];
+    std::erase_if(only_first, [&](Dot dot) { return sets[1].contains(dot); });
+    ASSERT_EQ(dots_of(contexts[0].difference(contexts[1])), only_first);
+
+    Context one_by_one;
+    sets[0].merge(sets[1]);
+    for (const Dot dot : sets[0]) one_by_one.insert(dot);
+    contexts[0].join(contexts[1]);
+    ASSERT_EQ(dots_of(contexts[0]), sets[0]);
+    ASSERT_TRUE(contexts[0].covers(contexts[1]));
+    ASSERT_EQ(contexts[0].encode(), one_by_one.encode());
+    ASSERT_EQ(Context::decode(contexts[0].encode()), contexts[0]);
+  }
+}
+
+TEST(DotIndex, VisitsJustTheDotsOfARange) {
+  std::mt19937_64 random(2);
+  detail::DotIndex<std::uint64_t> index;
+  std::set<Dot> held;
+  for (int step = 0; step < 2000; ++step) {
+    const Dot dot{random() % 3, 1 + (random() % 300)};
+    if (held.insert(dot).second) {
+      index.assign(dot, dot.counter);
+    } else {
+      held.erase(dot);
+      index.erase(dot);
+    }
+    const DotRange range{{random() % 3, 1 + (random() % 300)}, 1 + (random() % 200)};
+    std::vector<Dot> visited;
+    index.each_in(range, [&](Dot at, std::uint64_t value) { visited.push_back({at.writer, value}); });
+    ASSERT_EQ(visited, std::vector<Dot>(held.lower_bound(range.first), held.lower_bound(range.end())));
+  }
+}
+
+}  // namespace

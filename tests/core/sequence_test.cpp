@@ -1,0 +1,98 @@
+#include "sequence/sequence.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <random>
+
+namespace {
+
+using namespace aunar;
+using namespace aunar::detail;
+
+/// Fugue as the paper states it: one node for each item, and a recursive walk.
+class NaiveTree {
+ public:
+  std::map<Dot, Anchor> items;
+
+  [[nodiscard]] std::vector<Dot> order() const {
+    std::map<Anchor, std::vector<Dot>> children;
+    for (const auto& [dot, anchor] : items) children[hangs_from_root(dot) ? Anchor{} : anchor].push_back(dot);
+    std::vector<Dot> all;
+    for (const Dot dot : children[{}]) walk(children, dot, all);
+    return all;
+  }
+
+ private:
+  [[nodiscard]] bool hangs_from_root(Dot dot) const {
+    Dot at = items.at(dot).parent;
+    if (!items.contains(at)) return true;
+    for (std::size_t steps = 0; steps < items.size() && items.contains(at) && at > dot; ++steps)
+      at = items.at(at).parent;
+    return at == dot;
+  }
+
+  static void walk(std::map<Anchor, std::vector<Dot>>& children, Dot dot, std::vector<Dot>& all) {
+    for (const Dot child : children[{dot, Side::left}]) walk(children, child, all);
+    all.push_back(dot);
+    for (const Dot child : children[{dot, Side::right}]) walk(children, child, all);
+  }
+};
+
+std::vector<Dot> order_of(const Sequence& sequence) {
+  std::vector<Dot> all;
+  for (const Run* run = sequence.first(); run != nullptr; run = Sequence::next(*run)) {
+    for (std::uint64_t i = 0; i < run->items.dots.length; ++i) all.push_back(run->first() + i);
+  }
+  return all;
+}
+
+/// Adds, hollows and removes runs whose parents are any dots at all: present, absent, or their own descendants.
+void shake(std::uint64_t seed, std::uint64_t counters, int steps, int steps_between_checks) {
+  std::mt19937_64 random(seed);
+  const auto any_dot = [&] { return Dot{1 + (random() % 2), 1 + (random() % counters)}; };
+  RunIndex index;
+  Sequence sequence(index, true);
+  NaiveTree naive;
+  for (int step = 1; step <= steps; ++step) {
+    DotRange dots{any_dot(), 0};
+    const bool present = naive.items.contains(dots.first);
+    for (auto most = 1 + (random() % 4); dots.length < most && naive.items.contains(dots.end()) == present;)
+      ++dots.length;
+    if (!present) {
+      Anchor anchor{any_dot(), random() % 2 == 0 ? Side::left : Side::right};
+      if (random() % 4 == 0) anchor = {{dots.first.writer, dots.first.counter - 1}};
+      if (!anchor.parent) anchor = {};
+      sequence.add({dots, anchor, false, std::string(dots.length, 'x')});
+      for (Dot dot = dots.first; dot < dots.end(); dot = dot + 1) naive.items[dot] = std::exchange(anchor, {dot});
+    } else if (random() % 3 == 0) {
+      sequence.remove(dots);
+      naive.items.erase(naive.items.find(dots.first), naive.items.lower_bound(dots.end()));
+    } else {
+      sequence.hollow(dots);
+    }
+    if (step % steps_between_checks == 0) {
+      ASSERT_EQ(order_of(sequence), naive.order()) << "seed " << seed << ", step " << step;
+    }
+  }
+}
+
+TEST(Sequence, OrdersMissingParentsAndCyclesAsTheNaiveTreeDoes) {
+  for (std::uint64_t seed = 0; seed < 150; ++seed) shake(seed, 4 + (seed % 20), 60, 1);
+}
+
+TEST(Sequence, KeepsThatOrderWhenItsTreeHasManyLevels) {
+  for (std::uint64_t seed = 0; seed < 3; ++seed) shake(seed, 1500, 6000, 1500);
+}
+
+TEST(Sequence, RunsThatArriveBackwardsBecomeOne) {
+  RunIndex index;
+  Sequence sequence(index, false);
+  for (std::uint64_t counter = 1000; counter > 0; --counter) {
+    sequence.add({{{7, counter}}, counter > 1 ? Anchor{{7, counter - 1}} : Anchor{}});
+  }
+  EXPECT_EQ(sequence.first()->items.dots, (DotRange{{7, 1}, 1000}));
+}
+
+}  // namespace

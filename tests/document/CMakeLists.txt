@@ -1,0 +1,1 @@
+aunar_test(document aunar::core)
