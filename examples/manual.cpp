@@ -1,0 +1,63 @@
+// The snippets of docs/documents.md, docs/conflicts.md, docs/sequences.md and docs/events-and-undo.md.
+
+#include <aunar/document/document.hpp>
+#include <iostream>
+
+namespace {
+
+bool shows(const aunar::Document& document, std::string_view expected) {
+  const std::string json = document.to_json("", aunar::OnConflict::mark).dump();
+  std::cout << json << '\n';
+  return json == expected;
+}
+
+bool edit_and_merge() {
+  aunar::Document phone, laptop;
+  const aunar::Delta delta = phone.change([](aunar::Transaction& tx) {
+    tx.set("/trip/name", "Camino");
+    tx.increment("/trip/spent", 40);
+    tx.insert("/trip/packing/-", "boots");
+  });
+  const aunar::Bytes bytes = delta.encode();  // Send these any way you like.
+  laptop.merge(aunar::Delta::decode(bytes));
+  return shows(laptop, R"({"trip":{"name":"Camino","packing":["boots"],"spent":40}})");
+}
+
+bool load_and_save_later() {
+  aunar::Document document;
+  document.change([](aunar::Transaction& tx) { tx.set("/card", {{"title", "Paint"}, {"done", false}}); });
+
+  const aunar::Reading reading = document.read("/card");
+  aunar::Json card = reading.values.at(0).json;
+  card["done"] = true;
+  document.change([](aunar::Transaction& tx) { tx.set("/card/title", "Paint the door"); });  // Or a merge.
+  document.change([&](aunar::Transaction& tx) { tx.update(reading.token, card); });          // Keeps the new title.
+  return shows(document, R"({"card":{"done":true,"title":"Paint the door"}})");
+}
+
+bool follow_a_caret() {
+  aunar::Document document;
+  document.change([](aunar::Transaction& tx) { tx.splice("/body", 0, 0, "world"); });
+  const aunar::Cursor caret = document.cursor("/body", 5);
+  document.change([](aunar::Transaction& tx) { tx.splice("/body", 0, 0, "hello "); });
+  const std::size_t index = document.locate(caret)->index;  // 11
+  return index == 11;
+}
+
+bool listen_and_undo() {
+  aunar::Document document;
+  const aunar::Subscription subscription = document.subscribe("/body", [](const aunar::Event& event) {
+    for (const aunar::Edit& edit : event.edits) std::cout << aunar::to_patch(edit) << '\n';
+  });
+
+  document.enable_undo();
+  document.change([](aunar::Transaction& tx) { tx.splice("/body", 0, 0, "Hi "); });
+  document.change([](aunar::Transaction& tx) { tx.splice("/body", 3, 0, "y"); });
+  document.change([](aunar::Transaction& tx) { tx.splice("/body", 4, 0, "o"); }, aunar::UndoStep::extend);
+  const aunar::Delta delta = document.undo();  // "Hi " again. Send the delta like any other.
+  return !delta.empty() && shows(document, R"({"body":"Hi "})");
+}
+
+}  // namespace
+
+int main() { return edit_and_merge() && load_and_save_later() && follow_a_caret() && listen_and_undo() ? 0 : 1; }
