@@ -54,7 +54,7 @@ class Feed {
   void take(const wire::Ack& ack);
 
   /// Queues what is due, while `out` has room. With `hurry`, a delta group does not wait for its time.
-  /// `stored_here` says that we have all that the peer has.
+  /// `stored_here` says that nothing more is coming from the peer.
   void pump(PollView& view, const Terms& terms, OutStream& out, bool hurry, bool stored_here);
   /// The peer has been told that more is coming, so it must be told when no more is.
   void owe_mark() noexcept { mark_owed_ = true; }

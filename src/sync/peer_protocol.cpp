@@ -14,12 +14,19 @@ constexpr Milliseconds ack_saving_interval{5000};
 constexpr std::size_t max_cut_transfers = 8;
 constexpr Milliseconds cut_transfer_life{300'000};
 
+// One poll stops reading a peer's frames once they have given this much, however well they compress, so that a peer
+// that floods cannot keep the others waiting. The rest wait for the next poll, up to far more than any window.
+constexpr std::size_t messages_a_poll = 1024;
+constexpr std::size_t payload_bytes_a_poll = 2 * max_frame_bytes;
+constexpr std::size_t max_unread_bytes = 32 * max_frame_bytes;
+
 struct PeerConnection {
   Selection selection;
   Grant grant;
   PeerChannel channel;
   std::optional<PeerSession> session;
-  std::vector<Bytes> frames;
+  std::deque<Bytes> frames;
+  std::size_t unread_bytes = 0;
   std::vector<wire::Message> messages;
   std::optional<Error> failure;
   /// What to tell the peer of the failure, if anything.
@@ -28,6 +35,25 @@ struct PeerConnection {
   std::uint64_t received_bytes = 0;
 
   void fail(const Error& error) { failure = parting = error; }
+
+  static std::size_t weight_of(ByteView frame) { return std::max<std::size_t>(frame.size(), 1024); }
+  void queue(ByteView frame) {
+    received_bytes += frame.size();
+    unread_bytes += weight_of(frame);
+    if (frame.size() > max_frame_bytes) {
+      fail(Error(ErrorCode::limit, "a frame of " + std::to_string(frame.size()) + " bytes is over the limit of 1 MiB"));
+    } else if (unread_bytes > max_unread_bytes) {
+      fail(Error(ErrorCode::limit, "frames come far faster than they can be taken"));
+    } else {
+      frames.emplace_back(frame.begin(), frame.end());
+    }
+  }
+  wire::Frame next_frame() {
+    wire::Frame frame = wire::decode_frame(frames.front());
+    unread_bytes -= weight_of(frames.front());
+    frames.pop_front();
+    return frame;
+  }
 };
 
 struct CutTransfer {
@@ -56,6 +82,8 @@ struct PeerProtocol::State {
   std::deque<CutTransfer> cut_transfers;
   detail::PresenceByDocument own_presence;
   detail::PresenceBoard board;
+  /// Changes that the board has yet to show.
+  detail::PresenceBoard posted;
   std::uint64_t last_client = 0;
   std::uint64_t last_ticket = 0;
 
@@ -71,14 +99,19 @@ struct PeerProtocol::State {
     }
   }
 
-  void post(const detail::PresenceKey& key, std::string_view json) {
-    if (json.empty()) {
-      board.erase(key);
-    } else {
-      board[key] = json;
-    }
-    for (auto& [id, peer] : peers) {
-      if (peer.session) peer.session->show(key);
+  /// Only what differs from the last poll is shown, however often it changed between.
+  void show_presence() {
+    for (auto& [key, json] : std::exchange(posted, {})) {
+      const auto shown = board.find(key);
+      if (shown == board.end() ? json.empty() : shown->second == json) continue;
+      if (json.empty()) {
+        board.erase(shown);
+      } else {
+        board[key] = std::move(json);
+      }
+      for (auto& [id, peer] : peers) {
+        if (peer.session) peer.session->show(key);
+      }
     }
   }
 
@@ -100,7 +133,7 @@ struct PeerProtocol::State {
     if (!session) return;
     if (const auto position = session->unsaved()) unsaved_acks[session->terms().key()] = *position;
     for (const auto& [document, client] : session->heard()) {
-      if (client == 0) post({document, session->client()}, {});
+      if (client == 0) posted[{document, session->client()}] = {};
       effects.presence.push_back({id, {document, client, {}}});
     }
     if (peer.channel.assembly().size() == 0) return;
@@ -110,13 +143,18 @@ struct PeerProtocol::State {
   }
 
   void read_frames(PeerId id, PeerConnection& peer) {
-    for (const Bytes& bytes : std::exchange(peer.frames, {})) {
-      wire::Frame frame = wire::decode_frame(bytes);
+    for (std::size_t bytes = 0; !peer.frames.empty();) {
+      if (bytes >= detail::payload_bytes_a_poll || peer.messages.size() >= detail::messages_a_poll) {
+        effects.wake_at = now;
+        break;
+      }
+      wire::Frame frame = peer.next_frame();
       if (const auto* refusal = std::get_if<wire::Refusal>(&frame)) {
         peer.failure = Error(refusal->code, "the other side ended the connection: " + refusal->reason);
         return;
       }
       if (auto* data = std::get_if<wire::Data>(&frame)) {
+        bytes += data->payload.size();
         peer.channel.take(std::move(*data), peer.messages);
       } else if (auto greeting = peer.channel.take(std::get<wire::Hello>(std::move(frame)))) {
         start_session(id, peer, std::move(*greeting));
@@ -164,7 +202,7 @@ struct PeerProtocol::State {
     for (wire::Message& message : std::exchange(peer.messages, {})) {
       if (const auto* presence = std::get_if<Presence>(&message)) {
         // Only a peer's own presence is passed on, so none can circle among servers.
-        if (presence->client == 0) post({presence->document, peer.session->client()}, presence->json);
+        if (presence->client == 0) posted[{presence->document, peer.session->client()}] = presence->json;
         effects.presence.push_back({id, *presence});
       }
       peer.session->take(std::move(message));
@@ -221,7 +259,6 @@ struct PeerProtocol::State {
       }
       if (peer.parting) send(id, peer, refusal(*peer.parting));
       effects.ended.push_back({id, *peer.failure});
-      effects.wake_at = now;  // The others may have to hear that its presence has gone.
       end_session(id, peer);
       entry = peers.erase(entry);
     }
@@ -276,14 +313,7 @@ void PeerProtocol::disconnect(PeerId peer) {
 
 void PeerProtocol::receive(PeerId from, ByteView frame) {
   const auto found = state_->peers.find(from);
-  if (found == state_->peers.end() || found->second.failure) return;
-  detail::PeerConnection& peer = found->second;
-  peer.received_bytes += frame.size();
-  if (frame.size() > max_frame_bytes) {
-    return peer.fail(
-        Error(ErrorCode::limit, "a frame of " + std::to_string(frame.size()) + " bytes is over the limit of 1 MiB"));
-  }
-  peer.frames.emplace_back(frame.begin(), frame.end());
+  if (found != state_->peers.end() && !found->second.failure) found->second.queue(frame);
 }
 
 PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
@@ -293,6 +323,7 @@ PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
     state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.read_frames(id, peer); });
     state.store_changes();
     state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.take_messages(id, peer); });
+    state.show_presence();
     state.pump_sessions();
     state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.flush(id, peer); });
   } catch (const Error& error) {
@@ -302,6 +333,7 @@ PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
     }
   }
   state.drop_failed();
+  if (!state.posted.empty()) state.effects.wake_at = now;
   state.save_acks();
   if (state.effects.held) ++state.last_ticket;
   if (state.save_at) detail::wake_by(state.effects.wake_at, *state.save_at);
@@ -317,7 +349,7 @@ void PeerProtocol::release(std::uint64_t held) {
 }
 
 void PeerProtocol::set_presence(std::string_view document, std::string_view json) {
-  if (detail::put_presence(state_->own_presence, document, json)) state_->post({std::string(document), 0}, json);
+  if (detail::put_presence(state_->own_presence, document, json)) state_->posted[{std::string(document), 0}] = json;
 }
 
 PeerStatus PeerProtocol::status(PeerId peer) const {

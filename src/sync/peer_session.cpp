@@ -101,7 +101,7 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
   if (!ack_at_ && *marks_released_ != marks_acked_) ack_at_ = view.now + view.options.ack_delay;
   const bool ack_due = ack_at_ && view.now >= *ack_at_;
   // Changes go ahead of the ack, so a peer that stops at its ack has all that we had by then.
-  feed_->pump(view, terms_, out, ack_due, stored_here_);
+  feed_->pump(view, terms_, out, ack_due, stored_here_ || !peer_writes_);
   ack_blocked_ = !out.has_room();
   if (ack_at_ && (ack_due || out.has_queued()) && !ack_blocked_) {
     marks_acked_ = *marks_released_;

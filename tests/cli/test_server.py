@@ -200,6 +200,18 @@ class BadClients(ServerTest):
             flooder.receive(ACK)
         self.assertGreater(self.metric(server, "throttles_total"), 0)
 
+    def test_a_flood_of_presence_reaches_others_as_its_outcome(self):
+        server = self.serve()
+        with Client(server.port).hello() as flooder, Client(server.port).hello() as other:
+            for start in range(0, 80_000, 4000):
+                flooder.send(*(bytes([PRESENCE]) + sized(b"main") + b"\0%d" % n for n in range(start, start + 4000)))
+            heard = []
+            while heard[-1:] != [b"79999"]:
+                presence = other.receive(PRESENCE)
+                self.assertEqual((presence.sized(), presence.varint() > 0), (b"main", True))
+                heard.append(presence.rest)
+        self.assertLessEqual(len(heard), 20)
+
     def test_a_full_server_says_so(self):
         server = self.serve("server.db", "--max-clients", 1)
         with Client(server.port).hello():

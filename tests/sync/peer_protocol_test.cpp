@@ -276,6 +276,15 @@ TEST(PeerProtocol, AMessageOverTheLimitEndsOnlyItsOwnConnection) {
   EXPECT_TRUE(star[2].protocol.status(0).synced());
 }
 
+TEST(PeerProtocol, FramesThatPileUpUnreadEndTheirConnection) {
+  Cluster peers(2);
+  peers.connect(0, 1);
+  const Bytes hello = peers[0].protocol.poll({}).send.at(0).frame;
+  for (int copies = 0; copies < 40'000; ++copies) peers[1].protocol.receive(0, hello);
+  peers.settle();
+  EXPECT_EQ(only_ending(peers[1]), ErrorCode::limit);
+}
+
 TEST(PeerProtocol, NoAlteredFrameDoesMoreThanEndItsConnection) {
   sim::Random random(5);
   int endings = 0;
