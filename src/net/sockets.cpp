@@ -47,7 +47,7 @@ Done erased(Handler handler) {
 
 struct Stream {
   using executor_type = asio::io_context::executor_type;
-  using Gathered = std::array<asio::const_buffer, 4>;
+  using Gathered = std::array<asio::const_buffer, 16>;
 
   explicit Stream(asio::io_context& io) : executor(io.get_executor()), socket(io) {}
   [[nodiscard]] executor_type get_executor() const noexcept { return executor; }
@@ -260,7 +260,9 @@ class Sockets::Connection : public std::enable_shared_from_this<Connection> {
     } else if (result == websocket::error::message_too_big) {
       end(Fault::oversized, result.message());
     } else {
-      end(result.category() == asio::error::get_ssl_category() ? Fault::tls : Fault::network, result.message());
+      const bool tls =
+          result.category() == asio::error::get_ssl_category() || result == asio::ssl::error::stream_truncated;
+      end(tls ? Fault::tls : Fault::network, result.message());
     }
     return false;
   }

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import ctypes
 import hashlib
+import itertools
 import os
 import socket
 import struct
@@ -196,7 +197,8 @@ def answering(response):
     """A server that reads a handshake, sends `response(accept_key)`, and waits for the client to go."""
 
     def handle(connection):
-        request = connection.recv(4096).decode()
+        with connection.makefile("rb") as stream:
+            request = b"".join(itertools.takewhile(bytes.strip, stream)).decode()
         key = request.split("Sec-WebSocket-Key: ")[1].split()[0] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
         connection.sendall(response(base64.b64encode(hashlib.sha1(key.encode()).digest())))
         while connection.recv(4096):
