@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "store/checksum.hpp"
+#include "sync/log_tier.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -107,20 +108,12 @@ std::optional<std::vector<Delta>> Archive::deltas_since(const Head& head, Mark m
 }
 
 std::optional<Delta> Archive::lacking(const Head& head, const Version& known, const Version& current) {
-  // A removal takes a dot of its own, so whoever has all of a delta's dots has all of its effects.
-  const Version wanted = current.difference(known);
-  Version found;
-  Delta group;
   Rows rows = file_.sql().query("SELECT * FROM log WHERE document = ? ORDER BY number DESC", head.id);
-  for (std::uint64_t number = head.mark.last; !found.covers(wanted); --number) {
+  std::uint64_t number = head.mark.last;
+  return lacking_from_log(known, current, [&]() -> std::optional<Delta> {
     if (number == head.log_start) return std::nullopt;
-    const Delta delta = Delta::decode(checked(head, rows, number).delta, own_data);
-    if (const Version dots = delta.version(); !known.covers(dots)) {
-      found.join(dots);
-      group.join(delta);
-    }
-  }
-  return group;
+    return Delta::decode(checked(head, rows, number--).delta, own_data);
+  });
 }
 
 std::uint64_t Archive::log_size(const Head& head) {

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "codec/utf8.hpp"
 #include "store/checksum.hpp"
 
 namespace aunar::detail {
@@ -15,12 +16,6 @@ std::uint64_t head_checksum(const Head& head) {
                   head.mark.last, head.mark.history, head.snapshot_size, head.room);
 }
 
-bool is_utf8_name(std::string_view name) {
-  const Json text(name);
-  return text.dump(-1, ' ', false, Json::error_handler_t::ignore) ==
-         text.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace
 
 void check_document_name(std::string_view name) {
@@ -28,7 +23,7 @@ void check_document_name(std::string_view name) {
     throw Error(ErrorCode::invalid_input, "a document's name has from 1 to " + std::to_string(max_name_bytes) +
                                               " bytes, and this one has " + std::to_string(name.size()));
   }
-  if (name.find('\0') != std::string_view::npos || !is_utf8_name(name)) {
+  if (name.find('\0') != std::string_view::npos || find_invalid_utf8(name) != std::string_view::npos) {
     throw Error(ErrorCode::invalid_input, "a document's name must be UTF-8, with no NUL");
   }
 }
@@ -55,8 +50,22 @@ Head Catalogue::find(std::string_view name) {
     return head;
   }
   // A damaged name must not read as an empty document.
-  if (!names_checked_) static_cast<void>(list({}));
+  if (!index_checked_) check_index();
   return {.name = std::string(name)};
+}
+
+void Catalogue::expect_all_names(std::uint64_t sum) {
+  if (sum != file_.row().names) file_.sql().damaged("a document is missing from it");
+}
+
+void Catalogue::check_index() {
+  std::uint64_t names = 0;
+  // With no other column asked for, the names come from the index itself, which is what a lookup goes by.
+  for (Rows rows = file_.sql().query("SELECT name FROM documents ORDER BY name"); rows.next();) {
+    names += checksum(rows.bytes(0));
+  }
+  expect_all_names(names);
+  index_checked_ = true;
 }
 
 Head Catalogue::find(std::uint64_t id) {
@@ -80,8 +89,7 @@ std::vector<Head> Catalogue::list(const Selection& selection) {
     names += checksum(as_bytes(head.name));
     if (selection.contains(head.name)) heads.push_back(std::move(head));
   }
-  if (names != file_.row().names) file_.sql().damaged("a document is missing from it");
-  names_checked_ = true;
+  expect_all_names(names);
   return heads;
 }
 

@@ -51,9 +51,11 @@ class Catalogue {
 
  private:
   [[nodiscard]] Head read(const Rows& row);
+  void expect_all_names(std::uint64_t sum);
+  void check_index();
 
   StoreFile& file_;
-  bool names_checked_ = false;
+  bool index_checked_ = false;
 };
 
 /// Throws `Error` (invalid_input) unless a document can have this name.

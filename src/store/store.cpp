@@ -56,12 +56,12 @@ std::shared_ptr<Engine> OpenStore::flushed() const {
 
 using detail::Intent;
 
-Store Store::open(const std::filesystem::path& path, StoreOptions options) {
+Store Store::open(const std::filesystem::path& path, const StoreOptions& options) {
   return Store(detail::open_store(path, options, false, [](detail::Engine&) {}));
 }
 
 Store Store::create(const std::filesystem::path& path, const Delta& start, std::string_view name,
-                    StoreOptions options) {
+                    const StoreOptions& options) {
   detail::check_document_name(name);
   return Store(detail::open_store(path, options, true, [&](detail::Engine& engine) { engine.merge(name, start); }));
 }

@@ -1,16 +1,82 @@
+// Sync between two stores: the peer protocol, with frames handed straight across.
+
 #include <aunar/store/store.hpp>
+#include <aunar/sync/peer_protocol.hpp>
+
+#include <set>
+#include <system_error>
+
+#include "store/open_document.hpp"
 
 namespace aunar {
+namespace {
+
+class SyncSide {
+ public:
+  SyncSide(const Store& store, const Limits& limits, const Selection& selection)
+      : storage_(store.storage()),
+        protocol_(*storage_, {.flush_interval = {},
+                              .frame_bytes = max_frame_bytes,
+                              .window_bytes = 8 * max_frame_bytes,
+                              .resend_after = {},
+                              .heartbeat = {},
+                              .limits = limits}) {
+    protocol_.connect(other_side, selection);
+  }
+
+  /// Stores what has come, hands `other` the answer, and says whether there was one.
+  bool step(SyncSide& other) {
+    const PeerProtocol::Effects effects = protocol_.poll({});
+    if (!effects.ended.empty()) throw Error(effects.ended.front().reason);
+    changed_.insert(effects.changed.begin(), effects.changed.end());
+    for (const PeerProtocol::Outgoing& outgoing : effects.send) {
+      sent_bytes_ += outgoing.frame.size();
+      other.protocol_.receive(other_side, outgoing.frame);
+    }
+    return !effects.send.empty();
+  }
+
+  /// Records how far the other side has got.
+  void finish() {
+    protocol_.disconnect(other_side);
+    static_cast<void>(protocol_.poll({}));
+  }
+
+  [[nodiscard]] bool stored_there() const { return protocol_.status(other_side).stored_there; }
+  [[nodiscard]] std::uint64_t sent_bytes() const noexcept { return sent_bytes_; }
+  [[nodiscard]] std::vector<std::string> changed() const { return {changed_.begin(), changed_.end()}; }
+
+ private:
+  static constexpr PeerId other_side = 0;
+
+  std::unique_ptr<Storage> storage_;
+  PeerProtocol protocol_;
+  std::uint64_t sent_bytes_ = 0;
+  std::set<std::string> changed_;
+};
+
+}  // namespace
 
 StoreSync Store::sync(Store& other, const Selection& selection) {
-  const Summary ours = summary(selection);
-  const Summary theirs = other.summary(selection);
-  const Bundle sent = bundle(theirs, selection);
-  const Bundle received = other.bundle(ours, selection);
-  other.merge(sent);
-  return {.sent_bytes = ours.encode().size() + sent.encode().size(),
-          .received_bytes = theirs.encode().size() + received.encode().size(),
-          .changed = merge(received)};
+  if (std::error_code unknown; std::filesystem::equivalent(path(), other.path(), unknown)) return {};
+  SyncSide here(*this, open_->limits, selection);
+  SyncSide there(other, other.open_->limits, selection);
+  // Other processes may keep both sides talking for ever. It is enough that each has once stored all that the other
+  // had.
+  bool sent = false;
+  bool received = false;
+  while (!sent || !received) {
+    const bool spoke = here.step(there);
+    const bool answered = there.step(here);
+    sent = sent || here.stored_there();
+    received = received || there.stored_there();
+    if (!spoke && !answered && !(sent && received)) {
+      throw Error(ErrorCode::io, "the sync with " + other.path().string() + " stopped before it was complete");
+    }
+  }
+  here.finish();
+  there.finish();
+  return {.sent_bytes = here.sent_bytes(), .received_bytes = there.sent_bytes(), .changed = here.changed()};
 }
 
 }  // namespace aunar

@@ -67,10 +67,10 @@ struct StoreSync {
 class Store {
  public:
   /// Throws `Error`: io, damaged for a file that is no store, or newer_format.
-  [[nodiscard]] static Store open(const std::filesystem::path& path, StoreOptions options = {});
+  [[nodiscard]] static Store open(const std::filesystem::path& path, const StoreOptions& options = {});
   /// Makes a store whose document `name` starts as `start`. Throws `Error` (io) rather than overwrite anything.
   static Store create(const std::filesystem::path& path, const Delta& start = {}, std::string_view name = "main",
-                      StoreOptions options = {});
+                      const StoreOptions& options = {});
   /// Whether a file that starts with these bytes, of which 16 are enough, is a database rather than a bundle.
   [[nodiscard]] static bool looks_like_store(ByteView start) noexcept;
 

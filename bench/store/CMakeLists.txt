@@ -1,0 +1,1 @@
+aunar_bench(store aunar::store SQLite::SQLite3)

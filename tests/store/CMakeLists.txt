@@ -1,0 +1,1 @@
+aunar_test(store aunar::store SQLite::SQLite3)
