@@ -14,7 +14,7 @@ def noise(size, seed=0):
 
 
 class MailboxTest(CliTest):
-    """A subclass sets `target`, and has `blobs()`, which gives contents by name, `put(name, content)` and `delete(name)`."""
+    """A subclass has `target`, `blobs()`, which gives contents by name, `put(name, content)` and `delete(name)`."""
 
     key = ()
 

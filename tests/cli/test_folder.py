@@ -64,7 +64,10 @@ class Folder(FolderTest):
 
     def test_a_conflicted_copy_is_merged_and_kept_and_nothing_depends_on_it(self):
         copies = []
-        for store, rename in [("a.db", " (Ana's conflicted copy 2026-01-05)."), ("b.db", ".sync-conflict-20260105-AB.")]:
+        for store, rename in [
+            ("a.db", " (Ana's conflicted copy 2026-01-05)."),
+            ("b.db", ".sync-conflict-20260105-AB."),
+        ]:
             [name] = self.publish(self.init(store), "/k", 1, "--doc", store)[-1:]
             copies.append(name.replace(".", rename))
             (self.shared / name).rename(self.shared / copies[-1])
@@ -157,7 +160,9 @@ class Folder(FolderTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
 
         command = [AUNAR, "sync", self.init("a.db", {"big": noise(600_000)}), self.target]
-        done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, preexec_fn=allow_only_small_files)
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.env, capture_output=True, preexec_fn=allow_only_small_files
+        )
         self.assertEqual((done.returncode, self.blobs()), (1, {}))
         self.assertRegex(done.stderr, b"shared is full")
         self.sync("a.db")

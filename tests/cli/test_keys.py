@@ -39,7 +39,9 @@ class Keys(CliTest):
         for at in [0, 1, 30, len(self.sealed) - 10, len(self.sealed) - 1]:
             flipped = self.sealed[:at] + bytes([self.sealed[at] ^ 0x10]) + self.sealed[at + 1 :]
             for content in [flipped, self.sealed[:at]]:
-                self.refused(1, "cut or altered|empty", "merge", "b.db", self.write("bad", content), "--key-file", "key")
+                self.refused(
+                    1, "cut or altered|empty", "merge", "b.db", self.write("bad", content), "--key-file", "key"
+                )
 
     def test_a_key_file_works_as_editors_and_mail_leave_it(self):
         bare = self.key.strip()

@@ -103,7 +103,7 @@ class S3(S3Test):
         self.assertEqual(list(self.blobs().values()), contents[-1:])
 
     def test_keys_that_need_escaping(self):
-        for number, self.prefix in enumerate(["", "a b/c+d/", "ñ/日本/", "%2F&=?#;,:@$'()*!~/", "<x>\"/"]):
+        for number, self.prefix in enumerate(["", "a b/c+d/", "ñ/日本/", "%2F&=?#;,:@$'()*!~/", '<x>"/']):
             with self.subTest(self.prefix):
                 store = self.init(f"{number}.db")
                 [name] = self.publish(store, "/big", noise(2000))
