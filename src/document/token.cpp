@@ -29,7 +29,7 @@ Token make_token(const State& state, std::string_view path) {
     for (const Fact& fact : slot->facts()) append(dots, {fact.dot});
   }
   normalize(dots);
-  extract(state, std::move(dots), snapshot->seen);
+  extract(state, dots, snapshot->seen);  // A copy, since g++ 12 warns wrongly of a move here.
   Token token;
   Access::snapshot(token) = std::move(snapshot);
   return token;
@@ -53,7 +53,7 @@ void edit_as_read(Editor& editor, const Token& token, FunctionRef<void(Editor&, 
   editor.drop_equals_around(state.make_node(snapshot->steps));
   normalize(dots);
   Facts changes;
-  extract(copy, std::move(dots), changes);
+  extract(copy, dots, changes);
   state.join(changes);
   for (const auto& [counter, amount] : copy_editor.increments()) {
     editor.increment(state.make_node(steps_to(*counter)), amount);

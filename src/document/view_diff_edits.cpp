@@ -8,7 +8,6 @@
 #include "document/view_diff.hpp"
 
 namespace aunar::detail {
-namespace {
 
 /// Counts the marked positions before any position, in O(log n) (Fenwick).
 class Tallies {
@@ -26,6 +25,8 @@ class Tallies {
  private:
   std::vector<std::ptrdiff_t> sums_;
 };
+
+namespace {
 
 std::string child_path(std::string path, std::string_view token) {
   append_token(path, token);
