@@ -41,7 +41,7 @@ int main() {
   Post post;
   const Post liked = post.update(&Post::likes, [&](auto& likes) { return likes.increment(ana); });
 
-  std::cout << "tea costs " << prices["tea"].values().front() << ", and the post has " << liked.likes.value()
-            << " like\n";
+  std::cout << "tea costs " << prices["tea"].values().front() << ", and the " << Post::type_name << " has "
+            << liked.likes.value() << " like\n";
   return aunar::joined(Post{}, liked) == post ? 0 : 1;
 }

@@ -89,7 +89,7 @@ TEST(ORSet, TwoReplicasThatShareAWriterAreToldSo) {
 
 /// An element whose copies fail once a budget is spent, as they would when memory runs out.
 struct Fragile {
-  static constexpr std::string_view type_name = "fragile";
+  [[maybe_unused]] static constexpr std::string_view type_name = "fragile";
   static auto fields() { return std::tuple(&Fragile::number); }
   static inline int copies_left = -1;
   int number = 0;

@@ -48,6 +48,7 @@ TEST(Product, ADeltaHoldsOnlyTheFieldThatChanged) {
   EXPECT_EQ(delta.likes.value(), 0);
   EXPECT_EQ(joined(before, delta), post);
   EXPECT_EQ(post.difference(before), delta);
+  EXPECT_EQ(decode<Post>(encode(delta)), delta);
 }
 
 TEST(Product, AJoinThatOneFieldRefusesChangesNoFieldOrKey) {
