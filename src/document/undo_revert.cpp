@@ -22,7 +22,6 @@ class Reverter {
       }
       if (!is_overwritten(target)) targets.push_back(std::move(target));
     }
-    for (const Target& target : targets) editor_.drop_equals_around(*target.node);
     for (Target& target : targets) take_back(target);
     for (auto target = targets.rbegin(); target != targets.rend(); ++target) take_back_markers(*target);
     for (const Target& target : targets) bring_back_facts(target);

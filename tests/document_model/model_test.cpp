@@ -55,6 +55,17 @@ TEST(DocumentModel, AnEventTellsBytesFromTheirBase64) {
   }
 }
 
+TEST(DocumentModel, UndoKeepsTheSideOfAConflictThatTheEditMadeEqual) {
+  sim::model::CheckedReplica replica(2);
+  const auto change = [&](FunctionRef<void(Transaction&)> edit) { replica.change(edit, UndoStep::separate, 0, false); };
+  change([](Transaction& tx) { tx.set("/a", {1, 2, 3}); });
+  replica.merge(Document(sim::model::environment_of(1)).change([](Transaction& tx) { tx.set("/a", {2, 3}); }));
+  change([](Transaction& tx) { tx.remove("/a/0"); });
+  ASSERT_EQ(replica.document().get("/a").size(), 1U);
+  replica.undo();
+  EXPECT_EQ(replica.document().get("/a").size(), 2U);
+}
+
 /// Replicas of one long sequence, which has enough runs to fill a B-tree of several levels of nodes.
 class LongSequence : public testing::Test {
  protected:

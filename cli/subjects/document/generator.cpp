@@ -223,7 +223,8 @@ Json Generator::altered(const Json& json) {
 
 Intent Generator::any_import() {
   const Spot at = spot();
-  const Verb verb = one_in(3) ? Verb::update : Verb::import_json;
+  // An update of nothing may create parents, and so bring out remains that its read did not see.
+  const Verb verb = one_in(3) && at.json != nullptr ? Verb::update : Verb::import_json;
   Intent intent({verb, at.path, at.json != nullptr ? altered(*at.json) : any_value()});
   intent.reads_as_argument = true;
   return intent;
