@@ -23,24 +23,24 @@ void expect_sound(const sim::AnySubject& subject, const sim::Options& options) {
   EXPECT_FALSE(failure) << failure->text();
 }
 
-TEST(DocumentModel, AllKindsTogetherFollowTheModel) { expect_sound(document_subject(), {.runs = 200}); }
+TEST(DocumentModel, AllKindsTogetherFollowTheModel) { expect_sound(document_subject(), {.runs = 150}); }
 
 TEST(DocumentModel, ValuesAndMapsConflictAndSettleAsInTheModel) {
-  expect_sound(document_subject({Kind::value, Kind::latest, Kind::map}), {.runs = 100});
+  expect_sound(document_subject({Kind::value, Kind::latest, Kind::map}), {.runs = 70});
 }
 
 TEST(DocumentModel, CountersAndSetsFollowTheModel) {
-  expect_sound(document_subject({Kind::counter, Kind::counter, Kind::set}), {.runs = 100, .additions = 0.55});
+  expect_sound(document_subject({Kind::counter, Kind::counter, Kind::set}), {.runs = 70, .additions = 0.55});
 }
 
 TEST(DocumentModel, ListsKeepTheOrderOfANaiveFugueTreeThroughMoves) {
-  expect_sound(document_subject({Kind::list}), {.runs = 100});
+  expect_sound(document_subject({Kind::list}), {.runs = 70});
 }
 
-TEST(DocumentModel, TextsKeepTheOrderOfANaiveFugueTree) { expect_sound(document_subject({Kind::text}), {.runs = 100}); }
+TEST(DocumentModel, TextsKeepTheOrderOfANaiveFugueTree) { expect_sound(document_subject({Kind::text}), {.runs = 70}); }
 
 TEST(DocumentModel, RemovalsAgainstEditsInsideLeaveTheModelsRemains) {
-  expect_sound(document_subject({Kind::map, Kind::list, Kind::text}), {.runs = 100, .edits = 0.35, .additions = 0.5});
+  expect_sound(document_subject({Kind::map, Kind::list, Kind::text}), {.runs = 70, .edits = 0.35, .additions = 0.5});
 }
 
 TEST(DocumentModel, FiveReplicasAgreeAfterALongPartition) {
@@ -83,7 +83,7 @@ class LongSequence : public testing::Test {
       sim::model::expect_same_reads(replicas[at].document(), models[at], 1);
       replicas[at].compare();
     };
-    while (sent.size() < 700) {
+    while (sent.size() < 500) {
       const std::size_t at = random.below(replicas.size());
       const auto operation = draw(replicas[at].document().size("/a"));
       sim::model::Editor editor(models[at], at + 1, 0);

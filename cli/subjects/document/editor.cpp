@@ -287,13 +287,13 @@ Dot Editor::place(const Target& sequence, Dot neighbour, Json content, Dot eleme
   return write(std::move(item));
 }
 
-/// Gives new places to the elements that have none, and returns the list's order.
+/// Gives the elements that have no place one after every item, and returns the list's order.
 std::vector<Standing> Editor::place_all(const Target& list) {
   auto order = standing_order(contents(list));
-  Dot last;
   for (Standing& standing : order) {
-    if (!standing.place) standing.place = place(list, last, {}, standing.element);
-    last = standing.place;
+    if (standing.place) continue;
+    const auto items = fugue_order(contents(list));
+    standing.place = place(list, items.empty() ? Dot{} : items.back()->dot, {}, standing.element);
   }
   return order;
 }
