@@ -46,19 +46,28 @@ TEST(DotIndex, VisitsJustTheDotsOfARange) {
   std::mt19937_64 random(2);
   detail::DotIndex<std::uint64_t> index;
   std::set<Dot> held;
-  for (int step = 0; step < 2000; ++step) {
-    const Dot dot{random() % 3, 1 + (random() % 300)};
+  for (int step = 0; step < 3000; ++step) {
+    const Dot dot{random() % 100, 1 + (random() % 7 * 37)};
     if (held.insert(dot).second) {
       index.assign(dot, dot.counter);
     } else {
       held.erase(dot);
       index.erase(dot);
     }
-    const DotRange range{{random() % 3, 1 + (random() % 300)}, 1 + (random() % 200)};
+    const DotRange range{{random() % 100, 1 + (random() % 300)}, 1 + (random() % 200)};
     std::vector<Dot> visited;
     index.each_in(range, [&](Dot at, std::uint64_t value) { visited.push_back({at.writer, value}); });
     ASSERT_EQ(visited, std::vector<Dot>(held.lower_bound(range.first), held.lower_bound(range.end())));
   }
+  detail::DotIndex<std::uint64_t> in_order;
+  for (const Dot dot : held) in_order.assign(dot, dot.counter);
+  EXPECT_TRUE(index == in_order);
+  for (const Dot dot : held) {
+    ASSERT_EQ(*index.find(dot), dot.counter);
+    index.erase(dot);
+    ASSERT_FALSE(index == in_order);
+  }
+  EXPECT_TRUE(index.empty());
 }
 
 }  // namespace
