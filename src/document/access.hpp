@@ -7,9 +7,11 @@
 
 namespace aunar::detail {
 
-/// A delta is flat until something is joined into it. From then on it is an indexed state.
+/// A delta is flat until something is joined into it. From then on it is an indexed state. A large first write is
+/// held encoded, with only its context flat: it is mostly on its way to a disk, and would be five times the size.
 struct DeltaBody {
   Facts facts;
+  Bytes encoded;
   std::unique_ptr<State> indexed;
 };
 
@@ -25,12 +27,24 @@ struct Access {
     return delta;
   }
 
+  /// The delta of the open change that a state began with.
+  static Delta make_first_delta(const State& state, const Ranges& context) {
+    constexpr std::size_t most_nodes_flat = 1 << 16;
+    if (state.touched().size() <= most_nodes_flat) {
+      return make_delta([&](Facts& facts) { extract_all(state, context, facts); });
+    }
+    Delta delta = make_delta([&](Facts& facts) { facts.context = context; });
+    delta.body_->encoded = encode_all(state, context);
+    return delta;
+  }
+
   /// Returns `use(facts)`.
   template <class Use>
   static auto with_facts(const Delta& delta, const Use& use) {
-    if (delta.body_ && !delta.body_->indexed) return use(std::as_const(delta.body_->facts));
+    const DeltaBody* const body = delta.body_.get();
+    if (body != nullptr && !body->indexed && body->encoded.empty()) return use(body->facts);
     Facts facts;
-    if (delta.body_) extract_all(*delta.body_->indexed, facts);
+    if (body != nullptr) body->indexed ? extract_all(*body->indexed, facts) : facts.decode(body->encoded, {SIZE_MAX});
     return use(std::as_const(facts));
   }
 

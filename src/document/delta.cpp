@@ -39,7 +39,7 @@ Delta Delta::from_template(Json json, Syntax syntax) {
   detail::State state;
   detail::Editor editor(state, template_writer(json, syntax), stopped);
   detail::write(editor, state.root(), json, syntax);
-  return detail::Access::make_delta([&](detail::Facts& facts) { extract_all(state, editor.finish(), facts); });
+  return detail::Access::make_first_delta(state, editor.finish());
 }
 
 void Delta::join(const Delta& other) {
@@ -61,7 +61,8 @@ Delta Delta::difference(const Version& known) const {
   if (empty() || known.empty()) return *this;
   return detail::Access::make_delta([&](detail::Facts& facts) {
     if (body_->indexed) return extract_difference(*body_->indexed, known, facts);
-    extract_difference(detail::State(body_->facts), known, facts);
+    detail::Access::with_facts(*this,
+                               [&](const detail::Facts& all) { extract_difference(detail::State(all), known, facts); });
   });
 }
 
@@ -80,7 +81,10 @@ bool Delta::operator==(const Delta& other) const {
          });
 }
 
-Bytes Delta::encode() const { return detail::Access::with_facts(*this, std::mem_fn(&detail::Facts::encode)); }
+Bytes Delta::encode() const {
+  if (body_ && !body_->encoded.empty()) return body_->encoded;
+  return detail::Access::with_facts(*this, std::mem_fn(&detail::Facts::encode));
+}
 
 Delta Delta::decode(ByteView bytes, const Limits& limits) {
   return detail::Access::make_delta([&](detail::Facts& facts) { facts.decode(bytes, limits); });

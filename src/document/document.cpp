@@ -18,7 +18,7 @@ Document::Document(Document&& other) noexcept = default;
 Document& Document::operator=(Document&& other) noexcept = default;
 Document::~Document() = default;
 
-Bytes Document::save() const { return state().encode(); }
+Bytes Document::save() const { return encode_all(replica_->committed(), {version().begin(), version().end()}); }
 
 Document Document::load(ByteView bytes, const Limits& limits, Environment environment) {
   Document document(std::move(environment));

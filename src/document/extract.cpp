@@ -2,47 +2,77 @@
 
 #include <algorithm>
 
+#include "document/encoder.hpp"
+
 namespace aunar::detail {
 namespace {
 
-std::uint32_t add_location(Facts& out, std::uint32_t parent, const Node& node) {
-  out.locations.push_back({parent, node.step()});
-  return static_cast<std::uint32_t>(out.locations.size());
+/// Takes a walk of a state as `Encoder` does, and lays it flat.
+struct Flattener {
+  Facts& out;
+
+  std::uint32_t add_location(std::uint32_t parent, const Step& step) {
+    out.locations.push_back({parent, step});
+    return static_cast<std::uint32_t>(out.locations.size());
+  }
+  void add_point(std::uint32_t location, const Fact& fact) { out.points.push_back({location, fact}); }
+  void add_span(std::uint32_t location, Items items) { out.spans.push_back({location, std::move(items)}); }
+};
+
+/// Adds slices, which are in order of dot, as maximal spans.
+template <class Sink, class Slices>
+void add_slices(Sink& sink, std::uint32_t location, const Slices& slices) {
+  for (auto slice = slices.begin(); slice != slices.end();) {
+    Items items = slice->items();
+    for (++slice; slice != slices.end(); ++slice) {
+      const Items next = slice->items();
+      if (!items.continues_with(next)) break;
+      items.dots.length += next.dots.length;
+      items.text += next.text;
+    }
+    sink.add_span(location, std::move(items));
+  }
 }
 
-/// Slices come in order of dot.
-void add_slice(Facts& out, std::uint32_t location, const Slice& slice) {
-  Items items = slice.items();
-  if (out.spans.empty() || out.spans.back().location != location || !out.spans.back().items.continues_with(items)) {
-    out.spans.push_back({location, std::move(items)});
-  } else {
-    out.spans.back().items.dots.length += items.dots.length;
-    out.spans.back().items.text += items.text;
+/// A node on the way down. It gets a location only if it leads to a fact, as one that an open change emptied does not.
+struct Visit {
+  const Node& node;
+  Visit* parent = nullptr;
+  std::uint32_t location = 0;
+
+  template <class Sink>
+  std::uint32_t locate(Sink& sink) {
+    if (location == 0 && parent != nullptr) location = sink.add_location(parent->locate(sink), node.step());
+    return location;
   }
+};
+
+template <class Sink>
+void add_subtree(Sink& sink, Visit visit) {
+  const Node& node = visit.node;
+  for (const Fact& fact : node.facts()) sink.add_point(visit.locate(sink), fact);
+  if (node.has_places() && !node.places().empty()) {
+    std::vector<Slice> slices;
+    for (Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run))
+      slices.push_back({run, run->items.dots});
+    std::ranges::sort(slices, {}, &Slice::dots);
+    add_slices(sink, visit.locate(sink), slices);
+  }
+  for (const Node* const child : node.sorted_children()) add_subtree(sink, {*child, &visit});
 }
 
-void add_subtree(Facts& out, std::uint32_t location, const Node& node) {
-  for (const Fact& fact : node.facts()) out.points.push_back({location, fact});
-  if (node.has_places()) {
-    std::vector<Run*> runs;
-    for (Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run)) runs.push_back(run);
-    std::ranges::sort(runs, {}, &Run::first);
-    for (Run* const run : runs) add_slice(out, location, {run, run->items.dots});
-  }
-  for (const Node* const child : node.sorted_children()) {
-    const std::size_t entries = out.points.size() + out.spans.size();
-    add_subtree(out, add_location(out, location, *child), *child);
-    // An open change may have left the child empty.
-    if (out.points.size() + out.spans.size() == entries) out.locations.pop_back();
-  }
+std::size_t count_points(const State& state) {
+  std::size_t points = 0;
+  state.points().each([&](Dot, const Node*) { ++points; });
+  return points;
 }
 
 /// Chosen facts, and the steps that lead to them.
 class Selection {
  public:
-  void add(const Node& node, const Slice& slice) { picks_.push_back({&node, slice}); }
+  void add(const Node& node, const Slice& slice) { picks_.push_back({slice, &node}); }
 
-  void write(const Node& root, Facts& out) {
+  void write(const Node& root, Flattener out) {
     if (picks_.empty()) return;
     const Node& first = *picks_.front().node;
     if (std::ranges::all_of(picks_, [&](const Pick& pick) { return pick.node == &first; })) {
@@ -64,30 +94,25 @@ class Selection {
 
  private:
   /// A fact is a slice with no run.
-  struct Pick {
+  struct Pick : Slice {
     const Node* node;
-    Slice slice;
   };
   using Edge = std::pair<const Node*, const Node*>;
 
-  static std::uint32_t write_chain(const Node& node, Facts& out) {
-    return node.parent() == nullptr ? 0 : add_location(out, write_chain(*node.parent(), out), node);
+  static std::uint32_t write_chain(const Node& node, Flattener& out) {
+    return node.parent() == nullptr ? 0 : out.add_location(write_chain(*node.parent(), out), node.step());
   }
 
-  void write_picks(const Node& node, std::uint32_t location, Facts& out) const {
-    for (const auto& [holder, slice] : std::ranges::equal_range(picks_, &node, {}, &Pick::node)) {
-      if (slice.run != nullptr) {
-        add_slice(out, location, slice);
-      } else {
-        out.points.push_back({location, *holder->find_fact(slice.dots.first)});
-      }
-    }
+  void write_picks(const Node& node, std::uint32_t location, Flattener& out) const {
+    const auto picks = std::ranges::equal_range(picks_, &node, {}, &Pick::node);
+    if (node.has_places()) return add_slices(out, location, picks);
+    for (const Pick& pick : picks) out.add_point(location, *node.find_fact(pick.dots.first));
   }
 
-  void write_tree(const Node& node, std::uint32_t location, Facts& out) const {
+  void write_tree(const Node& node, std::uint32_t location, Flattener& out) const {
     write_picks(node, location, out);
     for (const auto& [parent, child] : std::ranges::equal_range(edges_, &node, {}, &Edge::first)) {
-      write_tree(*child, add_location(out, location, *child), out);
+      write_tree(*child, out.add_location(location, child->step()), out);
     }
   }
 
@@ -109,17 +134,29 @@ void extract(const State& state, Ranges dots, Facts& out) {
     }
   }
   out.context = std::move(dots);
-  selection.write(state.root(), out);
+  selection.write(state.root(), {out});
 }
 
 void extract_all(const State& state, Ranges context, Facts& out) {
   out.context = std::move(context);
   // Growing by doubling would briefly need three times the room. There is about one location for each point.
-  std::size_t points = 0;
-  state.points().each([&](Dot, const Node*) { ++points; });
+  const std::size_t points = count_points(state);
   out.points.reserve(points);
   out.locations.reserve(points + (points / 4));
-  add_subtree(out, 0, state.root());
+  Flattener flattener{out};
+  add_subtree(flattener, {state.root()});
+}
+
+Bytes encode_all(const State& state, const Ranges& context) {
+  const std::size_t points = count_points(state);
+  if (points <= wire::most_entries_in_one_stream) {
+    Facts facts;
+    extract_all(state, context, facts);
+    return facts.encode();
+  }
+  Encoder encoder(context, points);
+  add_subtree(encoder, {state.root()});
+  return encoder.finish();
 }
 
 void extract_difference(const State& state, const Context& known, Facts& out) {

@@ -13,6 +13,8 @@ void extract_all(const State& state, Ranges context, Facts& out);
 inline void extract_all(const State& state, Facts& out) {
   extract_all(state, {state.context().begin(), state.context().end()}, out);
 }
+/// The bytes of that, in far less memory.
+[[nodiscard]] Bytes encode_all(const State& state, const Ranges& context);
 /// What a replica at version `known` lacks.
 void extract_difference(const State& state, const Context& known, Facts& out);
 /// Adds the dots of the facts at and under `node`, in no order.

@@ -37,9 +37,8 @@ class OpenChange {
   /// What has changed, given the dots that are new.
   [[nodiscard]] Delta delta(const Ranges& added) const {
     const State& state = replica_->state;
-    return Access::make_delta([&](Facts& facts) {
-      state.context().empty() ? extract_all(state, added, facts) : extract(state, state.changed_dots(added), facts);
-    });
+    if (state.context().empty()) return Access::make_first_delta(state, added);
+    return Access::make_delta([&](Facts& facts) { extract(state, state.changed_dots(added), facts); });
   }
 
   /// All that can fail comes before `before`, but for the context's growth.

@@ -49,6 +49,14 @@ TEST_F(Edits, ATransactionCanCatchARefusedEditAndGoOn) {
   EXPECT_EQ(a.save(), b.save());
 }
 
+TEST_F(Edits, ALargeFirstWriteGivesADeltaLikeAnyOther) {
+  Delta delta = a.change([](Transaction& tx) { tx.set("", Json::array_t(70000)); });
+  EXPECT_EQ(delta.encode(), a.state().encode());
+  EXPECT_EQ(delta.version(), a.version());
+  delta.join(a.change([](Transaction& tx) { tx.remove("/5"); }));
+  EXPECT_EQ(delta.encode(), a.save());
+}
+
 TEST_F(Edits, TextIsAddressedInAnyUnit) {
   start(R"({"t":{"$text":"a😀ñb"}})");
   EXPECT_EQ(a.size("/t"), 4U);
