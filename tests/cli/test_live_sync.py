@@ -45,7 +45,8 @@ class LiveSync(ServerTest):
             editors = [pool.submit(edit, store) for store in stores]
             try:
                 for _ in range(3):
-                    self.eventually(lambda goal=len(acknowledged) + 9: len(acknowledged) >= goal)
+                    goal = len(acknowledged) + 9
+                    self.eventually(lambda goal=goal: len(acknowledged) >= goal)
                     server.kill()
                     server.wait()
                     # Before any client could send it again.
