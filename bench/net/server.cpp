@@ -15,10 +15,14 @@
 namespace aunar::bench {
 namespace {
 
+std::filesystem::path scratch_file() {
+  return std::filesystem::temp_directory_path() / ("aunar-bench-" + std::to_string(random_writer()));
+}
+
 /// Serves until this object goes, or its process does.
 class ServerProcess {
  public:
-  ServerProcess() : file_(std::filesystem::temp_directory_path() / ("aunar-bench-" + std::to_string(random_writer()))) {
+  ServerProcess() : file_(scratch_file()) {
     std::array<int, 2> port{};
     check(pipe(port.data()) == 0 && pipe(life_.data()) == 0, "pipes open");
     id_ = fork();
@@ -65,6 +69,17 @@ class ServerProcess {
   std::uint16_t port_ = 0;
 };
 
+/// An edit waits for the commit that is under way, and then for its own, so the disk sets a floor under the delay.
+double lone_commit_seconds() {
+  const std::filesystem::path file = scratch_file();
+  std::vector<double> samples;
+  for (StoredDocument document = Store::open(file).document(); samples.size() < 51;) {
+    samples.push_back(seconds([&] { document.change([&](Transaction& tx) { tx.set("/key", samples.size()); }); }));
+  }
+  std::filesystem::remove(file);
+  return median(samples);
+}
+
 void run_server() {
   constexpr std::size_t warm_seconds = 10;
   constexpr std::size_t measured_seconds = 20;
@@ -78,6 +93,7 @@ void run_server() {
 
   report("median_delay_seconds", delays[delays.size() / 2]);
   report("p99_delay_seconds", delays[delays.size() * 99 / 100], at_most(0.1));
+  report("lone_commit_seconds", lone_commit_seconds());
   report("resident_bytes", server.resident_bytes());
   report("memory_growth_ratio", server.resident_bytes() / warm_bytes, at_most(1.1));
   report("busy_ratio", (server.cpu_seconds() - warm_cpu) / measured_seconds);

@@ -10,6 +10,8 @@ namespace detail {
 
 // Rows of the ack table are saved this lazily, since losing one only means sending something again.
 constexpr Milliseconds ack_saving_interval{5000};
+// They ride in commits of changes when there are any, a few at a time, so that they delay no change.
+constexpr std::size_t acks_a_commit = 64;
 // How many transfers that were cut wait for their peers to return, and for how long.
 constexpr std::size_t max_cut_transfers = 8;
 constexpr Milliseconds cut_transfer_life{300'000};
@@ -76,7 +78,7 @@ struct PeerProtocol::State {
   Incarnation incarnation = 0;
   Milliseconds now{};
   Effects effects;
-  /// Rows from sessions that have ended.
+  /// Rows that are due to be saved.
   std::map<AckKey, std::uint64_t> unsaved_acks;
   std::optional<Milliseconds> save_at;
   std::deque<CutTransfer> cut_transfers;
@@ -186,16 +188,22 @@ struct PeerProtocol::State {
     }
   }
 
-  void store_changes() {
+  /// Says whether there were any.
+  bool store_changes() {
     const auto is_change = [](const wire::Message& message) { return std::holds_alternative<wire::Change>(message); };
     const auto has_change = [&](const auto& entry) { return std::ranges::any_of(entry.second.messages, is_change); };
-    if (std::ranges::none_of(peers, has_change)) return;
+    if (std::ranges::none_of(peers, has_change)) return false;
     storage.write([&] {
       notice(storage.extent().incarnation);
       each_peer([&](PeerId, PeerConnection& peer) { merge_changes(peer); });
+      for (std::size_t count = 0; count < detail::acks_a_commit && !unsaved_acks.empty(); ++count) {
+        const auto row = unsaved_acks.extract(unsaved_acks.begin());
+        storage.set_ack(row.key(), row.mapped());
+      }
     });
     std::ranges::sort(effects.changed);
     effects.changed.erase(std::unique(effects.changed.begin(), effects.changed.end()), effects.changed.end());
+    return true;
   }
 
   void take_messages(PeerId id, PeerConnection& peer) {
@@ -264,15 +272,16 @@ struct PeerProtocol::State {
     }
   }
 
-  void save_acks() {
-    if (save_at && now >= *save_at) {
-      save_at.reset();
-      for (auto& [id, peer] : peers) {
-        if (!peer.session || !peer.session->unsaved()) continue;
-        unsaved_acks[peer.session->terms().key()] = *peer.session->unsaved();
-        peer.session->saved();
-      }
+  void collect_acks() {
+    save_at.reset();
+    for (auto& [id, peer] : peers) {
+      if (!peer.session || !peer.session->unsaved()) continue;
+      unsaved_acks[peer.session->terms().key()] = *peer.session->unsaved();
+      peer.session->saved();
     }
+  }
+
+  void save_acks() {
     if (unsaved_acks.empty()) return;
     const auto rows = std::exchange(unsaved_acks, {});
     try {
@@ -319,9 +328,11 @@ void PeerProtocol::receive(PeerId from, ByteView frame) {
 PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
   State& state = *state_;
   state.now = now;
+  if (state.save_at && now >= *state.save_at) state.collect_acks();
+  bool committed = false;
   try {
     state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.read_frames(id, peer); });
-    state.store_changes();
+    committed = state.store_changes();
     state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.take_messages(id, peer); });
     state.show_presence();
     state.pump_sessions();
@@ -333,8 +344,8 @@ PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
     }
   }
   state.drop_failed();
-  if (!state.posted.empty()) state.effects.wake_at = now;
-  state.save_acks();
+  if (!committed) state.save_acks();
+  if (!state.posted.empty() || !state.unsaved_acks.empty()) state.effects.wake_at = now;
   if (state.effects.held) ++state.last_ticket;
   if (state.save_at) detail::wake_by(state.effects.wake_at, *state.save_at);
   std::erase_if(state.cut_transfers, [&](const detail::CutTransfer& cut) { return now >= cut.expires_at; });
