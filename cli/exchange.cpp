@@ -55,7 +55,7 @@ void run_merge(const Arguments& arguments) {
   }
   const auto changed = concerning("cannot merge " + names, [&] { return store.merge(bundles, selection); });
   print(changed.empty() ? "nothing new\n" : counted(changed.size(), "document") + " changed\n");
-  note_conflicts(store, selection);
+  note_conflicts(arguments, store);
 }
 
 }  // namespace

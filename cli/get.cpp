@@ -21,7 +21,7 @@ void run_get(const Arguments& arguments) {
     } catch (const Error& error) {
       if (conflicts == 0) throw;
       throw Error(error.code(),
-                  std::string(error.what()) + "; " + conflicts_hint(store, document_name(arguments), conflicts));
+                  std::string(error.what()) + "; " + conflicts_hint(arguments, document_name(arguments), conflicts));
     }
   });
 
@@ -32,7 +32,7 @@ void run_get(const Arguments& arguments) {
   } else {
     print_json(json);
   }
-  if (conflicts > 0) note(conflicts_hint(store, document_name(arguments), conflicts));
+  if (conflicts > 0) note(conflicts_hint(arguments, document_name(arguments), conflicts));
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ void run_import(const Arguments& arguments) {
 void run_patch(const Arguments& arguments) {
   const std::string file = arguments.text("FILE");
   const Json operations = read_patch(file, arguments.limits());
+  if (operations.empty()) note_warning(input_name(file) + " holds no operations");
   change_document(arguments, [&](Transaction& tx) { concerning(input_name(file), [&] { tx.patch(operations); }); });
 }
 

@@ -58,12 +58,9 @@ Json describe_file(ByteView bytes, const Limits& limits) {
 std::string version_in_words(std::string_view label, const Json& version) {
   std::string text;
   for (const auto& [writer, ranges] : version.items()) {
-    text.append("  ").append(label).append(" writer ").append(writer).append(":");
-    for (const Json& range : ranges) {
-      text += " " + range[0].dump();
-      if (range[1] != range[0]) text += "-" + range[1].dump();
-    }
-    text += "\n";
+    std::uint64_t dots = 0;
+    for (const Json& range : ranges) dots += range[1].get<std::uint64_t>() - range[0].get<std::uint64_t>() + 1;
+    text.append("  ").append(label).append(" " + counted(dots, "dot") + " of writer ").append(writer).append("\n");
   }
   return text;
 }

@@ -47,18 +47,18 @@ void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)>
   open_store(arguments).document(document_name(arguments)).change(edit);
 }
 
-std::string conflicts_hint(const Store& store, const std::string& document, std::size_t count) {
-  std::string command = "aunar conflicts " + shell_word(store.path().string());
+std::string conflicts_hint(const Arguments& arguments, const std::string& document, std::size_t count) {
+  std::string command = "aunar conflicts " + shell_word(arguments.text("STORE"));
   if (document != "main") command += " --doc " + shell_word(document);
   return counted(count, "conflict") + (count == 1 ? " is" : " are") + " open: see `" + command + "`";
 }
 
-std::size_t note_conflicts(const Store& store, const Selection& selection) {
+std::size_t note_conflicts(const Arguments& arguments, const Store& store) {
   std::size_t total = 0;
-  for (const DocumentInfo& info : store.info(selection).documents) {
+  for (const DocumentInfo& info : store.info(selection_of(arguments)).documents) {
     if (info.type != Delta::type_name) continue;
     const std::size_t count = store.document(info.name).conflicts().size();
-    if (count > 0) note(conflicts_hint(store, info.name, count));
+    if (count > 0) note(conflicts_hint(arguments, info.name, count));
     total += count;
   }
   return total;

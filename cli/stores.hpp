@@ -26,9 +26,9 @@ inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose
 /// Runs `edit` as one transaction on the document that STORE and --doc name.
 void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit);
 
-/// Words that say how many conflicts a document has open, and how to list them.
-[[nodiscard]] std::string conflicts_hint(const Store& store, const std::string& document, std::size_t count);
+/// Words that say how many conflicts a document of STORE has open, and how to list them.
+[[nodiscard]] std::string conflicts_hint(const Arguments& arguments, const std::string& document, std::size_t count);
 /// Gives that hint on standard error for each selected document that needs it, and counts the conflicts in all.
-std::size_t note_conflicts(const Store& store, const Selection& selection);
+std::size_t note_conflicts(const Arguments& arguments, const Store& store);
 
 }  // namespace aunar::cli

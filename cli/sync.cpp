@@ -14,9 +14,9 @@ namespace {
 /// Prints the outcome of one round, with any kind of target.
 void report_sync(const Arguments& arguments, const Store& store, std::uint64_t sent, std::uint64_t received) {
   if (!arguments.has("--json")) print("sent " + size_in_words(sent) + ", received " + size_in_words(received) + "\n");
-  const std::size_t conflicts = note_conflicts(store, selection_of(arguments));
-  if (arguments.has("--json"))
-    print_json({{"sent_bytes", sent}, {"received_bytes", received}, {"conflicts", conflicts}});
+  const std::size_t conflicts = note_conflicts(arguments, store);
+  if (!arguments.has("--json")) return;
+  print_json({{"sent_bytes", sent}, {"received_bytes", received}, {"conflicts", conflicts}});
 }
 
 void sync_with_store(const Arguments& arguments) {
@@ -37,8 +37,8 @@ void sync_with_store(const Arguments& arguments) {
   std::optional<std::pair<std::uint64_t, std::uint64_t>> seen;
   while (interrupt && !interrupt->wait(std::chrono::milliseconds(50))) {
     const std::pair revisions(store.revision(), other.revision());
-    if (std::exchange(seen, revisions) != revisions && store.summary(selection) != other.summary(selection))
-      sync_once();
+    if (std::exchange(seen, revisions) == revisions) continue;
+    if (store.summary(selection) != other.summary(selection)) sync_once();
   }
 }
 

@@ -4,13 +4,25 @@
 #include <aunar/limits.hpp>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
+#include <utility>
 #include <vector>
 
 namespace aunar {
 namespace {
 
 constexpr std::string_view json_blanks = " \t\r\n";
+
+/// What people often put in JSON that it does not allow, by how it starts.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> foreign_syntax{{
+    {"//", "JSON allows no comments; remove this one"},
+    {"/*", "JSON allows no comments; remove this one"},
+    {"#", "JSON allows no comments; remove this one"},
+    {"NaN", "JSON has no NaN; write null or a string"},
+    {"Infinity", "JSON has no Infinity; write null or a string"},
+    {"```", "this is a Markdown fence; remove it"},
+}};
 
 /// Names places in a text by line and by column in characters, in O(text) for all of them if they are asked in order.
 class PlaceFinder {
@@ -130,8 +142,8 @@ class JsonBuilder {
     if (text_.find_first_not_of(json_blanks) == std::string_view::npos)
       refuse(0, "it is empty, and JSON needs a value");
     if (rest.empty()) refuse(at, "the text ends too soon: " + reason);
-    if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#')) {
-      if (!reason.starts_with("invalid string")) refuse(at, "JSON allows no comments; remove this one");
+    for (const auto& [start, cause] : foreign_syntax) {
+      if (rest.starts_with(start) && !reason.starts_with("invalid string")) refuse(at, std::string(cause));
     }
     if (at > 0 && (reason.starts_with("unexpected ']'") || reason.starts_with("unexpected '}'"))) {
       const std::size_t before = text_.find_last_not_of(json_blanks, at - 1);

@@ -1,5 +1,6 @@
 """Each bad input gets one message with the cause and the position, its exit code, and an unchanged store."""
 
+import ctypes
 import sqlite3
 from contextlib import closing
 
@@ -26,7 +27,9 @@ class BadJson(BadInput):
             ('{"a": 1}\0junk', "line 1, column 9: a NUL byte"),
             ('{"a": 1} {"b": 2}', "line 1, column 10: .*expected end of input"),
             (" \n", "line 1, column 1: it is empty"),
-            ("[NaN]", "line 1, column 2: this is not JSON"),
+            ("[NaN]", "line 1, column 2: JSON has no NaN"),
+            ("[-Infinity]", "line 1, column 3: JSON has no Infinity"),
+            ("```json\n{}\n```", "line 1, column 1: .*Markdown fence"),
             ("[0, 18446744073709551616]", "line 1, column 5: the integer 18446744073709551616 does not fit"),
             ("-9223372036854775809", "line 1, column 1: the integer .* does not fit"),
             ("[1e999]", "line 1, column 2: the number 1e999 is too large"),
@@ -139,6 +142,13 @@ class BadFiles(BadInput):
         for bad in cut + altered:
             self.refused(1, "bad: ", "merge", "a.db", "good", self.write("bad", bad))
         self.refused(1, "bad: .*(cut|altered|damaged)", "inspect", self.write("bad", good[:-1]))
+
+    def test_a_bundle_of_a_newer_format(self):
+        good = self.bundle()
+        newer = bytes([good[0] + 1]) + good[1:-4]
+        checksum = ctypes.CDLL("libxxhash.so.0").XXH32(newer, ctypes.c_size_t(len(newer)), 0)
+        self.write("newer", newer + checksum.to_bytes(4, "big", signed=True))
+        self.refused(1, "newer: .*format version 2.*upgrade", "merge", "a.db", "newer")
 
     def test_a_bundle_whose_base_is_missing(self):
         self.bundle()

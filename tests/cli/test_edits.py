@@ -128,9 +128,10 @@ class Patch(CliTest):
                 self.aunar("patch", self.init(f"{index}.db"), "-", stdin=text)
                 self.assert_reads(f"{index}.db", {"a": [1], "n": -2, "t": "hi"})
 
-    def test_one_operation_may_span_lines_and_none_is_fine(self):
+    def test_one_operation_may_span_lines_and_none_gets_a_warning(self):
         self.aunar("patch", self.init("a.db"), "-", stdin=json.dumps({"op": "add", "path": "/a", "value": 1}, indent=2))
-        self.aunar("patch", "a.db", "-", stdin="")
+        empty = self.attempt("patch", "a.db", "-")
+        self.assertEqual((empty.returncode, empty.stderr), (0, b"warning: standard input holds no operations\n"))
         self.assert_reads("a.db", {"a": 1})
 
 

@@ -76,8 +76,12 @@ class Exchange(CliTest):
         self.aunar("set", "a.db", "/y", "2")
         self.aunar("bundle", "a.db", "-o", "whole")
         self.aunar("bundle", "a.db", "--since", "summary", "-o", "changes")
-        self.assertRegex(self.aunar("inspect", "summary"), r"a summary of 1 document.*\nmain\n  covers writer \w+: 1")
-        self.assertRegex(self.aunar("inspect", "changes"), r"main: changes that follow others(.|\n)*  needs writer")
+        self.assertRegex(
+            self.aunar("inspect", "summary"), r"a summary of 1 document.*\nmain\n  covers \d dots? of writer \w+\n"
+        )
+        self.assertRegex(
+            self.aunar("inspect", "changes"), r"main: changes that follow others(.|\n)*  needs \d dots? of"
+        )
         (whole,) = json.loads(self.aunar("inspect", "whole", "--json"))["documents"]
         self.assertEqual((whole["digest"], "base" in whole), (self.info("a.db")["digest"], False))
 

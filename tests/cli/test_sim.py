@@ -7,7 +7,9 @@ EDIT = {"kind": "edit", "replica": 0}
 
 class Simulator(CliTest):
     def listed(self, broken):
-        return [entry["name"] for entry in json.loads(self.aunar("sim", "--list", "--json")) if entry["broken"] == broken]
+        return [
+            entry["name"] for entry in json.loads(self.aunar("sim", "--list", "--json")) if entry["broken"] == broken
+        ]
 
     def test_it_lists_sound_and_broken_types(self):
         self.assertGreaterEqual(len(self.listed(False)), 13)
@@ -62,7 +64,9 @@ class Simulator(CliTest):
             ({"events": [EDIT] * 10_001}, "at most 10000 events"),
         ]:
             with self.subTest(cause):
-                self.refused(1, "h.json: .*" + cause, "sim", "or-set", "--replay", self.write("h.json", content), "-o", "o")
+                self.refused(
+                    1, "h.json: .*" + cause, "sim", "or-set", "--replay", self.write("h.json", content), "-o", "o"
+                )
 
     def test_wrong_usage_says_what_to_try(self):
         self.refused(2, "unknown type 'nope'.*--list", "sim", "nope", "-o", "h.json")
