@@ -6,27 +6,15 @@
 
 namespace aunar::cli {
 
+Cipher cipher_of(const Arguments& arguments) {
 #ifdef AUNAR_WITH_NET
-
-Bytes encrypted(const Arguments& arguments, Bytes plain) { return encrypt(std::move(plain), key_of(arguments)); }
-
-Bytes decrypted(const Arguments& arguments, std::string_view bytes) {
-  const ByteView view = as_bytes(bytes);
-  return decrypt({view.begin(), view.end()}, key_of(arguments), arguments.limits());
-}
-
+  const std::optional<Key> key = key_of(arguments);
+  return {[key](Bytes plain) { return encrypt(std::move(plain), key); },
+          [key, limits = arguments.limits()](Bytes bytes) { return decrypt(std::move(bytes), key, limits); }};
 #else
-
-Bytes encrypted(const Arguments& arguments, Bytes plain) {
   if (arguments.has("--key-file")) throw UsageError("--key-file needs a build with AUNAR_BUILD_NET");
-  return plain;
-}
-
-Bytes decrypted(const Arguments& arguments, std::string_view bytes) {
-  const ByteView view = as_bytes(bytes);
-  return encrypted(arguments, {view.begin(), view.end()});
-}
-
+  return {std::identity(), std::identity()};
 #endif
+}
 
 }  // namespace aunar::cli

@@ -8,10 +8,18 @@ namespace aunar::cli {
 
 inline const Parameter key_parameter{"[--key-file FILE]", "encrypt and decrypt with this key, from `aunar keygen`"};
 
-// With no `--key-file`, these pass plain bytes through. Encryption is part of aunar::net, so without that they refuse
-// one.
+/// With no `--key-file`, both pass plain bytes through.
+struct Cipher {
+  std::function<Bytes(Bytes)> encrypt;
+  std::function<Bytes(Bytes)> decrypt;
 
-[[nodiscard]] Bytes encrypted(const Arguments& arguments, Bytes plain);
-[[nodiscard]] Bytes decrypted(const Arguments& arguments, std::string_view bytes);
+  [[nodiscard]] Bytes decrypted(std::string_view content) const {
+    const ByteView bytes = as_bytes(content);
+    return decrypt({bytes.begin(), bytes.end()});
+  }
+};
+
+/// Reads the key file, which may be a pipe, so call it once.
+[[nodiscard]] Cipher cipher_of(const Arguments& arguments);
 
 }  // namespace aunar::cli

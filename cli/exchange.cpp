@@ -23,16 +23,17 @@ Summary read_summary(const Arguments& arguments, const std::string& path) {
 }
 
 void run_bundle(const Arguments& arguments) {
+  const Cipher cipher = cipher_of(arguments);
   const Summary since = arguments.has("--since") ? read_summary(arguments, arguments.text("--since")) : Summary();
   const Progress progress("Bundling " + arguments.text("STORE"));
   const Bundle bundle = open_store(arguments, OpenMode::read_only).bundle(since, selection_of(arguments));
-  write_file(arguments.text("-o"), as_chars(encrypted(arguments, bundle.encode())), Output::binary);
+  write_file(arguments.text("-o"), as_chars(cipher.encrypt(bundle.encode())), Output::binary);
 }
 
-Bundle read_bundle(const Arguments& arguments, const std::string& path) {
+Bundle read_bundle(const Arguments& arguments, const Cipher& cipher, const std::string& path) {
   const std::string bytes = read_file(path, arguments.limits());
   try {
-    return Bundle::decode(decrypted(arguments, bytes), arguments.limits());
+    return Bundle::decode(cipher.decrypted(bytes), arguments.limits());
   } catch (const Error& error) {
     const bool is_json = error.code() == ErrorCode::damaged && Json::accept(bytes);
     throw Error(error.code(), input_name(path) + ": " +
@@ -41,6 +42,7 @@ Bundle read_bundle(const Arguments& arguments, const std::string& path) {
 }
 
 void run_merge(const Arguments& arguments) {
+  const Cipher cipher = cipher_of(arguments);
   const Progress progress("Merging into " + arguments.text("STORE"));
   const Selection selection = selection_of(arguments);
   Store store = open_store(arguments);
@@ -51,7 +53,7 @@ void run_merge(const Arguments& arguments) {
     names += (names.empty() ? "" : ", ") + input_name(file);
     bundles.push_back(is_store_file(file)
                           ? open_store(arguments, file, OpenMode::read_only).bundle(store.summary(selection), selection)
-                          : read_bundle(arguments, file));
+                          : read_bundle(arguments, cipher, file));
   }
   const auto changed = concerning("cannot merge " + names, [&] { return store.merge(bundles, selection); });
   print(changed.empty() ? "nothing new\n" : counted(changed.size(), "document") + " changed\n");

@@ -84,9 +84,10 @@ std::string file_in_words(const Json& description) {
 void run_inspect(const Arguments& arguments) {
   const std::string file = arguments.text("FILE");
   if (is_store_file(file)) throw Error(ErrorCode::wrong_kind, file + " is a store, which `aunar info` describes");
+  const Cipher cipher = cipher_of(arguments);
   const std::string bytes = read_file(file, arguments.limits());
   const Json description =
-      concerning(input_name(file), [&] { return describe_file(decrypted(arguments, bytes), arguments.limits()); });
+      concerning(input_name(file), [&] { return describe_file(cipher.decrypted(bytes), arguments.limits()); });
   if (arguments.has("--json")) {
     print_json(description);
   } else {

@@ -48,11 +48,15 @@ class Keys(CliTest):
         for text in [bare, f"\ufeff{bare}\r\n", f"\n\n  {bare}\t\n\n"]:
             self.aunar("merge", "b.db", "sealed", "--key-file", self.write("copy", text))
 
+    def test_a_key_from_a_pipe_serves_several_bundles(self):
+        self.aunar("merge", "b.db", "sealed", "sealed", "--key-file", "/dev/stdin", stdin=self.key)
+        self.assert_reads("b.db", {"password": "hunter2"})
+
     def test_a_file_that_is_no_key_says_why_and_is_not_printed(self):
         cases = {"UTF-16": self.key.encode("utf-16"), "cut or altered": self.key[:-5], "not a key": "my password"}
         for message, content in cases.items():
             words = ["merge", "b.db", "sealed", "--key-file", self.write("bad", content)]
-            self.refused(1, f"bad: .*{message}", *words)
+            self.refused(1, f"error: bad: .*{message}", *words)
             self.assertNotRegex(self.attempt(*words).stderr.decode(), f"my password|{self.key[20:40]}")
         self.refused(1, "cannot read the key file absent", "merge", "b.db", "sealed", "--key-file", "absent")
 
