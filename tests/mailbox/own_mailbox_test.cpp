@@ -48,12 +48,14 @@ class MapMailbox : public aunar::Mailbox {
     const std::scoped_lock lock(mutex);
     watchers.push_back(announce);
   }
+  void interrupt() noexcept override { interrupted = true; }
 
   std::mutex mutex;
   std::map<std::string, Bytes> blobs;
   std::vector<std::function<void()>> watchers;
   std::function<void()> before_get;
   std::atomic<bool> down = false;
+  std::atomic<bool> interrupted = false;
 };
 
 std::string letters(std::size_t count, std::uint64_t state = 1) {
@@ -124,6 +126,13 @@ TEST_F(OwnMailbox, ALinkSaysWhyItIsOfflineAndComesBack) {
   mailbox->down = false;
   ASSERT_TRUE(link.wait(60s));
   EXPECT_EQ(read(newcomer()), read(store));
+}
+
+TEST_F(OwnMailbox, ItIsInterruptedWhenALinkEndsAndNotAfterOneSync) {
+  const Store store = newcomer();
+  EXPECT_FALSE(mailbox->interrupted);
+  ASSERT_TRUE(aunar::connect(store, mailbox).wait(60s));
+  EXPECT_TRUE(mailbox->interrupted);
 }
 
 TEST_F(OwnMailbox, SilentDamageIsFoundByVerifyingAndHealed) {

@@ -52,10 +52,12 @@ class Mailbox {
   /// Deletes a listed blob. It is no error if it has gone already.
   virtual void remove(const Blob& blob) = 0;
 
+  // `connect` calls these two, and `sync_once` neither.
+
   /// Is called once, before the first `list`. A mailbox that learns of new blobs keeps `announce`, and calls it from
   /// any thread. It stays safe to call after the link has ended.
   virtual void watch(const std::function<void()>& /*announce*/) {}
-  /// Is called from another thread when the link ends. A call that is waiting should throw soon.
+  /// Is called from another thread when the link ends. A call that is waiting should throw soon, and later ones may.
   virtual void interrupt() noexcept {}
 };
 

@@ -111,8 +111,10 @@ class MailboxDriver final : public Driver {
     protocol_.emplace(*storage_, std::move(settings),
                       same_key ? ByteView(record).subspan(key_fingerprint_.size()) : ByteView());
     saved_revision_ = protocol_->revision();
+    // One sync is never interrupted, so its caller can use the mailbox again.
+    if (link.once()) return;
     link_ = &link;
-    if (!link.once()) mailbox_->watch([doorbell = doorbell_] { doorbell->ring(); });
+    mailbox_->watch([doorbell = doorbell_] { doorbell->ring(); });
   }
 
   /// One pass. The link hears that it has ended before the tidying, unless it would then stop.

@@ -170,7 +170,13 @@ class NatsMailbox final : public Mailbox {
     const auto now = std::chrono::steady_clock::now();
     std::erase_if(unfinished_since_, [&](const auto& entry) { return !unfinished.contains(entry.first); });
     for (const auto& [name, blob] : unfinished) {
-      if (now - unfinished_since_.try_emplace(name, now).first->second > parts_abandoned_after) remove(blob);
+      auto& since = unfinished_since_.try_emplace(name, now).first->second;
+      if (now - since < parts_abandoned_after) continue;
+      since = now;
+      try {
+        remove(blob);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a client that may only read leaves them to another.
+      }
     }
   }
 
