@@ -334,8 +334,11 @@ void Editor::splice(const Target& text, const Operation& operation) {
 }
 
 void Editor::settle(const Location& at, const Operation& operation) {
-  const auto values = values_in(gather(state_, at));
+  const Slot slot = gather(state_, at);
+  const auto values = values_in(slot);
   require(values.size() > 1);
+  // Remains inside a side were not put to the user, and may outlive it.
+  if (std::ranges::any_of(slot.containers, holds_remains)) throw Stop{Outcome::unpredictable};
   if (operation.verb == Verb::keep) {
     const auto index = operation.argument.get<std::size_t>();
     require(index < values.size());

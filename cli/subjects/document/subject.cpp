@@ -169,6 +169,11 @@ class DocumentSubject {
       player.read = action.read;
       player.token = document.read(action.read->path, Syntax::typed).token;
       player.model_at_read = action.before;
+      // A read inside remains sees none of the facts there, which the model's tokens cannot express.
+      for (const Conflict& conflict : document.conflicts()) {
+        const bool above = action.read->path.starts_with(conflict.path + "/");
+        if (above && conflict.kind == ConflictKind::removed) player.model_at_read.reset();
+      }
     }
     Delta delta;
     switch (action.form) {
