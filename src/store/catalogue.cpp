@@ -60,10 +60,9 @@ void Catalogue::expect_all_names(std::uint64_t sum) {
 
 void Catalogue::check_index() {
   std::uint64_t names = 0;
-  // With no other column asked for, the names come from the index itself, which is what a lookup goes by.
-  for (Rows rows = file_.sql().query("SELECT name FROM documents ORDER BY name"); rows.next();) {
-    names += checksum(rows.bytes(0));
-  }
+  // This looks each name up as `find` does, and so leaves out those that damage to the index has hidden.
+  Rows rows = file_.sql().query("SELECT name FROM documents WHERE name IN (SELECT CAST(name AS TEXT) FROM documents)");
+  while (rows.next()) names += checksum(rows.bytes(0));
   expect_all_names(names);
   index_checked_ = true;
 }
