@@ -152,6 +152,11 @@ void Editor::erase(Node& slot) {
   state_.clear(slot);
 }
 
+void Editor::erase_shown(Node& slot) {
+  if (slot.kind() == StepKind::element) hollow_places(slot);
+  remove_shown(slot);
+}
+
 void Editor::increment(Node& counter, std::uint64_t amount) {
   if (real_ != nullptr) return increments_.push_back({&counter, amount});
   const std::span<const Fact> facts = counter.facts();

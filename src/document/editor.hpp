@@ -74,6 +74,8 @@ class Editor {
   void remove_shown(Node& slot);
   /// Removes all that is at and under a slot, and an element from its list.
   void erase(Node& slot);
+  /// Likewise, but remains stay.
+  void erase_shown(Node& slot);
 
   /// Adds modulo 2^64.
   void increment(Node& counter, std::uint64_t amount);

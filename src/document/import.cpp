@@ -48,7 +48,8 @@ class Importer {
       const Json nothing = thing->is(Tag::map) ? Json::object() : Json::array();
       if (thing->is(Tag::map) || thing->is(Tag::set)) return edit(*thing, &nothing, json);
     }
-    const auto old = base != nullptr ? find_equal(things, *base) : std::nullopt;
+    auto old = base != nullptr ? find_equal(things, *base) : std::nullopt;
+    if (things.size() == 1 && things[0].latest) old = things[0];
     if (old && old->is_value() && content_for(*old, json) != nullptr) return edit(*old, base, json);
     const bool already_there = find_equal(things, json).has_value();
     if (base != nullptr) remove_equal(slot, *base);
@@ -83,11 +84,12 @@ class Importer {
     if (thing.is(Tag::map)) return edit_map(*thing.content, base, content);
     Json shown = view(thing);
     Json& held = *content_for(thing, shown);
-    if (identical(held, content)) return;
+    // Two writers who each add one to a counter have not made the same change.
+    if (identical(base != nullptr && thing.is(Tag::counter) ? *base : held, content)) return;
     Node& node = editor_.state().make_child(const_cast<Node&>(*thing.slot), thing.marker.step());
     editor_.drop_equals(node);
     const Json& old = base != nullptr ? *base : held;
-    if (thing.is(Tag::counter)) return editor_.increment(node, content.get<std::uint64_t>() - old.get<std::uint64_t>());
+    if (thing.is(Tag::counter)) return edit_counter(node, held, old, content);
     if (thing.is(Tag::set)) return edit_set(node, old, content);
     if (thing.is(Tag::text)) return edit_text(node, held, base, content);
     edit_list(node, slots_of(thing), held, base, content);
@@ -107,6 +109,15 @@ class Importer {
     if (value.view() == thing.value) return;
     editor_.remove(thing);
     thing.latest ? editor_.add_latest(slot, value.view()) : editor_.add_fact(slot, std::move(value));
+  }
+
+  void edit_counter(Node& counter, const Json& held, const Json& old, const Json& json) {
+    __extension__ const __int128 change = static_cast<__int128>(json.get<std::int64_t>()) - old.get<std::int64_t>();
+    if (std::int64_t sum = 0; __builtin_add_overflow(held.get<std::int64_t>(), change, &sum)) {
+      throw Error(ErrorCode::limit, "the change would overflow the 64-bit counter at " +
+                                        path_name(pointer_to(*counter.parent()).value_or("")));
+    }
+    editor_.increment(counter, static_cast<std::uint64_t>(change));
   }
 
   void edit_map(Node& slot, const Json* base, Json& object) {
@@ -205,7 +216,7 @@ class Importer {
       if (to_new[i] != unmatched) {
         to_old[to_new[i]] = i;
       } else if (to_held[i] != unmatched && identical(held[to_held[i]], old[i])) {
-        editor_.erase(*elements[to_held[i]]);
+        base != nullptr ? editor_.erase_shown(*elements[to_held[i]]) : editor_.erase(*elements[i]);
       }
     }
     const Node* previous = nullptr;

@@ -53,6 +53,20 @@ Hashes traits_of(const Json& record) {
   return traits;
 }
 
+/// The member that says which record this is, by common usage.
+const Json* id_of(const Json& record) {
+  for (const char* key : {"id", "_id", "ID", "uuid"}) {
+    if (record.is_object() && record.contains(key)) return &record[key];
+  }
+  return nullptr;
+}
+
+/// Whether two records have the same id, if both have one.
+std::optional<bool> same_id(const Json& left, const Json& right) {
+  if (id_of(left) == nullptr || id_of(right) == nullptr) return std::nullopt;
+  return identical(*id_of(left), *id_of(right));
+}
+
 class Matcher {
  public:
   Matcher(const Json& old_array, const Json& new_array) : old_(old_array), new_(new_array), taken_(new_array.size()) {}
@@ -120,6 +134,7 @@ class Matcher {
         if (const auto found = traits.find(trait); found != traits.end()) ++found->second.old_count;
       }
     }
+    const std::vector<Gap> gaps = gaps_of(keep_in_order(matching_), new_.size());
     std::vector<Candidate> candidates;
     for (std::size_t i = 0; i < old_.size(); ++i) {
       if (matching_[i] != unmatched) continue;
@@ -132,8 +147,14 @@ class Matcher {
         const auto sharers = static_cast<double>(std::max(found->second.old_count, found->second.holders.size()));
         for (const std::size_t holder : found->second.holders) scores[holder] += 1 / sharers;
       }
+      const Gap& gap = *std::ranges::upper_bound(gaps, i, {}, &Gap::old_end);
       for (const auto& [holder, score] : scores) {
-        if (score >= 1 || share_most(own, new_traits[holder])) candidates.push_back({score, i, holder});
+        // One telling value is enough for a record that stayed where it was.
+        const bool stayed = holder >= gap.new_begin && holder < gap.new_end;
+        const std::optional<bool> same = same_id(old_[i], new_[holder]);
+        if (same.value_or((stayed && score >= 1) || share_most(own, new_traits[holder]))) {
+          candidates.push_back({score + (same ? static_cast<double>(own.size()) : 0), i, holder});
+        }
       }
     }
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
@@ -148,21 +169,26 @@ class Matcher {
     return 2 * static_cast<std::size_t>(shared) > std::max(left.size(), right.size());
   }
 
-  /// Whether a change from one to the other at the same spot is an edit, though they have no value in common.
-  static bool same_shape(const Json& left, const Json& right) {
+  /// Whether a change from one to the other at the same spot is an edit, though they are not alike.
+  static bool same_shape(const Json& left, const Json& right, bool only_change) {
     if (!left.is_structured() || !right.is_structured()) return left.is_structured() == right.is_structured();
-    if (left.type() != right.type()) return false;
-    const bool typed = left.is_object() && left.size() == 1 && left.begin().key().starts_with('$');
-    return left.empty() || right.empty() || (typed && right.contains(left.begin().key()));
+    if (left.type() != right.type() || !same_id(left, right).value_or(true)) return false;
+    if (left.empty() || right.empty()) return true;
+    if (left.is_array()) return only_change;
+    const auto same_key = [](const auto& one, const auto& other) { return one.first == other.first; };
+    const bool typed = left.size() == 1 && left.begin().key().starts_with('$');
+    return (only_change || typed) &&
+           std::ranges::equal(left.get_ref<const Json::object_t&>(), right.get_ref<const Json::object_t&>(), same_key);
   }
 
   void match_values() {
     for (const Gap& gap : gaps_of(keep_in_order(matching_), new_.size())) {
+      const bool only_change = gap.old_end - gap.old_begin == 1 && gap.new_end - gap.new_begin == 1;
       std::size_t next = gap.new_begin;
       for (std::size_t i = gap.old_begin; i < gap.old_end; ++i) {
         while (next < gap.new_end && taken_[next]) ++next;
         if (matching_[i] != unmatched || next == gap.new_end) continue;
-        if (same_shape(old_[i], new_[next])) pair(i, next);
+        if (same_shape(old_[i], new_[next], only_change)) pair(i, next);
         ++next;
       }
     }

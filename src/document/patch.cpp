@@ -118,7 +118,9 @@ class Operation {
       if (to) return transaction_.move(from, *to);
     }
     Json value = transaction_.to_json(from, OnConflict::mark, Syntax::typed);
-    transaction_.remove(from);
+    // The copy has no remains in it, so they stay behind as a conflict.
+    editor_.erase_shown(existing_slot(editor_, from));
+    editor_.state().settle();
     write_copy(editor_, target(path), value);
   }
 

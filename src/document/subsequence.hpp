@@ -22,7 +22,7 @@ inline constexpr std::size_t unmatched = std::numeric_limits<std::size_t>::max()
 /// The most matches that are in order: a longest increasing subsequence.
 [[nodiscard]] Matching keep_in_order(const Matching& matching);
 
-/// Matches code points: whole lines first, then what lies between them.
+/// Matches code points: whole lines first, then words between those, then the letters of words that are alike.
 [[nodiscard]] Matching match_text(std::string_view old_text, std::string_view new_text);
 
 /// A stretch of unmatched entries on either side, between two matches that are in order.

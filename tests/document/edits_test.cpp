@@ -169,6 +169,37 @@ TEST_F(Edits, ImportWithABaseLeavesWhatOthersChanged) {
   EXPECT_EQ(view(a), R"({"kept":{"k":2},"l":[0,1,2,3],"n":8,"t":"a dog sat!","v":{"$conflict":[2,3]}})");
 }
 
+TEST_F(Edits, ImportWithABaseTellsOthersChangesFromItsOwn) {
+  const auto merged = [&](const char* base, const char* held, const char* mine) {
+    set(a, "", held);
+    a.change([&](Transaction& tx) { tx.import_changes("", parse_json(base), parse_json(mine)); });
+    return view(a);
+  };
+  EXPECT_EQ(merged("5", R"({"$counter":6})", "6"), "7");
+  EXPECT_EQ(merged("1", R"({"$latest":2})", "3"), "3");
+  EXPECT_EQ(merged(R"("call Ann")", R"({"$text":"cancel lunch, call Ann"})", R"("")"), R"("cancel lunch, ")");
+  EXPECT_EQ(merged(R"("a cat sat")", R"({"$text":"a tiger sat"})", R"("a dog sat")"), R"("a dogtiger sat")");
+  EXPECT_EQ(merged(R"("a cat")", R"({"$text":"a Cat"})", R"("a cats")"), R"("a Cats")");
+  EXPECT_EQ(merged(R"([{"id":1,"s":0}])", R"([{"id":3,"s":0}])", R"([{"id":1,"paid":1,"s":0}])"),
+            R"([{"id":1,"paid":1,"s":0},{"id":3,"s":0}])");
+  EXPECT_EQ(merged(R"([{"ok":0,"t":"a"},{"ok":0,"t":"b"}])", R"([{"ok":0,"t":"A"},{"ok":0,"t":"b"}])",
+                   R"([{"ok":1,"t":"a"},{"ok":0,"t":"b"}])"),
+            R"([{"ok":1,"t":"A"},{"ok":0,"t":"b"}])");
+  EXPECT_TRUE(
+      refuses(ErrorCode::limit, "overflow", [&] { merged("0", R"({"$counter":9223372036854775800})", "100"); }));
+}
+
+TEST_F(Edits, RemainsOutliveAnEditThatCouldNotSeeThem) {
+  start(R"({"p":{"r":{}},"l":[{"r":{}}]})");
+  patch(a, R"([{"op":"remove","path":"/p/r"},{"op":"remove","path":"/l/0/r"}])");
+  patch(b, R"([{"op":"add","path":"/p/r/y","value":1},{"op":"add","path":"/l/0/r/y","value":1}])");
+  sync();
+  patch(a, R"([{"op":"move","from":"/p","path":"/q"}])");
+  a.change([](Transaction& tx) { tx.import_changes("/l", parse_json("[{}]"), Json::array()); });
+  EXPECT_EQ(view(a), R"({"l":[],"q":{}})");
+  EXPECT_EQ(a.conflicts().size(), 2U);
+}
+
 TEST_F(Edits, ImportOfAShuffledListMovesItsRecords) {
   Json records = Json::array();
   for (int i = 0; i < 3000; ++i) records.push_back({{"id", i}});
