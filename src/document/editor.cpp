@@ -158,7 +158,10 @@ void Editor::erase_shown(Node& slot) {
 }
 
 void Editor::increment(Node& counter, std::uint64_t amount) {
-  if (real_ != nullptr) return increments_.push_back({&counter, amount});
+  if (real_ != nullptr) {
+    increments_.emplace_back(&counter, amount);
+    return;
+  }
   const std::span<const Fact> facts = counter.facts();
   const auto own = std::find_if(facts.rbegin(), facts.rend(), [&](const Fact& fact) {
     return fact.dot.writer == writer_ && fact.tag() == Tag::tally;

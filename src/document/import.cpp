@@ -1,6 +1,7 @@
 #include "document/import.hpp"
 
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "codec/utf8.hpp"
@@ -40,13 +41,12 @@ class Importer {
       if (identical(marked, json)) return;
       if (base != nullptr && identical(marked, *base)) return replace(editor_, slot, json, syntax_);
     }
-    for (auto thing = things.rbegin(); thing != things.rend(); ++thing) {
-      if (thing->is_value() || content_for(*thing, json) == nullptr) continue;
-      if (base != nullptr && content_for(*thing, *base) != nullptr)
-        return edit(*thing, content_for(*thing, *base), json);
+    for (const Thing& thing : std::views::reverse(things)) {
+      if (thing.is_value() || content_for(thing, json) == nullptr) continue;
+      if (base != nullptr && content_for(thing, *base) != nullptr) return edit(thing, content_for(thing, *base), json);
       // Maps and sets that two writers create become one. Other containers are a conflict.
-      const Json nothing = thing->is(Tag::map) ? Json::object() : Json::array();
-      if (thing->is(Tag::map) || thing->is(Tag::set)) return edit(*thing, &nothing, json);
+      const Json nothing = thing.is(Tag::map) ? Json::object() : Json::array();
+      if (thing.is(Tag::map) || thing.is(Tag::set)) return edit(thing, &nothing, json);
     }
     auto old = base != nullptr ? find_equal(things, *base) : std::nullopt;
     if (things.size() == 1 && things[0].latest) old = things[0];

@@ -129,8 +129,8 @@ class Matcher {
       for (const std::uint64_t trait : new_traits[i]) traits[trait].holders.push_back(i);
     }
     if (traits.empty() || std::ranges::count(matching_, unmatched) == 0) return;
-    for (std::size_t i = 0; i < old_.size(); ++i) {
-      for (const std::uint64_t trait : traits_of(old_[i])) {
+    for (const auto& element : old_) {
+      for (const std::uint64_t trait : traits_of(element)) {
         if (const auto found = traits.find(trait); found != traits.end()) ++found->second.old_count;
       }
     }

@@ -119,7 +119,7 @@ std::vector<Value> to_values(const Things& things, const Style& style) {
 std::optional<Json> find_json(const State& state, const Pointer& pointer, const Style& style) {
   const Reached reached = reach(state.root(), pointer, pointer.size());
   if (reached.tokens < pointer.size()) {
-    const std::optional<Json> inner = look_inside(reached, pointer);
+    std::optional<Json> inner = look_inside(reached, pointer);
     if (!inner || style.syntax == Syntax::plain) return inner;
     return spell_value(encode_value(*inner, 0).view(), style.syntax);
   }

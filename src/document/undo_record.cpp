@@ -69,6 +69,7 @@ std::optional<UndoRecord> record_for_undo(const State& state, std::size_t most_b
     }
     if (record.bytes > most_bytes) return std::nullopt;
   }
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): each turn writes only its own reversal.
   for (const auto& [node, index] : indexes) complete(state, *node, record.reversals[index]);
   std::ranges::sort(record.reversals, {}, &Reversal::steps);
   return record;

@@ -2,6 +2,7 @@
 // its id. So paths stay good, and what peers wrote into a removed container shows again with it.
 
 #include <algorithm>
+#include <ranges>
 
 #include "document/undo_record.hpp"
 
@@ -23,7 +24,7 @@ class Reverter {
       if (!is_overwritten(target)) targets.push_back(std::move(target));
     }
     for (Target& target : targets) take_back(target);
-    for (auto target = targets.rbegin(); target != targets.rend(); ++target) take_back_markers(*target);
+    for (Target& target : std::views::reverse(targets)) take_back_markers(target);
     for (const Target& target : targets) bring_back_facts(target);
     for (const Target& target : targets) bring_back_items(target);
     state_.settle();
@@ -96,6 +97,7 @@ class Reverter {
     if (reversal.correction != 0 && !target.corrected) editor_.increment(node, reversal.correction);
     // In order of dot, so that of several containers or stamps the same one is still the greatest.
     std::vector<const Fact*> facts;
+    facts.reserve(reversal.removed.size());
     for (const Fact& fact : reversal.removed) facts.push_back(&fact);
     std::ranges::sort(facts, {}, [](const Fact* fact) {
       return std::pair(fact->tag() == Tag::latest ? Numbered::of(*fact).number : 0, fact->dot);
@@ -146,7 +148,7 @@ class Reverter {
       const Dot standing = standing_place(places, id);
       // A peer may have removed the element since, or moved it.
       const Node* const element = sequence.find(make_step(StepKind::element, id));
-      if (element == nullptr || !(element->shows() || !remains_at(*element).empty())) continue;
+      if (element == nullptr || (!element->shows() && remains_at(*element).empty())) continue;
       if (standing && !places.find(standing)->items.hollow) continue;
       const Dot place = editor_.add_items(sequence, {.anchor = anchor, .element = id});
       renames_.add({known_as + i}, place, serial_);

@@ -56,6 +56,7 @@ std::vector<Node*> in_standing_order(const Places& list, const std::vector<Node*
   }
   std::ranges::sort(placed, Sequence::precedes, &std::pair<Slice, Node*>::first);
   std::vector<Node*> ordered;
+  ordered.reserve(placed.size() + last.size());
   for (const auto& [place, element] : placed) ordered.push_back(element);
   ordered.insert(ordered.end(), last.begin(), last.end());
   return ordered;

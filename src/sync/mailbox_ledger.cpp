@@ -3,6 +3,7 @@
 #include "sync/blob_name.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace aunar::detail {
 
@@ -71,8 +72,8 @@ std::vector<Replaced> MailboxLedger::replaced(WallTime ripe) {
 std::vector<MailboxLedger::Placed> MailboxLedger::greatest(const DocumentSpans& spans, WallTime ripe) {
   std::vector<Placed> kept;
   // From the newest, so that `kept` stays short however many replaced blobs are waiting out their grace.
-  for (auto entry = spans.all.rbegin(); entry != spans.all.rend(); ++entry) {
-    const Placed& span = entry->second;
+  for (const auto& entry : std::views::reverse(spans.all)) {
+    const Placed& span = entry.second;
     if (span.known->seen_at > ripe) continue;
     if (std::any_of(kept.rbegin(), kept.rend(), [&](const Placed& other) { return other.replaces(span); })) continue;
     std::erase_if(kept, [&](const Placed& other) { return span.replaces(other); });
