@@ -20,8 +20,8 @@ class Links : public testing::Test {
  protected:
   void SetUp() override { std::filesystem::create_directory(folder_); }
   void TearDown() override { std::filesystem::remove_all(folder_); }
-  [[nodiscard]] Store open(const std::string& name, StoreOptions options = {}) const {
-    return Store::open(folder_ / name, std::move(options));
+  [[nodiscard]] Store open(const std::string& name, const StoreOptions& options = {}) const {
+    return Store::open(folder_ / name, options);
   }
   static void set(const Store& store, std::string_view path, const Json& value) {
     store.document().change([&](Transaction& tx) { tx.set(path, value); });

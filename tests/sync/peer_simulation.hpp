@@ -202,6 +202,7 @@ class PeerWorld {
 
   void check_claims() {
     std::vector<States> all;
+    all.reserve(nodes_.size());
     for (std::size_t at = 0; at < nodes_.size(); ++at) all.push_back(states(at));
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
       for (const std::size_t peer : links_[at]) {

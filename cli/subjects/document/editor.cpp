@@ -219,7 +219,8 @@ void Editor::create(const Location& at, const Json& typed) {
     write({Role::value, at, {}, content, kind == Kind::latest ? std::optional(stamp_at(at)) : std::nullopt});
     return;
   }
-  const bool owned = kind != Kind::map && kind != Kind::set && !content.empty() && content != "" && content != 0;
+  const bool blank = content.is_string() ? content.get<std::string>().empty() : content.empty() || content == 0;
+  const bool owned = kind != Kind::map && kind != Kind::set && !blank;
   const Target target{at, {kind, owned ? next_ : Dot{}}};
   write({Role::marker, at, target.id});
   Dot last;

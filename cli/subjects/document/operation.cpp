@@ -52,13 +52,13 @@ std::string Operation::describe() const {
                                        "reset",         "add",    "discard",        "insert",  "move",
                                        "splice",        "keep",   "resolve",        "restore", "drop",
                                        "set_extension", "import", "set with token", "update"};
-  static constexpr std::array units = {"", " (UTF-8)", " (UTF-16)"};
+  static constexpr std::array unit_names = {"", " (UTF-8)", " (UTF-16)"};
   static constexpr std::array rules = {" max", " min", " sum"};
   std::string text = verbs.at(static_cast<std::size_t>(verb)) + (" " + (path.empty() ? "the root" : path));
   if (verb == Verb::remove || verb == Verb::reset || verb == Verb::restore || verb == Verb::drop) return text;
   if (verb == Verb::resolve) return text + rules.at(argument.get<std::size_t>());
   if (verb == Verb::splice) {
-    text += " " + std::to_string(at) + " " + std::to_string(deleted) + units.at(static_cast<std::size_t>(unit));
+    text += " " + std::to_string(at) + " " + std::to_string(deleted) + unit_names.at(static_cast<std::size_t>(unit));
   }
   return text + " " + argument.dump();
 }
