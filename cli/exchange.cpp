@@ -6,6 +6,8 @@
 #include "stores.hpp"
 #include "terminal.hpp"
 
+#include <algorithm>
+
 namespace aunar::cli {
 namespace {
 
@@ -26,7 +28,9 @@ void run_bundle(const Arguments& arguments) {
   const Cipher cipher = cipher_of(arguments);
   const Summary since = arguments.has("--since") ? read_summary(arguments, arguments.text("--since")) : Summary();
   const Progress progress("Bundling " + arguments.text("STORE"));
-  const Bundle bundle = open_store(arguments, OpenMode::read_only).bundle(since, selection_of(arguments));
+  const Store store = open_store(arguments, OpenMode::read_only);
+  const Bundle bundle = store.bundle(since, selection_of(arguments));
+  note_unknown_documents(arguments, store);
   write_file(arguments.text("-o"), as_chars(cipher.encrypt(bundle.encode())), Output::binary);
 }
 
@@ -42,6 +46,9 @@ Bundle read_bundle(const Arguments& arguments, const Cipher& cipher, const std::
 }
 
 void run_merge(const Arguments& arguments) {
+  if (arguments.has("--key-file") && std::ranges::all_of(arguments.all("FILE"), is_store_file)) {
+    throw UsageError("--key-file would do nothing here: it is for bundles, and a store is never encrypted");
+  }
   const Cipher cipher = cipher_of(arguments);
   const Progress progress("Merging into " + arguments.text("STORE"));
   const Selection selection = selection_of(arguments);
@@ -57,6 +64,7 @@ void run_merge(const Arguments& arguments) {
   }
   const auto changed = concerning("cannot merge " + names, [&] { return store.merge(bundles, selection); });
   print(changed.empty() ? "nothing new\n" : counted(changed.size(), "document") + " changed\n");
+  note_unknown_documents(arguments, store);
   note_conflicts(arguments, store);
 }
 

@@ -70,6 +70,22 @@ void replace_file(const std::string& path, std::string_view content, Output kind
   if (fsync(folder.descriptor()) != 0 && errno != EINVAL) folder.check(-1);
 }
 
+/// The first bytes of a regular file, and nothing for anything else.
+std::string start_of(const std::string& path) {
+  std::error_code missing;
+  if (path == "-" || !std::filesystem::is_regular_file(path, missing)) return {};
+  const OpenFile file(open(path.c_str(), O_RDONLY | O_CLOEXEC), "read", path);
+  std::string start(4096, '\0');
+  start.resize(file.check(read(file.descriptor(), start.data(), start.size())));
+  return start;
+}
+
+bool is_key_file(const std::string& path) {
+  const std::string start = start_of(path);
+  const std::size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return first != std::string::npos && std::string_view(start).substr(first).starts_with("aunar-key-");
+}
+
 }  // namespace
 
 std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
@@ -98,15 +114,7 @@ std::string read_file(const std::string& path, const Limits& limits) {
   return content;
 }
 
-bool is_store_file(const std::string& path) {
-  constexpr std::string_view magic = "SQLite format 3";
-  std::error_code missing;
-  if (path == "-" || !std::filesystem::is_regular_file(path, missing)) return false;
-  const OpenFile file(open(path.c_str(), O_RDONLY | O_CLOEXEC), "read", path);
-  std::array<char, magic.size()> start{};
-  file.check(read(file.descriptor(), start.data(), start.size()));
-  return std::string_view(start.data(), start.size()) == magic;
-}
+bool is_store_file(const std::string& path) { return start_of(path).starts_with("SQLite format 3"); }
 
 void write_file(const std::string& path, std::string_view content, Output kind) {
   if (path == "-") {
@@ -125,6 +133,8 @@ void write_file(const std::string& path, std::string_view content, Output kind) 
     throw Error(ErrorCode::io, path + " already exists, and is left as it is; choose another name");
   } else if (is_store_file(path)) {
     throw Error(ErrorCode::io, path + " is a store, and is left as it is; choose another name for the output");
+  } else if (is_key_file(path)) {
+    throw Error(ErrorCode::io, path + " is a key, and is left as it is; choose another name for the output");
   } else {
     replace_file(path, content, kind);
   }

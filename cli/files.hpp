@@ -25,7 +25,8 @@ enum class Output {
   secret,  ///< Never sent to a terminal, readable by its owner alone, and never put in place of another file.
 };
 
-/// Writes the file whole and durably, or leaves what was there. It never replaces a store. Throws `Error` (io).
+/// Writes the file whole and durably, or leaves what was there. It never replaces a store or a key. Throws `Error`
+/// (io).
 void write_file(const std::string& path, std::string_view content, Output kind);
 
 /// Calls `work`, and puts `subject` before the message of any `Error` that it throws.

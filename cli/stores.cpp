@@ -6,9 +6,7 @@
 #include <cctype>
 
 namespace aunar::cli {
-namespace {
 
-/// `word` as a user would have to type it.
 std::string shell_word(const std::string& word) {
   const auto is_plain = [](unsigned char c) {
     return c >= 0x80 || std::isalnum(c) != 0 ||
@@ -19,8 +17,6 @@ std::string shell_word(const std::string& word) {
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";
 }
-
-}  // namespace
 
 Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode) {
   std::error_code unknown;
@@ -40,6 +36,19 @@ Syntax syntax_of(const Arguments& arguments) { return arguments.has("--typed") ?
 
 Selection selection_of(const Arguments& arguments) {
   return {.names = arguments.all("--doc"), .prefix = arguments.text("--prefix")};
+}
+
+void note_unknown_documents(const Arguments& arguments, const Store& store) {
+  if (!arguments.has("--doc") && !arguments.has("--prefix")) return;
+  const Selection selection = selection_of(arguments);
+  const Summary chosen = store.summary(selection);
+  const std::string start = arguments.text("STORE") + " has no document";
+  const std::string prefixed = selection.prefix.empty() ? "" : " whose name starts with '" + selection.prefix + "'";
+  if (selection.names.empty() && chosen.versions.empty()) note_warning(start + prefixed);
+  for (const std::string& name : selection.names) {
+    if (!chosen.versions.contains(name))
+      note_warning(std::string(start).append(" '").append(name).append("'") + prefixed);
+  }
 }
 
 void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit) {

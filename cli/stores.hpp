@@ -16,12 +16,18 @@ inline const Parameter json_parameter{"[--json]", "print JSON"};
 inline const Parameter only_doc_parameter{"[--doc NAME]...", "only this document; all of them by default"};
 inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose names start with this"};
 
+/// `word` as a user would have to type it.
+[[nodiscard]] std::string shell_word(const std::string& word);
+
 /// Opens the store at `path`, or at STORE. It must exist.
 [[nodiscard]] Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode);
 [[nodiscard]] Store open_store(const Arguments& arguments, OpenMode mode = OpenMode::existing);
 [[nodiscard]] std::string document_name(const Arguments& arguments);
 [[nodiscard]] Syntax syntax_of(const Arguments& arguments);
 [[nodiscard]] Selection selection_of(const Arguments& arguments);
+
+/// Warns of each --doc, or a --prefix, that chooses no document of `store`.
+void note_unknown_documents(const Arguments& arguments, const Store& store);
 
 /// Runs `edit` as one transaction on the document that STORE and --doc name.
 void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit);

@@ -19,6 +19,22 @@ void report_sync(const Arguments& arguments, const Store& store, std::uint64_t s
   print_json({{"sent_bytes", sent}, {"received_bytes", received}, {"conflicts", conflicts}});
 }
 
+/// Runs `round` until interrupted. A failure that can pass, such as a full disk, a busy file or a missing one, is
+/// reported once and waited out.
+void keep_trying(const Interrupt& interrupt, FunctionRef<void()> round) {
+  std::string failure;
+  do {
+    try {
+      round();
+      failure.clear();
+    } catch (const Error& error) {
+      // A file that is being restored looks damaged until it is whole.
+      if (error.code() != ErrorCode::io && error.code() != ErrorCode::damaged) throw;
+      if (std::exchange(failure, error.what()) != error.what()) note_warning(failure + "; trying again");
+    }
+  } while (!interrupt.wait(std::chrono::milliseconds(failure.empty() ? 50 : 500)));
+}
+
 void sync_with_store(const Arguments& arguments) {
   std::optional<Interrupt> interrupt;
   if (arguments.has("--watch")) interrupt.emplace();
@@ -27,23 +43,33 @@ void sync_with_store(const Arguments& arguments) {
   if (std::filesystem::equivalent(store.path(), other.path())) throw UsageError("STORE and TARGET are the same file");
 
   const Selection selection = selection_of(arguments);
+  bool first = true;
   const auto sync_once = [&] {
     const Progress progress("Syncing with " + arguments.text("TARGET"));
-    const StoreSync outcome = store.sync(other, selection);
+    const StoreSync outcome = store.sync(other, selection, first && arguments.has("--verify"));
+    first = false;
+    if (!interrupt) note_unknown_documents(arguments, store);
     report_sync(arguments, store, outcome.sent_bytes, outcome.received_bytes);
   };
-  sync_once();
+  if (!interrupt) return sync_once();
 
   std::optional<std::pair<std::uint64_t, std::uint64_t>> seen;
-  while (interrupt && !interrupt->wait(std::chrono::milliseconds(50))) {
+  keep_trying(*interrupt, [&] {
     const std::pair revisions(store.revision(), other.revision());
-    if (std::exchange(seen, revisions) == revisions) continue;
-    if (store.summary(selection) != other.summary(selection)) sync_once();
-  }
+    if (seen == revisions) return;
+    if (first || store.summary(selection) != other.summary(selection)) sync_once();
+    seen = revisions;
+  });
 }
 
 void run_sync(const Arguments& arguments) {
   const std::string target = arguments.text("TARGET");
+#ifdef AUNAR_WITH_NET
+  refuse_idle_flags(arguments, {target});
+  if (arguments.has("--timeout") && kind_of(target) != TargetKind::server) {
+    throw UsageError("--timeout would do nothing here: it is for a ws:// or wss:// target");
+  }
+#endif
   std::error_code unknown;
   if (target.find("://") != std::string::npos || target.ends_with('/') ||
       std::filesystem::is_directory(target, unknown)) {
@@ -57,10 +83,9 @@ void run_sync(const Arguments& arguments) {
 #endif
   }
   if (!std::filesystem::exists(target, unknown)) {
-    throw Error(ErrorCode::io, "there is no store or folder " + target +
-                                   ": make one with `aunar init` or `mkdir`, or mount its drive");
+    throw Error(ErrorCode::io, "there is no store or folder " + target + "; `aunar init " + shell_word(target) +
+                                   "` makes a store. For a folder, make it or mount its drive");
   }
-  if (arguments.has("--key-file")) throw UsageError("--key-file encrypts a mailbox, and TARGET is a store");
   sync_with_store(arguments);
 }
 
@@ -84,6 +109,8 @@ Command sync_command() {
   };
 #ifdef AUNAR_WITH_NET
   add_link_parameters(command);
+#else
+  command.parameters.push_back({"[--verify]", "compare every document's digest afterwards"});
 #endif
   return command;
 }

@@ -3,6 +3,7 @@
 #include "encryption.hpp"
 #include "terminal.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace aunar::cli {
@@ -14,7 +15,19 @@ void add_link_parameters(Command& command) {
   command.parameters.push_back(
       {"[--grace SECONDS]", "keep a mailbox's replaced files this long; by default a day in a folder, else 0"});
   command.parameters.push_back({"[--refill]", "fill a folder that this store has used and now finds empty"});
-  command.parameters.push_back({"[--verify]", "read every file of a mailbox again, to find and heal silent damage"});
+  command.parameters.push_back(
+      {"[--verify]", "compare digests with a store or server; read all of a mailbox again, and heal it"});
+}
+
+void refuse_idle_flags(const Arguments& arguments, const std::vector<std::string>& targets) {
+  const auto any_is = [&](TargetKind kind) { return std::ranges::count(targets, kind, kind_of) > 0; };
+  const auto refuse = [&](const std::string& flag, const std::string& use) {
+    if (arguments.has(flag)) throw UsageError(flag + " would do nothing here: it is for " + use);
+  };
+  if (targets.empty()) refuse("--verify", "a --peer");
+  if (!any_is(TargetKind::server)) refuse("--ca", "a wss:// target; S3 takes AWS_CA_BUNDLE, and NATS takes NATS_CA");
+  if (any_is(TargetKind::mailbox)) return;
+  for (const char* flag : {"--key-file", "--grace", "--refill"}) refuse(flag, "a folder or a bucket");
 }
 
 LinkOptions link_options(const Arguments& arguments) {
@@ -23,8 +36,8 @@ LinkOptions link_options(const Arguments& arguments) {
   options.ca_file = arguments.text("--ca");
   options.timeout = seconds_in(arguments, "--timeout", options.timeout);
   options.limits = arguments.limits();
-  options.mailbox = {
-      .key = key_of(arguments), .refill = arguments.has("--refill"), .verify = arguments.has("--verify")};
+  options.mailbox = {.key = key_of(arguments), .refill = arguments.has("--refill")};
+  options.verify = arguments.has("--verify");
   if (arguments.has("--grace")) {
     constexpr std::uint64_t a_century = 3'155'760'000;  // As good as for ever, and no sum of times overflows.
     options.mailbox.grace.emplace(std::min(arguments.natural("--grace"), a_century));

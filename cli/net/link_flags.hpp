@@ -11,6 +11,9 @@ namespace aunar::cli {
 /// Adds the flags that `link_options` reads.
 void add_link_parameters(Command& command);
 
+/// Throws `UsageError` for one of those flags, other than `--timeout`, that none of `targets` has a use for.
+void refuse_idle_flags(const Arguments& arguments, const std::vector<std::string>& targets);
+
 /// From those flags and AUNAR_TOKEN. Warnings go to standard error.
 [[nodiscard]] LinkOptions link_options(const Arguments& arguments);
 /// The key that `--key-file` names, if it was given.

@@ -73,11 +73,9 @@ ServerOptions server_options(const Arguments& arguments) {
   options.certificate_file = arguments.text("--tls-cert");
   options.key_file = arguments.text("--tls-key");
   options.peers = arguments.all("--peer");
-  const auto is_mailbox = [](const std::string& peer) {
-    return !peer.starts_with("ws://") && !peer.starts_with("wss://");
-  };
-  if (arguments.has("--key-file") && std::ranges::none_of(options.peers, is_mailbox)) {
-    throw UsageError("--key-file encrypts a --peer that is a mailbox; the key for wss:// is --tls-key");
+  refuse_idle_flags(arguments, options.peers);
+  for (const std::string& peer : options.peers) {
+    if (kind_of(peer) == TargetKind::store) std::ignore = open_store(arguments, peer, OpenMode::existing);
   }
   options.peer_options = link_options(arguments);
   options.peer_options.on_warning = nullptr;
@@ -115,7 +113,7 @@ Command serve_command() {
       .summary = "Sync with every client that connects, until stopped",
       .parameters = {store_parameter,
                      {"[--listen HOST:PORT]", "127.0.0.1:7878 by default; port 0 takes any that is free"},
-                     {"[--peer TARGET]...", "keep syncing with this server, folder or bucket too"},
+                     {"[--peer TARGET]...", "keep syncing with this server, store, folder or bucket too"},
                      {"[--tokens FILE]", "lines of: TOKEN read|write [PREFIX]"},
                      {"[--origin URL]...", "let web pages from here connect; only those on loopback by default"},
                      {"[--tls-cert FILE]", "the certificate chain for wss://, as PEM"},

@@ -8,10 +8,11 @@
 namespace aunar::cli {
 namespace {
 
-/// Whether trying again is pointless until someone changes a token, a key or the program.
+/// Whether trying again is pointless until someone changes a token, a key, a store or the program.
 bool is_final(const LinkStatus& status) {
-  return status.state == LinkState::offline && status.error &&
-         (status.error->code() == ErrorCode::denied || status.error->code() == ErrorCode::newer_format);
+  if (status.state != LinkState::offline || !status.error) return false;
+  const ErrorCode code = status.error->code();
+  return code == ErrorCode::denied || code == ErrorCode::newer_format || code == ErrorCode::diverged;
 }
 
 void watch_link(const Arguments& arguments, LinkOptions options,
@@ -51,6 +52,7 @@ void sync_over_link(const Arguments& arguments, FunctionRef<void(const Store&, s
     const Progress progress("Syncing");
     return sync_once(store, arguments.text("TARGET"), std::move(options));
   }();
+  note_unknown_documents(arguments, store);
   report(store, status.sent_bytes, status.received_bytes);
 }
 

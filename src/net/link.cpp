@@ -1,5 +1,6 @@
 #include "net/link_control.hpp"
 #include "net/mailbox/driver.hpp"
+#include "net/store_driver.hpp"
 #include "net/web.hpp"
 
 namespace aunar {
@@ -15,20 +16,21 @@ void Link::set_presence(std::string_view document, std::string_view json) { cont
 std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
 
 std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, const LinkOptions& options) {
-  if (is_websocket(target)) return websocket_driver(target, options);
-  return mailbox_driver(open_mailbox(target), target.starts_with("nats://"));
+  const TargetKind kind = kind_of(target);
+  if (kind == TargetKind::mailbox) return mailbox_driver(open_mailbox(target), target.starts_with("nats://"));
+  if (options.mailbox.key) {
+    throw Error(ErrorCode::invalid_input,
+                "a key encrypts only mailboxes: a server or a store reads the documents that it is sent");
+  }
+  return kind == TargetKind::server ? websocket_driver(target, options) : store_driver(target);
+}
+
+TargetKind kind_of(std::string_view target) {
+  if (detail::is_websocket(target)) return TargetKind::server;
+  return detail::is_store_target(target) ? TargetKind::store : TargetKind::mailbox;
 }
 
 namespace {
-
-/// A server may have mailboxes and servers as peers, with one key. A link that has only a server would ignore it.
-std::unique_ptr<detail::Driver> sole_driver(std::string_view target, const LinkOptions& options) {
-  if (options.mailbox.key && detail::is_websocket(target)) {
-    throw Error(ErrorCode::invalid_input,
-                "a key encrypts only mailboxes: a server reads the documents that it is sent");
-  }
-  return detail::make_driver(target, options);
-}
 
 Link started(const Store& store, std::unique_ptr<detail::Driver> driver, LinkOptions&& options) {
   auto control = std::make_unique<detail::LinkControl>(store, std::move(options), std::move(driver));
@@ -39,12 +41,12 @@ Link started(const Store& store, std::unique_ptr<detail::Driver> driver, LinkOpt
 }  // namespace
 
 Link connect(const Store& store, std::string_view target, LinkOptions options) {
-  auto driver = sole_driver(target, options);
+  auto driver = detail::make_driver(target, options);
   return started(store, std::move(driver), std::move(options));
 }
 
 LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions options) {
-  auto driver = sole_driver(target, options);
+  auto driver = detail::make_driver(target, options);
   return detail::LinkControl(store, std::move(options), std::move(driver)).run_once();
 }
 

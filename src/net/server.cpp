@@ -23,6 +23,7 @@ constexpr std::size_t max_unsent_bytes = 8 * max_frame_bytes;
 constexpr std::size_t least_frame_cost = std::size_t{16} << 10;
 constexpr std::chrono::seconds allowed_burst{1};
 constexpr Milliseconds upkeep_interval{1000};
+constexpr const char* behind_the_cluster = "this server cannot read all that its cluster has; its log says why";
 
 }  // namespace
 
@@ -113,8 +114,24 @@ class Server::Loop {
     }
     if (now >= upkeep_at_) {
       upkeep_at_ = now + upkeep_interval;
+      if (peers_.behind()) send_clients_elsewhere();
       metrics_.documents_loaded = store_.unload_idle(options_.idle);
     }
+  }
+
+  void send_clients_elsewhere() {
+    for (auto& [id, client] : clients_) {
+      if (!client.admitted || client.refusal) continue;
+      client.refusal = Error(ErrorCode::io, behind_the_cluster);
+      protocol_.disconnect(id);
+      turn_away(id, *client.refusal);
+    }
+  }
+
+  void turn_away(SocketId id, const Error& reason) {
+    ++metrics_.turned_away;
+    sockets_.send(id, as_chars(PeerProtocol::refusal(reason)));
+    dismiss(id, detail::close_refusing, reason.what());
   }
 
   bool store_changed() {
@@ -151,6 +168,8 @@ class Server::Loop {
     try {
       if (path == "/healthz") {
         storage_->read([&] { std::ignore = storage_->extent(); });
+        if (peers_.behind())
+          return detail::http_response("503 Service Unavailable", behind_the_cluster + std::string("\n"));
         return detail::http_response("200 OK", "ok\n");
       }
       if (path != "/metrics")
@@ -194,11 +213,8 @@ class Server::Loop {
     if (!client.refusal && metrics_.clients >= options_.max_clients) {
       client.refusal = Error(ErrorCode::io, "this server has as many clients as it takes");
     }
-    if (client.refusal) {
-      ++metrics_.turned_away;
-      sockets_.send(id, as_chars(PeerProtocol::refusal(*client.refusal)));
-      return dismiss(id, detail::close_refusing, client.refusal->what());
-    }
+    if (!client.refusal && peers_.behind()) client.refusal = Error(ErrorCode::io, behind_the_cluster);
+    if (client.refusal) return turn_away(id, *client.refusal);
     client.admitted = true;
     ++metrics_.clients;
     ++metrics_.connections;

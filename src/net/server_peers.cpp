@@ -1,14 +1,16 @@
 #include "net/server_peers.hpp"
 
-#include "net/web.hpp"
-
 #include <algorithm>
 
 namespace aunar::detail {
 
 ServerPeers::ServerPeers(const Store& store, const ServerOptions& options, std::function<void()> wake)
     : wake_(std::move(wake)) {
+  const auto is_mailbox = [](const std::string& target) { return kind_of(target) == TargetKind::mailbox; };
   for (const std::string& target : options.peers) {
+    if (std::error_code unknown; std::filesystem::equivalent(store.path(), target, unknown)) {
+      throw Error(ErrorCode::invalid_input, "the peer " + target + " is the store that is being served");
+    }
     Peer& peer = links_.emplace_back();
     // By number, since a target may hold a password.
     const auto log = [name = "peer " + std::to_string(links_.size()) + ": ",
@@ -17,11 +19,12 @@ ServerPeers::ServerPeers(const Store& store, const ServerOptions& options, std::
     };
     LinkOptions link = options.peer_options;
     // A key is for the mailboxes among the peers. If there are none, the driver refuses it.
-    if (is_websocket(target) && !std::ranges::all_of(options.peers, is_websocket)) link.mailbox = {};
+    if (!is_mailbox(target) && std::ranges::any_of(options.peers, is_mailbox)) link.mailbox = {};
     if (!link.on_warning) link.on_warning = log;
     link.on_status = [log, &peer, next = link.on_status](const LinkStatus& status) {
       const bool online = status.state != LinkState::offline;
       if (peer.online.exchange(online) != online && online) log("connected");
+      if (status.state == LinkState::synced || (online && status.error)) peer.stuck = status.error.has_value();
       if (status.error) log(status.error->what());
       if (next) next(status);
     };
@@ -36,6 +39,10 @@ void ServerPeers::start() {
 
 bool ServerPeers::holds_acks() const {
   return std::ranges::any_of(links_, [](const Peer& peer) { return peer.link->holds_acks(); });
+}
+
+bool ServerPeers::behind() const {
+  return std::ranges::any_of(links_, [](const Peer& peer) { return peer.stuck && peer.link->holds_acks(); });
 }
 
 void ServerPeers::want(const Selection& selection) {

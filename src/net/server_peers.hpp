@@ -16,6 +16,8 @@ class ServerPeers {
   void start();
 
   [[nodiscard]] bool holds_acks() const;
+  /// Whether a peer that holds acks has sound changes which this server cannot take.
+  [[nodiscard]] bool behind() const;
   /// A client uses these documents.
   void want(const Selection& selection);
   /// `released` reaches `ticket` once each peer that holds acks has synced, starting from now.
@@ -29,6 +31,7 @@ class ServerPeers {
   struct Peer {
     std::atomic<std::uint64_t> released = 0;
     std::atomic<bool> online = false;
+    std::atomic<bool> stuck = false;
     std::optional<LinkControl> link;
   };
 

@@ -42,12 +42,11 @@ Error explain(const SocketEvent& closed, const Dial& server, bool opened) {
 std::optional<Error> refusal_of(const PeerStatus& status) {
   if (status.refused.empty()) return std::nullopt;
   const std::string& first = status.refused.front();
-  const std::string others =
-      status.refused.size() == 1 ? "" : " and " + std::to_string(status.refused.size() - 1) + " more";
   const std::string cause = first.starts_with(status.grant.prefix) ? "the token is read-only"
                                                                    : "the token is only for names that start with '" +
                                                                          wire::printable(status.grant.prefix) + "'";
-  return Error(ErrorCode::denied, cause + ", so the changes to the document '" + wire::printable(first) + "'" + others +
+  return Error(ErrorCode::denied, cause + ", so the changes to " +
+                                      wire::documents_in_words(first, status.refused.size()) +
                                       " were not sent; they stay in this store");
 }
 
@@ -55,6 +54,7 @@ class WebSocketDriver final : public Driver {
  public:
   WebSocketDriver(std::vector<Dial> servers, const LinkOptions& options)
       : servers_(std::move(servers)), options_(websocket_options(options.timeout, options.limits)) {
+    options_.verify = options.verify;
     wire::check_terms(options.selection, {});
     try {
       if (std::ranges::any_of(servers_, &Dial::tls)) sockets_.trust(options.ca_file);
@@ -212,9 +212,6 @@ bool is_websocket(std::string_view target) {
 }
 
 std::unique_ptr<Driver> websocket_driver(std::string_view target, const LinkOptions& options) {
-  if (options.mailbox.key) {
-    throw Error(ErrorCode::invalid_input, "a key encrypts mailboxes and bundles only: a server reads its documents");
-  }
   HttpHeaders headers{{"Sec-WebSocket-Protocol", std::string(subprotocol)}, {"User-Agent", "aunar"}};
   if (!options.token.empty()) {
     check_secret(options.token);

@@ -1,5 +1,6 @@
 // A history as JSON, with one event on each line.
 
+#include <aunar/document/json.hpp>
 #include <aunar/error.hpp>
 #include <aunar/sim/history.hpp>
 
@@ -131,14 +132,10 @@ Event event_from(Fields fields) {
 
 nlohmann::json parse_history(std::string_view text) {
   if (text.size() > max_history_bytes) refuse_history("it is larger than 16 MiB");
-  if (text.find('\0') != std::string_view::npos) refuse_history("it holds NUL bytes, so it is not UTF-8 text");
   try {
-    return nlohmann::json::parse(text);
-  } catch (const nlohmann::json::exception& error) {
-    // Without the library's own prefix, and without its quotation of the input, which may be of any length.
-    const std::string_view message = error.what();
-    const std::string_view cause = message.substr(message.find("] ") + 2);
-    refuse_history(std::string(cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 200))));
+    return parse_json(text);
+  } catch (const Error& error) {
+    refuse_history(error.what());
   }
 }
 

@@ -1,5 +1,7 @@
 #include "store/records.hpp"
 
+#include <set>
+
 #include "store/checksum.hpp"
 
 namespace aunar::detail {
@@ -61,9 +63,11 @@ void write_ack(StoreFile& file, AckKey key, std::uint64_t position) {
 
 std::vector<PeerInfo> list_acks(StoreFile& file) {
   std::vector<PeerInfo> peers;
+  // A peer has a row for each selection that it has synced. The latest stands for it.
+  std::set<Incarnation> listed;
   for (Rows rows = file.sql().query("SELECT * FROM acks ORDER BY id DESC"); rows.next();) {
     const AckKey key{.peer = rows.number(1), .scope = rows.number(2)};
-    if (rows.number(4) != ack_checksum(file, key, rows.number(3))) continue;
+    if (rows.number(4) != ack_checksum(file, key, rows.number(3)) || !listed.insert(key.peer).second) continue;
     peers.push_back({.incarnation = key.peer, .behind = file.row().log_end - rows.number(3)});
   }
   return peers;

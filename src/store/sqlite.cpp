@@ -1,6 +1,7 @@
 #include "store/sqlite.hpp"
 
 #include <aunar/error.hpp>
+#include <aunar/sync/storage.hpp>
 
 #include <sqlite3.h>
 
@@ -101,7 +102,7 @@ void Database::check(int result) const {
     case SQLITE_NOMEM:
       throw std::bad_alloc();
     case SQLITE_NOTADB:
-      throw Error(ErrorCode::damaged, file + " is not an Aunar store");
+      throw StorageDamage(file + " is not an Aunar store");
     // Our own statements are sound, so these mean that the tables are not the ones that we made.
     case SQLITE_ERROR:
     case SQLITE_CONSTRAINT:
@@ -124,8 +125,8 @@ void Database::check(int result) const {
 }
 
 void Database::damaged(std::string_view cause) const {
-  throw Error(ErrorCode::damaged, path_.string() + " is damaged: " + std::string(cause) +
-                                      ". Restore it from a backup, or sync a new store with a peer");
+  throw StorageDamage(path_.string() + " is damaged: " + std::string(cause) +
+                      ". Restore it from a backup, or sync a new store with a peer");
 }
 
 }  // namespace aunar::detail

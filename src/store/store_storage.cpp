@@ -55,6 +55,12 @@ class StoreStorage final : public Storage {
     return engine_.difference(head, theirs, ours);
   }
 
+  Digest digest(std::string_view name) override {
+    Digest digest;
+    engine_.read(engine_.catalogue().find(name), [&](const Document& document) { digest = document.digest(); });
+    return digest;
+  }
+
   Bytes join(std::span<const Bytes> deltas) override {
     Delta group;
     for (const Bytes& delta : deltas) group.join(Delta::decode(delta, own_data));

@@ -13,25 +13,31 @@ namespace {
 
 class SyncSide {
  public:
-  SyncSide(const Store& store, const Limits& limits, const Selection& selection)
+  SyncSide(const Store& store, const Limits& limits, const Selection& selection, bool verify)
       : storage_(store.storage()),
         protocol_(*storage_, {.flush_interval = {},
                               .frame_bytes = max_frame_bytes,
                               .window_bytes = 8 * max_frame_bytes,
                               .resend_after = {},
                               .heartbeat = {},
-                              .limits = limits}) {
+                              .limits = limits,
+                              .verify = verify}) {
     protocol_.connect(other_side, selection);
   }
 
   /// Stores what has come, hands `other` the answer, and says whether there was one.
   bool step(SyncSide& other) {
     const PeerProtocol::Effects effects = protocol_.poll({});
-    if (!effects.ended.empty()) throw Error(effects.ended.front().reason);
     changed_.insert(effects.changed.begin(), effects.changed.end());
     for (const PeerProtocol::Outgoing& outgoing : effects.send) {
       sent_bytes_ += outgoing.frame.size();
       other.protocol_.receive(other_side, outgoing.frame);
+    }
+    if (!effects.ended.empty()) {
+      // The other side still stores what it was sent before that.
+      while (other.protocol_.poll({}).wake_at == Milliseconds(0)) {
+      }
+      throw Error(effects.ended.front().reason);
     }
     return !effects.send.empty();
   }
@@ -42,7 +48,10 @@ class SyncSide {
     static_cast<void>(protocol_.poll({}));
   }
 
-  [[nodiscard]] bool stored_there() const { return protocol_.status(other_side).stored_there; }
+  [[nodiscard]] bool stored_there() const {
+    const PeerStatus status = protocol_.status(other_side);
+    return status.stored_there && !status.verifying;
+  }
   [[nodiscard]] std::uint64_t sent_bytes() const noexcept { return sent_bytes_; }
   [[nodiscard]] std::vector<std::string> changed() const { return {changed_.begin(), changed_.end()}; }
 
@@ -57,10 +66,10 @@ class SyncSide {
 
 }  // namespace
 
-StoreSync Store::sync(Store& other, const Selection& selection) {
+StoreSync Store::sync(Store& other, const Selection& selection, bool verify) {
   if (std::error_code unknown; std::filesystem::equivalent(path(), other.path(), unknown)) return {};
-  SyncSide here(*this, open_->limits, selection);
-  SyncSide there(other, other.open_->limits, selection);
+  SyncSide here(*this, open_->limits, selection, verify);
+  SyncSide there(other, other.open_->limits, selection, false);
   // Other processes may keep both sides talking for ever. It is enough that each has once stored all that the other
   // had.
   bool sent = false;

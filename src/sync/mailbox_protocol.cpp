@@ -55,6 +55,10 @@ std::optional<MailboxRequest> MailboxProtocol::next() {
         pass_.stage = Stage::compact;
         break;
       case Stage::compact:
+        if (pass_.missed) {
+          throw Error(ErrorCode::io, *pass_.missed + " is listed but cannot be fetched, after " +
+                                         std::to_string(most_listings) + " listings: sync again in a while");
+        }
         settled_ = true;
         compact();
         pass_.stage = Stage::confirm;
@@ -100,14 +104,14 @@ void MailboxProtocol::listed(std::vector<Blob> listing) {
   }
   replica_.refresh();
   ++pass_.listings;
-  pass_.listing_is_stale = false;
+  pass_.missed.reset();
   pass_.stage = Stage::read;
 }
 
 void MailboxProtocol::got(const Blob& blob, std::optional<Bytes> content) {
   if (!content) {
     forget(blob.name);
-    pass_.listing_is_stale = true;
+    pass_.missed = blob.name;
     return;
   }
   MailboxReplica::Incoming incoming{{blob}};
@@ -139,7 +143,7 @@ void MailboxProtocol::merge_incoming() {
 }
 
 MailboxProtocol::Stage MailboxProtocol::after_reading() {
-  if (pass_.listing_is_stale && pass_.listings < most_listings) return Stage::list;
+  if (pass_.missed && pass_.listings < most_listings) return Stage::list;
   // Blobs that were read before their base came, before their document was wanted, or before a restore.
   for (const auto& [name, known] : ledger_.blobs()) {
     if (replica_.can_merge(known)) pass_.to_read.push_back(known.blob);
@@ -160,6 +164,12 @@ std::vector<SkippedBlob> MailboxProtocol::skipped() const {
     }
   }
   return all;
+}
+
+bool MailboxProtocol::knows_a_bundle() const {
+  return std::ranges::any_of(ledger_.blobs(), [](const auto& entry) {
+    return !entry.second.fault || entry.second.fault->code() == ErrorCode::diverged;
+  });
 }
 
 // Writing.

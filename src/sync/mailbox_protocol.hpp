@@ -57,7 +57,8 @@ class MailboxProtocol {
 
   /// With `verify`, the pass reads every blob again.
   void begin(bool verify = false);
-  /// The next request, or nothing once the pass is over. Throws what the storage does.
+  /// The next request, or nothing once the pass is over. Throws what the storage does, and `Error` (io), after
+  /// publishing, if every listing was out of date.
   [[nodiscard]] std::optional<MailboxRequest> next();
 
   void listed(std::vector<Blob> listing);
@@ -71,6 +72,8 @@ class MailboxProtocol {
   /// Whether each side now has what the other had at `begin`, but for `skipped`. The rest of the pass is tidying.
   [[nodiscard]] bool settled() const noexcept { return settled_; }
   [[nodiscard]] std::vector<SkippedBlob> skipped() const;
+  /// Whether some blob that is there has decoded, which shows that the key, or having none, is right.
+  [[nodiscard]] bool knows_a_bundle() const;
   [[nodiscard]] Bytes memory() const;
   /// Moves on whenever `memory` may have changed.
   [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
@@ -105,7 +108,8 @@ class MailboxProtocol {
     bool verify = false;
     Stage stage = Stage::list;
     int listings = 0;
-    bool listing_is_stale = false;
+    /// A blob of the last listing that had gone when it was fetched.
+    std::optional<std::string> missed;
     /// The replica's version when blobs that had waited were last fetched.
     std::optional<Digest> fetched_at;
     std::deque<Blob> to_read;

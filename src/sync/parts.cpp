@@ -20,13 +20,15 @@ void MessagePart::write(ByteWriter& out) const {
   out.sized(bytes);
 }
 
-MessagePart MessagePart::read(ByteReader& in, const Limits& limits) {
+void check_message_size(std::uint64_t size, const Limits& limits) {
+  if (size <= limits.max_input_bytes) return;
+  throw Error(ErrorCode::limit, "a message of " + std::to_string(size) +
+                                    " bytes is over the limit for one input, which is " +
+                                    std::to_string(limits.max_input_bytes));
+}
+
+MessagePart MessagePart::read(ByteReader& in) {
   const MessagePart part{read_digest(in), in.varint(), in.varint(), in.sized()};
-  if (part.total > limits.max_input_bytes) {
-    throw Error(ErrorCode::limit, "a message of " + std::to_string(part.total) +
-                                      " bytes is over the limit for one input, which is " +
-                                      std::to_string(limits.max_input_bytes));
-  }
   if (part.bytes.empty() || part.offset > part.total || part.bytes.size() > part.total - part.offset) {
     in.fail("a part is empty, or lies outside its message");
   }

@@ -20,9 +20,12 @@ struct MessagePart {
   ByteView bytes;
 
   void write(ByteWriter& out) const;
-  /// Throws `Error`: damaged, or limit if the whole would be too large.
-  [[nodiscard]] static MessagePart read(ByteReader& in, const Limits& limits);
+  /// Throws `Error` (damaged).
+  [[nodiscard]] static MessagePart read(ByteReader& in);
 };
+
+/// Throws `Error` (limit) if a message of this many bytes is too large.
+void check_message_size(std::uint64_t size, const Limits& limits);
 
 /// The start of one message in parts. It grows only as bytes arrive, and outlives a connection, so that a transfer that
 /// was cut can go on from where it stopped.

@@ -82,8 +82,9 @@ void PeerChannel::flush(Milliseconds now, FunctionRef<wire::Greeting()> greeting
 
   const auto send_data = [&](std::uint64_t number, Bytes payload) {
     const bool wants_receipt = number != 0 && session_.out.wants_receipt();
+    const std::uint64_t assembled = session_.in.skip_to() != 0 ? session_.in.skip_to() : assembly_.size();
     send(wire::encode_frame(wire::Data{session_tag(session_.mine, session_.theirs), wants_receipt,
-                                       session_.in.receipt(), assembly_.size(), number, std::move(payload)}));
+                                       session_.in.receipt(), assembled, number, std::move(payload)}));
     session_.receipt_owed = false;
     sent_at_ = now;
   };

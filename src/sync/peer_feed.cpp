@@ -7,7 +7,6 @@ namespace {
 
 // Further behind than this, much of the log is overwritten or for others, and comparing versions is cheaper.
 constexpr std::uint64_t longest_replay = 4096;
-constexpr std::size_t max_unacked_marks = 1024;
 constexpr std::size_t max_shared_reads = 16;
 
 /// What both select, or nothing if that is no document at all.

@@ -6,6 +6,9 @@
 
 namespace aunar::detail {
 
+/// A sender stops at this many marks with no ack.
+inline constexpr std::size_t max_unacked_marks = 1024;
+
 /// The storage and the time during one `poll`. Peers that have got equally far share one read of the log.
 class PollView {
  public:

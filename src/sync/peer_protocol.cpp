@@ -33,6 +33,8 @@ struct PeerConnection {
   std::optional<Error> failure;
   /// What to tell the peer of the failure, if anything.
   std::optional<Error> parting;
+  /// The peer's own reason to end, which counts once what came before it has been stored.
+  std::optional<Error> refusal;
   std::uint64_t sent_bytes = 0;
   std::uint64_t received_bytes = 0;
 
@@ -94,6 +96,9 @@ struct PeerProtocol::State {
     for (auto& [id, peer] : peers) {
       try {
         if (!peer.failure) step(id, peer);
+      } catch (const StorageDamage& damage) {
+        peer.failure = damage;
+        peer.parting = Error(ErrorCode::io, "its storage is damaged");
       } catch (const Error& error) {
         if (error.code() == ErrorCode::io) throw;
         peer.fail(error);
@@ -124,7 +129,7 @@ struct PeerProtocol::State {
       peer.channel.assembly() = std::move(cut->assembly);
       cut_transfers.erase(cut);
     }
-    peer.session.emplace(peer.selection, peer.grant, std::move(greeting), ++last_client);
+    peer.session.emplace(peer.selection, peer.grant, std::move(greeting), ++last_client, options.verify);
     for (const auto& [key, json] : board) peer.session->show(key);
     effects.greeted.push_back(id);
   }
@@ -152,8 +157,8 @@ struct PeerProtocol::State {
       }
       wire::Frame frame = peer.next_frame();
       if (const auto* refusal = std::get_if<wire::Refusal>(&frame)) {
-        peer.failure = Error(refusal->code, "the other side ended the connection: " + refusal->reason);
-        return;
+        peer.refusal = Error(refusal->code, "the other side ended the connection: " + refusal->reason);
+        break;
       }
       if (auto* data = std::get_if<wire::Data>(&frame)) {
         bytes += data->payload.size();
@@ -182,7 +187,7 @@ struct PeerProtocol::State {
     for (const wire::Message& message : peer.messages) {
       const auto* change = std::get_if<wire::Change>(&message);
       if (change == nullptr) continue;
-      if (storage.merge(change->document, change->delta, peer.session->terms().peer().incarnation, options.limits)) {
+      if (peer.session->store(*change, storage, options.limits)) {
         effects.changed.push_back(change->document);
       }
     }
@@ -215,6 +220,7 @@ struct PeerProtocol::State {
       }
       peer.session->take(std::move(message));
     }
+    if (peer.refusal) peer.failure = peer.refusal;
     if (options.hold && peer.session && peer.session->hold(last_ticket + 1)) effects.held = last_ticket + 1;
   }
 
@@ -254,6 +260,7 @@ struct PeerProtocol::State {
     peer.channel.flush(now, greeting, [&](Bytes frame) { send(id, peer, std::move(frame)); });
     peer.channel.schedule(effects.wake_at);
     if (!peer.session) return;
+    if (const auto shortfall = peer.session->shortfall(peer.channel.out())) return peer.fail(*shortfall);
     peer.session->schedule(effects.wake_at);
     if (!save_at && peer.session->unsaved()) save_at = now + detail::ack_saving_interval;
   }

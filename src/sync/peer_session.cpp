@@ -7,16 +7,19 @@ namespace {
 
 constexpr std::size_t max_held_acks = 1024;
 constexpr std::size_t max_presences_heard = 65'536;
+constexpr std::size_t max_documents_passed_over = 1024;
 
 [[noreturn]] void deny(std::string_view what, std::string_view document) {
   throw Error(ErrorCode::denied,
-              "this connection may not " + std::string(what) + " the document '" + wire::printable(document) + "'");
+              "this connection may not " + std::string(what) + " " + wire::documents_in_words(document));
 }
 
 }  // namespace
 
-PeerSession::PeerSession(const Selection& selection, const Grant& grant, wire::Greeting greeting, std::uint64_t client)
+PeerSession::PeerSession(const Selection& selection, const Grant& grant, wire::Greeting greeting, std::uint64_t client,
+                         bool verify)
     : terms_(selection, grant, std::move(greeting)), peer_writes_(grant.write), client_(client) {
+  if (verify) auditor_.emplace();
   for (const std::string& name : terms_.peer().selection.names) {
     if (!name.starts_with(grant.prefix)) deny("use", name);
   }
@@ -29,6 +32,12 @@ void PeerSession::admit(const wire::Message& message) {
     if (!peer_writes_ || !terms_.shares(change->document)) deny("change", change->document);
   } else if (const auto* presence = std::get_if<Presence>(&message)) {
     admit_presence(*presence);
+  } else if (const auto* audit = std::get_if<wire::Audit>(&message)) {
+    for (const std::string& document : audit->documents) {
+      if (!terms_.shares(document)) deny("use", document);
+    }
+  } else if (!auditor_ && std::holds_alternative<wire::Fingerprints>(message)) {
+    throw Error(ErrorCode::damaged, "an answer came before any question");
   } else if (!feed_ &&
              (std::holds_alternative<wire::Ack>(message) || std::holds_alternative<wire::Versions>(message))) {
     throw Error(ErrorCode::damaged, "an answer came before any question");
@@ -45,6 +54,31 @@ void PeerSession::admit_presence(const Presence& presence) {
   if (heard_.size() >= max_presences_heard) throw Error(ErrorCode::limit, "too many clients are present");
 }
 
+bool PeerSession::store(const wire::Change& change, Storage& storage, const Limits& limits) {
+  if (passed_over_.contains(change.document)) return false;
+  try {
+    check_message_size(change.passed_over, limits);
+    return storage.merge(change.document, change.delta, terms_.peer().incarnation, limits);
+  } catch (const StorageDamage&) {
+    throw;
+  } catch (const Error& error) {
+    const bool sound = error.code() == ErrorCode::limit || error.code() == ErrorCode::diverged;
+    if (!sound || passed_over_.size() == max_documents_passed_over) {
+      throw Error(error.code(), "in " + wire::documents_in_words(change.document) + ": " + error.what());
+    }
+    passed_over_.emplace(change.document, error);
+    return false;
+  }
+}
+
+std::optional<Error> PeerSession::shortfall(const OutStream& out) const {
+  if (passed_over_.empty()) return std::nullopt;
+  const bool all_else_went = stored_here_ && feed_ && feed_->idle() && !asked_ && !out.has_queued();
+  if (!all_else_went && marks_stored_ - marks_acked_ < max_unacked_marks) return std::nullopt;
+  const auto& [document, why] = *passed_over_.begin();
+  return Error(why.code(), wire::documents_in_words(document, passed_over_.size()) + " did not sync: " + why.what());
+}
+
 void PeerSession::take(wire::Message message) {
   if (const auto* mark = std::get_if<wire::Mark>(&message)) {
     ++marks_stored_;
@@ -54,6 +88,10 @@ void PeerSession::take(wire::Message message) {
     stored_here_ = !ack->more;
   } else if (auto* versions = std::get_if<wire::Versions>(&message)) {
     feed_->take(std::move(*versions));
+  } else if (auto* audit = std::get_if<wire::Audit>(&message)) {
+    audited_ = std::move(*audit);
+  } else if (auto* fingerprints = std::get_if<wire::Fingerprints>(&message)) {
+    auditor_->take(std::move(*fingerprints));
   } else if (const auto* presence = std::get_if<Presence>(&message)) {
     if (presence->json.empty()) {
       heard_.erase({presence->document, presence->client});
@@ -99,9 +137,12 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
     asked_.reset();
   }
   if (!ack_at_ && *marks_released_ != marks_acked_) ack_at_ = view.now + view.options.ack_delay;
+  if (!passed_over_.empty()) ack_at_.reset();
   const bool ack_due = ack_at_ && view.now >= *ack_at_;
   // Changes go ahead of the ack, so a peer that stops at its ack has all that we had by then.
-  feed_->pump(view, terms_, out, ack_due, stored_here_ || !peer_writes_);
+  feed_->pump(view, terms_, out, ack_due || audited_, stored_here_ || !peer_writes_);
+  if (audited_ && out.has_room()) out.queue(answer_audit(view.storage, *std::exchange(audited_, std::nullopt)));
+  if (auditor_) auditor_->pump(view.storage, terms_, feed_->refused(), complete() && feed_->stored_there(), out);
   ack_blocked_ = !out.has_room();
   if (ack_at_ && (ack_due || out.has_queued()) && !ack_blocked_) {
     marks_acked_ = *marks_released_;
@@ -122,7 +163,8 @@ std::optional<std::uint64_t> PeerSession::unsaved() const {
 
 void PeerSession::describe(PeerStatus& status) const {
   status.connected = true;
-  status.stored_here = stored_here_;
+  status.stored_here = complete();
+  status.verifying = auditor_ && !auditor_->done();
   status.grant = terms_.peer().grant;
   status.selection = terms_.peer().selection;
   if (!feed_) return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sync/peer_feed.hpp"
+#include "sync/peer_audit.hpp"
 #include "sync/presence.hpp"
 
 namespace aunar::detail {
@@ -13,11 +13,17 @@ using PresenceBoard = std::map<PresenceKey, std::string>;
 class PeerSession {
  public:
   /// `client` is this peer's number on the presence board.
-  PeerSession(const Selection& selection, const Grant& grant, wire::Greeting greeting, std::uint64_t client);
+  PeerSession(const Selection& selection, const Grant& grant, wire::Greeting greeting, std::uint64_t client,
+              bool verify);
 
   /// Throws `Error` if the peer may not say this. It is checked before anything is stored.
   void admit(const wire::Message& message);
-  /// Takes an admitted message. A change must have been stored.
+  /// Merges an admitted change, and says whether it was new. If it is too large or has diverged, it and its document's
+  /// later changes are passed over, and nothing more is acknowledged.
+  bool store(const wire::Change& change, Storage& storage, const Limits& limits);
+  /// Why the session must end for a change that was passed over, once all else has been exchanged.
+  [[nodiscard]] std::optional<Error> shortfall(const OutStream& out) const;
+  /// Takes an admitted message. A change must have been given to `store`.
   void take(wire::Message message);
   /// Holds back the acks, or the first answer, that have become due, until `release(ticket)`. Says if there were any.
   bool hold(std::uint64_t ticket);
@@ -47,6 +53,7 @@ class PeerSession {
   };
 
   void admit_presence(const Presence& presence);
+  [[nodiscard]] bool complete() const noexcept { return stored_here_ && passed_over_.empty(); }
 
   Terms terms_;
   bool peer_writes_;
@@ -55,6 +62,10 @@ class PeerSession {
   std::optional<std::uint64_t> saved_;
   std::optional<Digest> asked_;
   bool stored_here_ = false;
+  std::optional<wire::Audit> audited_;
+  std::optional<Auditor> auditor_;
+  /// The documents whose changes are passed over, and why.
+  std::map<std::string, Error> passed_over_;
 
   // The peer's marks: those stored here, those that `hold` has seen, those that may be acknowledged, and those that
   // were.

@@ -11,20 +11,6 @@ constexpr std::size_t max_early_bytes = 2 * max_frame_bytes;
 // A message of two bytes takes a hundred once decoded, so their number is bounded too.
 constexpr std::size_t max_messages_a_frame = 4096;
 
-void unpack(ByteView payload, Assembly& assembly, const Limits& limits, std::vector<wire::Message>& messages) {
-  ByteReader in(payload);
-  for (std::size_t count = 0; !in.done(); ++count) {
-    if (count == max_messages_a_frame) in.fail("a frame holds too many messages");
-    if (const ByteView message = in.sized(); !message.empty()) {
-      messages.push_back(wire::decode_message(message, limits));
-      continue;
-    }
-    const MessagePart part = MessagePart::read(in, limits);
-    if (!assembly.reaches(part)) in.fail("a part does not continue its message");
-    if (const auto whole = assembly.add(part)) messages.push_back(wire::decode_message(*whole, limits));
-  }
-}
-
 }  // namespace
 
 bool OutStream::has_room() const noexcept {
@@ -107,6 +93,35 @@ void InStream::take(std::uint64_t number, Bytes payload, Assembly& assembly, con
     ++receipt_;
     unpack(next.mapped(), assembly, limits, messages);
   }
+}
+
+void InStream::unpack(ByteView payload, Assembly& assembly, const Limits& limits,
+                      std::vector<wire::Message>& messages) {
+  ByteReader in(payload);
+  for (std::size_t count = 0; !in.done(); ++count) {
+    if (count == max_messages_a_frame) in.fail("a frame holds too many messages");
+    if (const ByteView message = in.sized(); !message.empty()) {
+      messages.push_back(wire::decode_message(message, limits));
+      continue;
+    }
+    const MessagePart part = MessagePart::read(in);
+    if (part.total > limits.max_input_bytes) {
+      pass_over(part, limits, messages);
+      continue;
+    }
+    skip_to_ = 0;
+    if (!assembly.reaches(part)) in.fail("a part does not continue its message");
+    if (const auto whole = assembly.add(part)) messages.push_back(wire::decode_message(*whole, limits));
+  }
+}
+
+void InStream::pass_over(const MessagePart& part, const Limits& limits, std::vector<wire::Message>& messages) {
+  if (skip_to_ == 0 || part.offset == 0) {
+    auto document = part.offset == 0 ? wire::changed_document(part.bytes) : std::nullopt;
+    if (!document) return check_message_size(part.total, limits);
+    messages.emplace_back(wire::Change{.document = std::move(*document), .passed_over = part.total});
+  }
+  skip_to_ = part.offset + part.bytes.size() == part.total ? 0 : part.total - 1;
 }
 
 }  // namespace aunar::detail

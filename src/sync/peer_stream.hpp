@@ -57,8 +57,14 @@ class InStream {
   void take(std::uint64_t number, Bytes payload, Assembly& assembly, const Limits& limits,
             std::vector<wire::Message>& messages);
   [[nodiscard]] std::uint64_t receipt() const noexcept { return receipt_; }
+  /// While a message that is too large is coming, how much of it the sender may leave out. Otherwise 0.
+  [[nodiscard]] std::uint64_t skip_to() const noexcept { return skip_to_; }
 
  private:
+  void unpack(ByteView payload, Assembly& assembly, const Limits& limits, std::vector<wire::Message>& messages);
+  void pass_over(const MessagePart& part, const Limits& limits, std::vector<wire::Message>& messages);
+
+  std::uint64_t skip_to_ = 0;
   std::uint64_t receipt_ = 0;
   std::map<std::uint64_t, Bytes> early_;
   std::size_t early_bytes_ = 0;

@@ -8,7 +8,16 @@ namespace aunar::detail::wire {
 namespace {
 
 enum FrameKind : std::uint8_t { hello_frame = 1, data_frame = 2, eager_data_frame = 3, refusal_frame = 4 };
-enum MessageKind : std::uint8_t { change = 1, mark = 2, ack = 3, ask = 4, versions = 5, presence = 6 };
+enum MessageKind : std::uint8_t {
+  change = 1,
+  mark = 2,
+  ack = 3,
+  ask = 4,
+  versions = 5,
+  presence = 6,
+  audit = 7,
+  fingerprints = 8
+};
 
 // Together these keep a hello within one frame.
 constexpr std::size_t max_selected_names = 1000;
@@ -122,6 +131,31 @@ void write(ByteWriter& out, const Presence& message) {
   out.raw(as_bytes(message.json));
 }
 
+void write(ByteWriter& out, const Audit& message) {
+  out.byte(audit);
+  for (const std::string& document : message.documents) out.string(document);
+}
+
+void write(ByteWriter& out, const Fingerprints& message) {
+  out.byte(fingerprints);
+  for (const Fingerprint& fingerprint : message.each) {
+    out.raw(fingerprint.version.bytes);
+    out.raw(fingerprint.state.bytes);
+  }
+}
+
+Fingerprint read_fingerprint(ByteReader& in) { return {read_digest(in), read_digest(in)}; }
+
+template <class Item>
+std::vector<Item> read_audited(ByteReader& in, Item (*read_item)(ByteReader&)) {
+  std::vector<Item> items;
+  while (!in.done()) {
+    if (items.size() == max_audited_documents) in.fail("an audit has too many documents");
+    items.push_back(read_item(in));
+  }
+  return items;
+}
+
 Frame read_frame(ByteReader& in) {
   switch (const std::uint8_t kind = in.byte()) {
     case hello_frame:
@@ -150,6 +184,10 @@ Message read_message(ByteReader& in, const Limits& limits) {
       return in.done() ? Versions{} : Versions{Summary::decode(in.rest(), limits)};
     case presence:
       return Presence{read_name(in), in.varint(), std::string(as_chars(in.rest()))};
+    case audit:
+      return Audit{read_audited(in, read_name)};
+    case fingerprints:
+      return Fingerprints{read_audited(in, read_fingerprint)};
     default:
       in.fail("there is no such kind of message");
   }
@@ -182,6 +220,15 @@ Message decode_message(ByteView bytes, const Limits& limits) {
   Message message = read_message(in, limits);
   in.expect_done();
   return message;
+}
+
+std::optional<std::string> changed_document(ByteView start) {
+  try {
+    ByteReader in(start);
+    return in.byte() == change ? std::optional(read_name(in)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 void check_frame_size(std::size_t bytes) {
@@ -224,6 +271,10 @@ std::string printable(std::string_view text) {
     previous = code;
   }
   return shown;
+}
+
+std::string documents_in_words(std::string_view first, std::size_t count) {
+  return "the document '" + printable(first) + "'" + (count == 1 ? "" : " and " + std::to_string(count - 1) + " more");
 }
 
 }  // namespace aunar::detail::wire

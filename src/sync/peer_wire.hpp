@@ -49,6 +49,8 @@ inline constexpr std::size_t frame_overhead = 96;
 struct Change {
   std::string document;
   Bytes delta;
+  /// The size of a message that was too large to receive, which leaves `delta` empty. Otherwise 0.
+  std::uint64_t passed_over = 0;
 };
 /// Ends a delta group or a catch-up, and asks for an ack.
 struct Mark {
@@ -67,13 +69,29 @@ struct Versions {
   std::optional<Summary> summary;
 };
 
-using Message = std::variant<Change, Mark, Ack, Ask, Versions, Presence>;
+/// Asks for the fingerprints of up to `max_audited_documents`.
+struct Audit {
+  std::vector<std::string> documents;
+};
+inline constexpr std::size_t max_audited_documents = 16;
+struct Fingerprint {
+  Digest version;
+  Digest state;
+};
+struct Fingerprints {
+  /// In the order of the audit.
+  std::vector<Fingerprint> each;
+};
+
+using Message = std::variant<Change, Mark, Ack, Ask, Versions, Presence, Audit, Fingerprints>;
 
 [[nodiscard]] Bytes encode_frame(const Frame& frame);
 [[nodiscard]] Bytes encode_message(const Message& message);
 /// These throw `Error`: damaged, newer_format, wrong_kind or limit.
 [[nodiscard]] Frame decode_frame(ByteView bytes);
 [[nodiscard]] Message decode_message(ByteView bytes, const Limits& limits);
+/// The document, if these first bytes of a message show that it is a change.
+[[nodiscard]] std::optional<std::string> changed_document(ByteView start);
 
 /// Throws `Error` (invalid_input) unless frames may be given this size.
 void check_frame_size(std::size_t bytes);
@@ -84,5 +102,7 @@ void write_terms(ByteWriter& out, const Selection& selection, const Grant& grant
 
 /// A peer's text, cut short and with no control characters, to be shown or logged.
 [[nodiscard]] std::string printable(std::string_view text);
+/// Names the first of `count` documents, and counts the rest.
+[[nodiscard]] std::string documents_in_words(std::string_view first, std::size_t count = 1);
 
 }  // namespace aunar::detail::wire

@@ -92,7 +92,8 @@ bool StateGossip::receive(PeerId from, ByteView frame) {
   ByteReader in(envelope.body());
   if (in.byte() != detail::gossip_frame) in.fail("this is not a frame of state gossip");
   const Digest holds = detail::read_digest(in);
-  const auto part = in.done() ? std::nullopt : std::optional(detail::MessagePart::read(in, options.limits));
+  const auto part = in.done() ? std::nullopt : std::optional(detail::MessagePart::read(in));
+  if (part) detail::check_message_size(part->total, options.limits);
   in.expect_done();
 
   detail::Neighbour& neighbour = state_->heard[from];

@@ -189,9 +189,10 @@ class MailboxSuite:
         self.assert_reads(narrow, {"text": noise(1000)}, "--doc", "private")
 
     def test_watch_carries_edits_both_ways_until_interrupted(self):
-        watcher = self.start("sync", self.init("a.db", {"first": 1}), self.target, "--watch", *self.key)
+        first = {"first": noise(1000)}  # It outweighs the edits, so nothing is compacted while the test looks.
+        watcher = self.start("sync", self.init("a.db", first), self.target, "--watch", *self.key)
         self.init("b.db")
-        self.eventually(lambda: self.sync("b.db") and self.get("b.db") == {"first": 1})
+        self.eventually(lambda: self.sync("b.db") and self.get("b.db") == first)
         self.aunar("set", "a.db", "/out", 2)
         self.eventually(lambda: self.sync("b.db") and "out" in self.get("b.db"))
         self.publish("b.db", "/in", 3)
@@ -232,3 +233,17 @@ class EncryptedSuite(MailboxSuite):
             self.fails("is encrypted, and no key was given", store, "--grace", 0)
         self.sync("a.db")
         self.assert_reads(self.newcomer(), {"k": 2})
+
+    def test_with_no_key_nothing_is_published_beside_a_blob_that_is_half_copied_or_too_large(self):
+        [name] = self.publish(self.init("a.db"), "/k", noise(1000))
+        self.fails("limit", self.init("b.db", {"own": 1}), "--max-input", 500)
+        self.put(name, self.blobs()[name][:100])
+        for store in ["a.db", "b.db", "a.db", "b.db"]:
+            self.fails("no key was given", store)
+
+    def test_with_no_key_a_store_that_had_one_does_not_refill_the_mailbox(self):
+        self.delete(*self.publish(self.init("a.db"), "/k", 1))
+        for _ in range(2):
+            self.fails("under a key, and no key was given", "a.db", "--refill")
+        self.sync("a.db", "--refill")
+        self.assert_reads(self.newcomer(), {"k": 1})

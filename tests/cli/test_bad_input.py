@@ -166,8 +166,9 @@ class BadFiles(BadInput):
         self.refused(1, "a.db is a store", "inspect", "a.db")
 
     def test_only_init_makes_a_store(self):
-        for words in [["get", "no.db"], ["set", "no.db", "/x", "1"], ["sync", "a.db", "no.db"], ["verify", "no.db"]]:
+        for words in [["get", "no.db"], ["set", "no.db", "/x", "1"], ["sync", "no.db", "a.db"], ["verify", "no.db"]]:
             self.refused(1, "no store at no.db; `aunar init no.db`", *words)
+        self.refused(1, "no store or folder no.db; `aunar init no.db`", "sync", "a.db", "no.db")
 
     def test_a_file_that_is_no_store(self):
         with closing(sqlite3.connect(self.folder / "other.db")) as other:

@@ -11,6 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from services import Nats, clean_environment, free_ports, program, until_ready
 from serving import ServerTest
 from support import AUNAR, ROOT
+from test_live_sync import noise
+from wire import seal
 
 
 def accepts(port):
@@ -23,10 +25,10 @@ class Cluster(ServerTest):
         super().setUp()
         self.env = clean_environment(self.env)
 
-    def serve(self, store, node):
+    def serve(self, store, node, *flags):
         """Starts a server that is told of one NATS node only."""
         self.env.update(node.environment())
-        return super().serve(store, "--peer", f"nats://{node.host}/b")
+        return super().serve(store, "--peer", f"nats://{node.host}/b", *flags)
 
     def names(self, store):
         return [document["name"] for document in self.info(store)["documents"]]
@@ -108,6 +110,30 @@ class Cluster(ServerTest):
         self.assertEqual((self.names("b.db"), self.names("second.db")), (["one"], ["one"]))
         self.aunar("sync", "b.db", second.url)
         self.assertEqual(self.names("b.db"), ["one", "two"])
+
+    def test_a_server_that_cannot_read_a_sound_blob_turns_clients_away_until_it_has_gone(self):
+        node = self.enterContext(Nats())
+        server = self.serve("server.db", node)
+        watcher = self.start("sync", self.init("a.db"), server.url, "--watch")
+        watcher.out.next()
+        newer = seal(b"\0", header=0x52)
+        subject = f"$KV.b.{len(newer)}.0.0000000009-0123456789abcdef.aunar"
+        node.request(subject, newer)
+        self.aunar("set", "a.db", "/k", 1)
+        self.eventually(lambda: "cannot read all that its cluster has" in watcher.err.next())
+        self.fails("cannot read all that its cluster has", "sync", self.init("b.db"), server.url)
+        self.assertEqual(self.http(server, "/healthz")[0], 503)
+        node.stream("PURGE", "b", {"filter": subject})
+        self.aunar("set", "server.db", "/own", 2)
+        self.eventually(lambda: self.attempt("sync", "b.db", server.url).returncode == 0)
+        self.assert_reads("b.db", {"k": 1, "own": 2})
+
+    def test_the_limit_on_clients_does_not_keep_a_server_from_its_clusters_blobs(self):
+        node = self.enterContext(Nats())
+        server = self.serve("server.db", node, "--max-input", 1000)
+        self.aunar("sync", self.init("a.db", {"bulk": noise(5000)}), f"nats://{node.host}/b")
+        self.aunar("sync", self.init("b.db"), server.url)
+        self.assert_reads("b.db", {"bulk": noise(5000)})
 
     def test_the_example_script_starts_a_cluster_and_stops_it(self):
         program("nats-server", "/usr/sbin", "install Debian's nats-server, or run scripts/test")

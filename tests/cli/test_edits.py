@@ -42,6 +42,21 @@ class Edits(CliTest):
         self.assert_reads("a.db", own)
         self.assertEqual(self.conflicts("a.db"), [])
 
+    def test_a_mark_that_is_taken_as_data_is_warned_of_once(self):
+        for store, color in ("a.db", "red"), ("b.db", "blue"):
+            self.aunar("set", self.init(store, {"list": [{}]}), "/list/0/a~1b", color)
+        self.aunar("sync", "a.db", "b.db")
+        marked = self.write("marked.json", self.aunar("get", "a.db"))
+        self.aunar("resolve", "b.db", "/list/0/a~1b", "--keep", 0)
+        for words, warned in [
+            (["import", "a.db", marked], False),
+            (["import", "b.db", marked], True),
+            (["import", "b.db", marked], False),
+            (["init", "c.db", "--from", marked], True),
+        ]:
+            notes = self.attempt(*words).stderr.decode()
+            self.assertRegex(notes, "conflict. at /list/0/a~1b was written as an ordinary key" if warned else "^$")
+
     def test_latest_values_do_not_conflict(self):
         self.aunar("set", self.init("a.db"), "/seen", "second", "--latest")
         self.aunar("set", self.init("b.db"), "/seen", "last", "--latest")

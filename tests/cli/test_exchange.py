@@ -64,6 +64,23 @@ class Exchange(CliTest):
                 self.aunar(command, store, *rest)
                 self.assertEqual(self.names(store), expected, (command, rest))
 
+    def test_a_name_or_prefix_that_chooses_nothing_is_warned_of(self):
+        self.aunar("set", "a.db", "/x", "1")
+        for command in ["bundle", "a.db", "-o", "out"], ["sync", "a.db", "b.db"], ["merge", "a.db", "b.db"]:
+            for flags, notes in [
+                (["--doc", "main"], ""),
+                (["--doc", "main", "--doc", "mian"], "warning: a.db has no document 'mian'\n"),
+                (["--prefix", "x/"], "warning: a.db has no document whose name starts with 'x/'\n"),
+            ]:
+                done = self.attempt(*command, *flags)
+                self.assertEqual((done.returncode, done.stderr.decode()), (0, notes))
+
+    def test_info_lists_a_peer_once_however_many_selections_it_has_synced(self):
+        for flags in [], ["--doc", "main"], ["--prefix", "m"]:
+            self.aunar("incr", "a.db", "/n")
+            self.aunar("sync", "a.db", "b.db", *flags)
+        self.assertEqual([peer["behind"] for peer in self.info("a.db")["peers"]], [0])
+
     def test_sync_counts_each_direction(self):
         self.aunar("set", "a.db", "/x", os.urandom(2000).hex(), "--string")
         first, again = (json.loads(self.aunar("sync", "a.db", "b.db", "--json")) for _ in range(2))

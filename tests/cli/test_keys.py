@@ -18,6 +18,10 @@ class Keys(CliTest):
         self.assertNotEqual(self.aunar("keygen", "-o", "-"), self.key)
         self.refused(1, "key", "keygen", "-o", "key")
 
+    def test_no_output_takes_the_place_of_a_key(self):
+        self.refused(1, "key is a key", "bundle", "a.db", "--key-file", "key", "-o", "key")
+        self.refused(1, "copy is a key", "summary", "a.db", "-o", self.write("copy", f"\ufeff\r\n{self.key}"))
+
     def test_an_encrypted_bundle_hides_its_content_and_merges_with_the_key(self):
         self.assertNotRegex(self.sealed, b"hunter2|password|main")
         self.assertIn("main", self.aunar("inspect", "sealed", "--key-file", "key"))
@@ -63,4 +67,4 @@ class Keys(CliTest):
     def test_a_key_is_refused_where_it_would_protect_nothing(self):
         self.refused(2, "--key-file", "sync", "a.db", "b.db", "--key-file", "key")
         self.refused(2, "--key-file", "serve", "a.db", "--listen", "127.0.0.1:0", "--key-file", "key")
-        self.refused(1, "only mailboxes", "sync", "a.db", "ws://127.0.0.1:1", "--key-file", "key")
+        self.refused(2, "--key-file", "sync", "a.db", "ws://127.0.0.1:1", "--key-file", "key")

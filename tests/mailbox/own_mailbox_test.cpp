@@ -24,8 +24,7 @@ class MapMailbox : public aunar::Mailbox {
   std::vector<Blob> list() override {
     const std::scoped_lock lock(mutex);
     if (down) throw aunar::Error(ErrorCode::io, "the map is down");
-    std::vector<Blob> listing;
-    listing.reserve(blobs.size());
+    std::vector<Blob> listing = ghosts;
     for (const auto& [name, content] : blobs) listing.push_back({name, content.size()});
     return listing;
   }
@@ -53,6 +52,8 @@ class MapMailbox : public aunar::Mailbox {
   std::mutex mutex;
   std::map<std::string, Bytes> blobs;
   std::vector<std::function<void()>> watchers;
+  /// These are listed, but are not there.
+  std::vector<Blob> ghosts;
   std::function<void()> before_get;
   std::atomic<bool> down = false;
   std::atomic<bool> interrupted = false;
@@ -71,10 +72,11 @@ class OwnMailbox : public testing::Test {
 
   Store new_store() { return Store::open(folder / std::to_string(aunar::random_writer())); }
 
-  aunar::LinkStatus sync(const Store& store, aunar::MailboxOptions options = {}) {
-    return aunar::sync_once(
-        store, mailbox,
-        {.mailbox = std::move(options), .on_warning = [this](const std::string& text) { warnings += text; }});
+  aunar::LinkStatus sync(const Store& store, aunar::MailboxOptions options = {}, bool verify = false) {
+    return aunar::sync_once(store, mailbox,
+                            {.mailbox = std::move(options),
+                             .verify = verify,
+                             .on_warning = [this](const std::string& text) { warnings += text; }});
   }
   std::optional<ErrorCode> refusal(const Store& store) {
     try {
@@ -144,7 +146,7 @@ TEST_F(OwnMailbox, SilentDamageIsFoundByVerifyingAndHealed) {
   EXPECT_EQ(sync(store).sent_bytes, 0);
   EXPECT_EQ(warnings, "");
 
-  sync(store, {.verify = true});
+  sync(store, {}, true);
   EXPECT_NE(warnings.find(name), std::string::npos);
   EXPECT_EQ(read(newcomer()), read(store));
 }
@@ -170,6 +172,16 @@ TEST_F(OwnMailbox, ABlobThatIsReplacedWhileItIsBeingFetchedIsFollowedToItsReplac
     sync(writer);
   };
   EXPECT_EQ(read(newcomer()), aunar::Json({{"k", 1}}));
+}
+
+TEST_F(OwnMailbox, AListingThatStaysOutOfDateFailsTheSyncAfterPublishing) {
+  const Store store = new_store();
+  set(store, "/k", 1);
+  mailbox->ghosts = {{"0000000001-0123456789abcdef.aunar", 50}};
+  EXPECT_EQ(refusal(store), ErrorCode::io);
+  mailbox->ghosts.clear();
+  EXPECT_EQ(read(newcomer()), read(store));
+  EXPECT_EQ(refusal(store), std::nullopt);
 }
 
 TEST_F(OwnMailbox, ManySmallEditsNeverUploadALargeDocumentAgain) {

@@ -21,6 +21,7 @@ class ObservedStorage final : public Storage {
   std::optional<Bytes> difference(std::string_view name, ByteView known) override {
     return inner_.difference(name, known);
   }
+  Digest digest(std::string_view name) override { return inner_.digest(name); }
   Bytes join(std::span<const Bytes> deltas) override { return inner_.join(deltas); }
   bool merge(std::string_view name, ByteView delta, Incarnation origin, const Limits& limits) override {
     if (on_merge) on_merge(delta);

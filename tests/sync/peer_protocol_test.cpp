@@ -276,6 +276,58 @@ TEST(PeerProtocol, AMessageOverTheLimitEndsOnlyItsOwnConnection) {
   EXPECT_TRUE(star[2].protocol.status(0).synced());
 }
 
+TEST(PeerProtocol, ADocumentOverTheLimitIsNamedAndNeverAcknowledgedAndTheOthersSyncBothWays) {
+  PeerOptions options = quiet_options();
+  options.frame_bytes = 1000;
+  options.window_bytes = 4000;
+  options.limits.max_input_bytes = 5000;
+  // One is too large on the wire, and the other only once it is expanded.
+  for (const std::string& large : {noise(200'000), std::string(20'000, 'x')}) {
+    Cluster peers(2, options);
+    peers.connect(0, 1);
+    peers.settle();
+    for (int visit = 0; visit < 2; ++visit) {
+      if (visit == 0) peers.set(0, "/large", large, "b");
+      for (const char* name : {"a", "b", "c"}) peers.set(0, "/n", visit, name);
+      peers.set(1, "/n", visit, "d");
+      EXPECT_LT(peers.settle(), 20'000U);
+      EXPECT_EQ(only_ending(peers[0]), ErrorCode::limit);
+      EXPECT_NE(std::string(peers[0].ended.at(0).reason.what()).find("document 'b'"), std::string::npos);
+      EXPECT_TRUE(peers[1].storage.value("b").empty());
+      for (const char* name : {"a", "c", "d"}) EXPECT_EQ(peers.json(0, name), peers.json(1, name));
+      peers[0].ended.clear();
+      peers.connect(0, 1);
+    }
+  }
+}
+
+TEST(PeerProtocol, VerifyingFindsEqualVersionsWithDifferentStatesAmongManyDocuments) {
+  PeerOptions verifying = quiet_options();
+  verifying.verify = true;
+  Cluster peers(2);
+  peers[0].protocol = PeerProtocol(peers[0].storage, verifying);
+  for (std::size_t number = 0; number < 40; ++number) peers.set(number % 2, "/n", 1, std::to_string(number));
+  peers.connect(0, 1);
+  peers.step();
+  peers.step();
+  peers.step();
+  EXPECT_TRUE(peers[0].protocol.status(1).verifying);
+  peers.settle();
+  EXPECT_TRUE(peers[0].protocol.status(1).synced());
+
+  peers.disconnect(0, 1);
+  for (const std::size_t at : {0, 1}) {
+    Document clone({.new_writer = [] { return Writer{7}; }});
+    peers[at].storage.merge("twice", clone.change([&](Transaction& tx) { tx.set("/k", at); }).encode(), 0, {});
+    peers[at].storage.drop_log();
+  }
+  peers.connect(0, 1);
+  peers.settle();
+  EXPECT_EQ(only_ending(peers[0]), ErrorCode::diverged);
+  EXPECT_NE(std::string(peers[0].ended.at(0).reason.what()).find("contents for the document 'twice':"),
+            std::string::npos);
+}
+
 TEST(PeerProtocol, FramesThatPileUpUnreadEndTheirConnection) {
   Cluster peers(2);
   peers.connect(0, 1);

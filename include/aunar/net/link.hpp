@@ -47,6 +47,10 @@ struct LinkOptions {
   std::chrono::milliseconds timeout{30'000};
   Limits limits;
   MailboxOptions mailbox;
+  /// Starts by checking what a sync takes on trust. With a server or a store, it compares every document's digest, and
+  /// fails as `diverged` if one differs. With a mailbox it reads every blob again, to find those that were damaged with
+  /// no change of size or stamp, and publishes what they held.
+  bool verify = false;
 
   /// These are called on the link's thread. They must not wait for the link or destroy it. Exceptions are dropped.
   /// The state or the error has changed.
@@ -82,9 +86,13 @@ class [[nodiscard]] Link {
   std::unique_ptr<detail::LinkControl> control_;
 };
 
+enum class TargetKind { server, store, mailbox };
+/// What `connect` takes a target for. A path is a store if a file is there, and else a folder.
+[[nodiscard]] TargetKind kind_of(std::string_view target);
+
 /// Starts to sync with `target`, and returns at once: `ws://…` or `wss://…` for a server, or several of those with
-/// commas between, to try in turn; else a folder, `s3://bucket/prefix` or `nats://host/bucket`. After a failure the
-/// link tries again, with jittered backoff. Throws `Error` only if the target or the options are malformed.
+/// commas between, to try in turn; else another store, a folder, `s3://bucket/prefix` or `nats://host/bucket`. After a
+/// failure the link tries again, with jittered backoff. Throws `Error` only if the target or the options are malformed.
 Link connect(const Store& store, std::string_view target, LinkOptions options = {});
 
 /// Syncs once, and returns when each side has stored what the other had. Throws `Error` if that cannot be done: io,

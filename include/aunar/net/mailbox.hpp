@@ -18,9 +18,6 @@ struct MailboxOptions {
   std::optional<std::chrono::seconds> grace;
   /// Fills a removable mailbox that this store has used and now finds empty. Without it, that is an error.
   bool refill = false;
-  /// Starts by reading every blob again, to find those that were damaged with no change of size or stamp.
-  /// What they held is published again, if this store has it.
-  bool verify = false;
 };
 
 /// The mailbox at a folder's path, at `s3://bucket/prefix` or at `nats://host/bucket`, for wrapping in one of your own.

@@ -115,8 +115,9 @@ class Store {
   std::vector<std::string> merge(const Bundle& bundle, const Selection& selection = {});
   /// Merges what another store has, and only reads it.
   std::vector<std::string> merge(const Store& other, const Selection& selection = {});
-  /// Gives each of the two stores what the other has.
-  StoreSync sync(Store& other, const Selection& selection = {});
+  /// Gives each of the two stores what the other has. With `verify` it then compares every document's digest, and
+  /// throws `Error` (diverged) if one differs. What was exchanged before a failure stays.
+  StoreSync sync(Store& other, const Selection& selection = {}, bool verify = false);
   /// What the sync protocols run on. It keeps the store open, and is for one thread at a time.
   [[nodiscard]] std::unique_ptr<Storage> storage() const;
 

@@ -58,6 +58,14 @@ class MemoryStorage final : public detail::MemoryLog {
     }
   }
 
+  [[nodiscard]] Digest digest(std::string_view name) override {
+    if constexpr (is_document) {
+      return open(name).digest();
+    } else {
+      return Storage::digest(name);
+    }
+  }
+
   [[nodiscard]] Bytes join(std::span<const Bytes> deltas) override {
     Change group;
     for (const Bytes& delta : deltas) group.join(decode<Change>(delta));

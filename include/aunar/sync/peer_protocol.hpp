@@ -62,8 +62,11 @@ struct PeerOptions {
   Milliseconds heartbeat{10'000};
   /// After this long with no progress a reliable connection ends, and any other starts afresh.
   Milliseconds timeout{30'000};
-  /// Bounds one message from a peer.
+  /// Bounds one message from a peer. A change that passes it ends the connection, once the other documents have synced.
   Limits limits;
+  /// Once a session has synced, compares every document's digest with the peer's, for which both sides load them all.
+  /// One that differs ends the connection as `diverged`.
+  bool verify = false;
   /// Holds back each ack, and the first answer to each peer, until `PeerProtocol::release`.
   bool hold = false;
   /// The system's, if left empty. It must not repeat its numbers after a restart.
@@ -77,6 +80,8 @@ struct PeerStatus {
   bool stored_there = false;
   /// This replica has stored all that the peer had when it last spoke.
   bool stored_here = false;
+  /// With `PeerOptions::verify`: some digests have yet to be compared.
+  bool verifying = false;
   /// The documents with changes that the peer's grant does not let us send. They stay here.
   std::vector<std::string> refused;
   /// What the peer lets us do, and the documents that it asked for.
@@ -85,7 +90,7 @@ struct PeerStatus {
   std::uint64_t sent_bytes = 0;
   std::uint64_t received_bytes = 0;
 
-  [[nodiscard]] bool synced() const noexcept { return stored_there && stored_here; }
+  [[nodiscard]] bool synced() const noexcept { return stored_there && stored_here && !verifying; }
 };
 
 /// One replica's side of delta sync with any number of peers, as a state machine: frames and the time go in, and frames

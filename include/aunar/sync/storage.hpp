@@ -1,6 +1,8 @@
 #pragma once
 
 #include <aunar/codec/bytes.hpp>
+#include <aunar/codec/digest.hpp>
+#include <aunar/error.hpp>
 #include <aunar/function_ref.hpp>
 #include <aunar/limits.hpp>
 #include <aunar/sync/bundle.hpp>
@@ -45,6 +47,12 @@ struct AckKey {
   auto operator<=>(const AckKey&) const = default;
 };
 
+/// What a storage throws when its own data is damaged. A peer is told that much, and none of the message.
+class StorageDamage : public Error {
+ public:
+  explicit StorageDamage(const std::string& message) : Error(ErrorCode::damaged, message) {}
+};
+
 /// What the sync protocols need of a replica with named documents. States, deltas and versions are bytes that only the
 /// storage understands, so the protocols work for any lattice. `Store::storage` gives one on disk, and `MemoryStorage`
 /// is one in memory. It shows only what is durable: nothing may leave a replica that a crash could take from it.
@@ -64,6 +72,10 @@ class Storage {
   /// log entries, the difference, and the whole state. An empty `known` asks for the whole state. `known` comes from a
   /// peer, so it may be ahead of this replica, and if it is malformed this throws `Error`.
   [[nodiscard]] virtual std::optional<Bytes> difference(std::string_view document, ByteView known) = 0;
+  /// Equal for equal states of a document. Override it if they can have different bytes.
+  [[nodiscard]] virtual Digest digest(std::string_view document) {
+    return Digest::of(difference(document, {}).value_or(Bytes()));
+  }
   /// The join of two or more deltas from a document's log.
   [[nodiscard]] virtual Bytes join(std::span<const Bytes> deltas) = 0;
   /// Joins a peer's delta, and logs its new part with `origin`, if it has one. Says whether it had. If the delta or the

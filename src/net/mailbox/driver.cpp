@@ -1,5 +1,7 @@
 #include "net/mailbox/driver.hpp"
 
+#include <aunar/codec/envelope.hpp>
+
 #include "sync/blob_name.hpp"
 #include "sync/mailbox_protocol.hpp"
 
@@ -17,6 +19,14 @@ constexpr Milliseconds gather_edits{100};
 constexpr std::chrono::seconds save_memory_every{10};
 // Deleting gives way to the next pass after this many blobs, which is more than a pass adds.
 constexpr int removals_before_yielding = 3;
+
+constexpr std::string_view no_key = "plain";
+
+/// Whether it starts as encrypted data does, even if the rest has not arrived.
+bool starts_encrypted(ByteView blob) {
+  static const std::byte header = seal(Format::encrypted, ByteView()).front();
+  return !blob.empty() && blob.front() == header;
+}
 
 /// The documents that a server's clients have asked for.
 class WantedDocuments {
@@ -92,21 +102,28 @@ class MailboxDriver final : public Driver {
   void start(LinkControl& link) {
     const LinkOptions& options = link.options();
     const std::optional<Key>& key = options.mailbox.key;
-    MailboxSettings settings{
-        .selection = options.selection,
-        .grace = options.mailbox.grace.value_or(traits_.grace),
-        .limits = options.limits,
-        .clock = [] { return std::chrono::floor<Milliseconds>(std::chrono::system_clock::now()); },
-        .random = random_writer,
-        .encrypt = [&key](Bytes bundle) { return encrypt(std::move(bundle), key); },
-        .decrypt = [&key, &options](Bytes blob) { return decrypt(std::move(blob), key, options.limits); }};
+    // A cluster's blob joins the changes of many clients, so a limit that is meant for one of them must not apply.
+    const Limits limits =
+        in_cluster(link) ? Limits{std::max(options.limits.max_input_bytes, Limits().max_input_bytes)} : options.limits;
+    MailboxSettings settings{.selection = options.selection,
+                             .grace = options.mailbox.grace.value_or(traits_.grace),
+                             .limits = limits,
+                             .clock = [] { return std::chrono::floor<Milliseconds>(std::chrono::system_clock::now()); },
+                             .random = random_writer,
+                             .encrypt = [&key](Bytes bundle) { return encrypt(std::move(bundle), key); },
+                             .decrypt =
+                                 [this, &key, limits](Bytes blob) {
+                                   if (!key && starts_encrypted(blob)) encrypted_.insert(fetching_);
+                                   return decrypt(std::move(blob), key, limits);
+                                 }};
     if (in_cluster(link)) settings.wanted = [this](std::string_view name) { return wanted_.contains(name); };
 
     // What was read with another key is read again, which is how a wrong key is found before anything is written.
-    key_fingerprint_ = key ? key->fingerprint() : "plain";
+    key_fingerprint_ = key ? key->fingerprint() : std::string(no_key);
     const Bytes record = link.store().record(record_key()).value_or(Bytes());
     const bool same_key = as_chars(record).starts_with(key_fingerprint_);
     used_ = !record.empty();
+    key_withheld_ = used_ && !same_key && !key;
     storage_ = link.store().storage();
     protocol_.emplace(*storage_, std::move(settings),
                       same_key ? ByteView(record).subspan(key_fingerprint_.size()) : ByteView());
@@ -122,13 +139,14 @@ class MailboxDriver final : public Driver {
     link.begin_pass();
     doorbell_->reset();
     for (const Selection& selection : link.take_wanted()) wanted_.add(selection);
-    protocol_->begin(first_pass_ && link.options().mailbox.verify);
+    protocol_->begin(first_pass_ && link.options().verify);
     std::optional<MailboxRequest> request = protocol_->next();
     for (; request && !protocol_->settled(); request = protocol_->next()) {
       if (link.stopping()) return;
       if (request->kind != MailboxRequest::Kind::list) link.syncing();
       carry_out(*request, link);
     }
+    if (const auto doubt = missing_key(link)) throw Error(*doubt);
     first_pass_ = false;
     if (!link.once()) finish(link);
     tidy(std::move(request), link);
@@ -156,6 +174,8 @@ class MailboxDriver final : public Driver {
       return;
     }
     const bool sending = request.kind == MailboxRequest::Kind::put;
+    if (const auto doubt = sending ? missing_key(link) : std::nullopt) throw Error(*doubt);
+    fetching_ = request.blob.name;
     const std::size_t bytes = perform(request, *mailbox_, *protocol_);
     link.add_bytes(sending ? bytes : 0, sending ? 0 : bytes);
     used_ = used_ || sending;
@@ -171,12 +191,30 @@ class MailboxDriver final : public Driver {
     }
   }
 
+  /// Why a link that has no key must not write here: no blob shows that the mailbox is plain, and it may well not be.
+  [[nodiscard]] std::optional<Error> missing_key(const LinkControl& link) const {
+    if (link.options().mailbox.key || protocol_->knows_a_bundle()) return std::nullopt;
+    if (key_withheld_) {
+      return Error(ErrorCode::denied, "this store has synced with " + traits_.address +
+                                          " under a key, and no key was given (--key-file). To do without one, use "
+                                          "another folder or prefix");
+    }
+    for (const SkippedBlob& blob : protocol_->skipped()) {
+      if (!blob.counts_for_nothing()) return Error(blob.why.code(), path_of(blob.name) + ": " + blob.why.what());
+      if (!encrypted_.contains(blob.name)) continue;
+      return Error(
+          ErrorCode::denied,
+          path_of(blob.name) + ": this is cut short or damaged, but is encrypted, and no key was given (--key-file)");
+    }
+    return std::nullopt;
+  }
+
   void finish(LinkControl& link) {
     std::optional<Error> stuck;
     for (const SkippedBlob& blob : protocol_->skipped()) {
       const Error named(blob.why.code(), path_of(blob.name) + ": " + blob.why.what());
-      // One blob that this server cannot take must not stop it from acknowledging what JetStream has.
-      if (blob.counts_for_nothing() || stuck || in_cluster(link)) {
+      // Every server of a cluster would stop at two histories with one dot, and each would still lack the other's.
+      if (blob.counts_for_nothing() || stuck || (in_cluster(link) && blob.why.code() == ErrorCode::diverged)) {
         warn_once(link, std::string("skipped ") + named.what());
       } else {
         stuck = named;
@@ -196,6 +234,7 @@ class MailboxDriver final : public Driver {
   void save_memory(LinkControl& link) noexcept {
     if (!used_ || protocol_->revision() == saved_revision_) return;
     try {
+      if (missing_key(link)) return;  // The next run must find the same.
       ByteWriter record;
       record.raw(as_bytes(key_fingerprint_));
       record.raw(protocol_->memory());
@@ -226,6 +265,11 @@ class MailboxDriver final : public Driver {
   std::unique_ptr<Storage> storage_;
   std::optional<MailboxProtocol> protocol_;
   std::string key_fingerprint_;
+  /// Whether this store last synced here with a key, and now has none.
+  bool key_withheld_ = false;
+  /// With no key: the blobs that were seen to start as encrypted ones do.
+  std::set<std::string> encrypted_;
+  std::string fetching_;
   /// Whether this store has ever seen a blob here.
   bool used_ = false;
   bool first_pass_ = true;
