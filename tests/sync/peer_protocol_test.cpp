@@ -93,7 +93,7 @@ TEST(PeerProtocol, TheLogMakesCatchingUpCheaperThanTheDifferenceAndThatThanTheSt
     });
     sim::Random random(1);
     peers.change(0, [&](Transaction& tx) {
-      for (int turn = 0; turn < 700; ++turn) tx.remove("/" + std::to_string(turn * 2 + random.below(2)));
+      for (std::size_t turn = 0; turn < 700; ++turn) tx.remove("/" + std::to_string(turn * 2 + random.below(2)));
     });
     if (shared_past) peers[1].storage = MemoryStorage<>(peers[0].storage);
     peers.set(0, "/1999", "new");
