@@ -1,8 +1,9 @@
 #include "bench.hpp"
 
 #include <malloc.h>
-#include <sys/resource.h>
 
+#include <cstdlib>
+#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <map>
@@ -12,8 +13,8 @@
 namespace aunar::bench {
 namespace {
 
-/// The exit code that tells `scripts/bench` that a workload was skipped.
-constexpr int skipped_exit_code = 77;
+std::size_t given_scale = 1;
+std::string_view given_input;
 
 struct Skipped : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -27,6 +28,9 @@ std::map<std::string_view, void (*)()>& workloads() {
 }  // namespace
 
 Workload::Workload(std::string_view name, void (*run)()) { workloads().emplace(name, run); }
+
+std::size_t scale() { return given_scale; }
+std::string_view input() { return given_input; }
 
 void report(std::string_view measure, double value, Target target) {
   std::cout << std::setprecision(10) << R"({"measure":)" << std::quoted(measure) << R"(,"value":)" << value;
@@ -46,17 +50,29 @@ double heap_bytes() {
 }
 
 double peak_resident_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<double>(usage.ru_maxrss) * 1024;
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  double kibibytes = 0;
+  check(static_cast<bool>(status >> kibibytes), "the kernel reports the peak memory");
+  return kibibytes * 1024;
+}
+
+Memory::Memory() {
+  malloc_trim(0);
+  check(static_cast<bool>(std::ofstream("/proc/self/clear_refs") << "5" << std::flush), "the peak can be reset");
+  resident_ = peak_resident_bytes();
+  heap_ = heap_bytes();
 }
 
 }  // namespace aunar::bench
 
 int main(int argc, char** argv) {
   const auto& all = aunar::bench::workloads();
-  if (argc != 2 || !all.contains(argv[1])) {
-    std::cerr << "Name one workload:";
+  if (argc > 2) aunar::bench::given_scale = std::strtoul(argv[2], nullptr, 10);
+  if (argc > 3) aunar::bench::given_input = argv[3];
+  if (argc < 2 || argc > 4 || !all.contains(argv[1]) || aunar::bench::scale() == 0) {
+    std::cerr << "usage: " << argv[0] << " WORKLOAD [SCALE [INPUT]]\nworkloads:";
     for (const auto& [name, run] : all) std::cerr << ' ' << name;
     std::cerr << '\n';
     return 2;
@@ -64,8 +80,7 @@ int main(int argc, char** argv) {
   try {
     all.at(argv[1])();
   } catch (const aunar::bench::Skipped& why) {
-    std::cerr << argv[1] << " skipped: " << why.what() << '\n';
-    return aunar::bench::skipped_exit_code;
+    std::cout << R"({"skipped":)" << std::quoted(why.what()) << "}\n";
   } catch (const std::exception& error) {
     std::cerr << argv[1] << " failed: " << error.what() << '\n';
     return 1;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <ctime>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,11 @@ struct Workload {
   Workload(std::string_view name, void (*run)());
 };
 
+/// How many times its usual size a workload should take.
+[[nodiscard]] std::size_t scale();
+/// Which of its inputs a workload should take, if it has several. Each has a process of its own.
+[[nodiscard]] std::string_view input();
+
 /// The bound that a measure should keep.
 struct Target {
   std::string_view relation;
@@ -23,6 +29,10 @@ struct Target {
 };
 [[nodiscard]] inline Target at_most(double bound) { return {"at_most", bound}; }
 [[nodiscard]] inline Target at_least(double bound) { return {"at_least", bound}; }
+
+/// How many times its cost in a small document an edit may take in a large one. A logarithm and the processor's
+/// caches account for that much.
+inline constexpr double flat_time = 3;
 
 /// Reports one figure. Its name ends in its unit: `_seconds`, `_bytes`, `_ratio`, `_per_second`.
 void report(std::string_view measure, double value, Target target = {});
@@ -41,6 +51,20 @@ template <class Work>
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+/// The processor time that `work` takes, which other programs on the machine disturb far less. It is for work that
+/// has one thread and waits for nothing.
+template <class Work>
+[[nodiscard]] double cpu_seconds(Work&& work) {
+  const auto now = [] {
+    timespec time{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+  };
+  const double start = now();
+  work();
+  return now() - start;
+}
+
 /// The middle sample, which a burst of noise does not move.
 [[nodiscard]] inline double median(std::vector<double> samples) {
   std::ranges::sort(samples);
@@ -52,5 +76,17 @@ template <class Work>
 
 /// The most memory that this process has had resident.
 [[nodiscard]] double peak_resident_bytes();
+
+/// The memory taken since this was made, so that a workload's input does not count. Making one resets the peak.
+class Memory {
+ public:
+  Memory();
+  [[nodiscard]] double held() const { return heap_bytes() - heap_; }
+  [[nodiscard]] double peak() const { return peak_resident_bytes() - resident_; }
+
+ private:
+  double heap_;
+  double resident_;
+};
 
 }  // namespace aunar::bench

@@ -7,14 +7,15 @@ namespace {
 
 void run_churn() {
   constexpr std::size_t window = 1000;
-  constexpr std::size_t keys = 1'000'000;
-  const auto paths = key_paths(window + keys);
-
+  const std::size_t keys = 1'000'000 * scale();
+  const auto paths = numbered("/key", window + keys);
   Document old;
   for (std::size_t key = 0; key < window; ++key) set(old, paths[key], key);
-  Document document;
-  time_edits(keys, at_most(flat_memory), [&](std::size_t oldest) {
-    if (oldest == 0) document.merge(old.state());  // Here, so that its memory is counted.
+  const Bytes start = old.save();
+
+  const Memory memory;
+  Document document = Document::load(start);
+  time_edits(keys, memory, at_most(flat_memory), [&](std::size_t oldest) {
     document.change([&](Transaction& tx) {
       tx.set(paths[oldest + window], oldest + window);
       tx.remove(paths[oldest]);
@@ -23,7 +24,7 @@ void run_churn() {
 
   Json expected;
   for (std::size_t key = keys; key < keys + window; ++key) expected[paths[key].substr(1)] = key;
-  check_history_left_no_trace(document, old, std::move(expected));
+  check_history_left_no_trace(document, old, std::move(expected), memory);
 }
 
 const Workload churn_workload{"churn", run_churn};

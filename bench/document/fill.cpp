@@ -6,25 +6,25 @@ namespace aunar::bench {
 namespace {
 
 void run_fill() {
-  constexpr std::size_t keys = 100'000;
-  const auto paths = key_paths(keys);
-  const auto value = [](std::size_t i) { return "v" + std::to_string(i); };
+  const std::size_t keys = 100'000 * scale();
+  const auto paths = numbered("/key", keys);
+  const auto values = numbered("v", keys);
 
-  const double before = heap_bytes();
+  const Memory memory;
   Document document;
   const auto write = [&] {
-    for (std::size_t i = 0; i < keys; ++i) set(document, paths[i], value(i));
+    for (std::size_t i = 0; i < keys; ++i) set(document, paths[i], values[i]);
   };
-  report("write_seconds", seconds(write));
-  report("memory_per_key_bytes", (heap_bytes() - before) / keys, at_most(120));
+  report("write_seconds", cpu_seconds(write));
+  report("memory_per_key_bytes", memory.held() / static_cast<double>(keys), at_most(120));
 
-  const Document loaded = save_and_load(document, paths[keys / 2]);
+  const Document loaded = save_and_load(document, paths[keys / 2], memory);
   Json all;
-  report("read_all_seconds", seconds([&] { all = content(loaded); }));
+  report("read_all_seconds", cpu_seconds([&] { all = content(loaded); }));
   report("json_bytes", static_cast<double>(all.dump().size()));
 
   check(all.size() == keys, "every key is there");
-  for (std::size_t i = 0; i < keys; ++i) check(all.at(paths[i].substr(1)) == value(i), "each key has its value");
+  for (std::size_t i = 0; i < keys; ++i) check(all.at(paths[i].substr(1)) == values[i], "each key has its value");
 }
 
 const Workload fill_workload{"fill", run_fill};

@@ -1,4 +1,4 @@
-// 10,000 writers each set a key. Then one edit and one catch-up, beside a document that one writer filled.
+// 10,000 writers each set a key. Then one edit, beside a document that one writer filled, and one catch-up.
 
 #include "measures.hpp"
 
@@ -7,61 +7,72 @@ namespace {
 
 /// The time for one edit to be made, encoded, decoded and merged.
 double edit_seconds(Document& sender, Document& receiver, const std::vector<std::string>& paths) {
-  constexpr std::size_t edits = 100;
-  std::vector<double> rounds;
-  for (std::size_t first = 0; first < paths.size(); first += edits) {
-    const auto edit = [&] {
-      for (std::size_t i = first; i < first + edits; ++i) {
-        receiver.merge(Delta::decode(set(sender, paths[i * 7919 % paths.size()], "edited").encode()));
-      }
-    };
-    rounds.push_back(seconds(edit) / edits);
-  }
+  constexpr std::size_t edits = 20;
+  std::vector<double> rounds(21);
+  std::size_t made = 0;
+  const auto edit = [&] {
+    for (std::size_t i = 0; i < edits; ++i) {
+      receiver.merge(Delta::decode(set(sender, paths[made++ * 7919 % paths.size()], "edited").encode()));
+    }
+  };
+  for (double& round : rounds) round = cpu_seconds(edit) / edits;
   check(content(receiver) == content(sender), "the edits arrived");
   return median(rounds);
 }
 
-void report_catch_up(Document ahead) {
-  Document behind = ahead;
-  set(ahead, "/news", 1);
-  Bytes asked;
-  Bytes answer;
-  const auto catch_up = [&] {
-    asked = behind.version().encode();
-    answer = ahead.difference(Version::decode(asked)).encode();
-    behind.merge(Delta::decode(answer));
+/// Each side sends its version, and is sent what it lacks.
+void report_catch_up(Document& ahead, Document& behind) {
+  double bytes = 0;
+  const auto answer = [&](const Document& from, const Document& to) {
+    const Bytes asked = to.version().encode();
+    Bytes lacking = from.difference(Version::decode(asked)).encode();
+    bytes += size_of(asked) + size_of(lacking);
+    return lacking;
   };
-  report("catch_up_seconds", seconds(catch_up));
-  report("catch_up_version_bytes", size_of(asked));
-  report("catch_up_answer_bytes", size_of(answer));
+  const auto catch_up = [&] {
+    const Bytes ours = answer(ahead, behind);
+    const Bytes theirs = answer(behind, ahead);
+    behind.merge(Delta::decode(ours));
+    ahead.merge(Delta::decode(theirs));
+  };
+  report("catch_up_seconds", cpu_seconds(catch_up));
+  report("catch_up_bytes", bytes);
   check(behind.digest() == ahead.digest(), "the replica caught up");
 }
 
 void run_many_writers() {
-  constexpr std::size_t writers = 10'000;
-  const auto paths = key_paths(writers);
+  const auto paths = numbered("/key", 10'000 * scale());
   Document alone;
-  Document crowd;
-  std::vector<Delta> deltas;
-  for (const auto& path : paths) {
-    set(alone, path, "first");
-    Document writer;
-    deltas.push_back(set(writer, path, "first"));
-  }
-  const auto merge_all = [&] {
-    for (const Delta& delta : deltas) crowd.merge(delta);
-  };
-  report("merge_all_seconds", seconds(merge_all));
-  check(content(crowd) == content(alone), "each writer's key is there");
-  Document crowd_peer = save_and_load(crowd, paths.front());
-  Document alone_peer = Document::load(alone.save());
-  report_catch_up(crowd);
+  for (const auto& path : paths) set(alone, path, "first");
 
+  std::vector<Bytes> sent(paths.size());
+  const auto write = [&] {
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      Document writer;
+      sent[i] = set(writer, paths[i], "first").encode();
+    }
+  };
+  report("write_seconds", cpu_seconds(write));
+  const Memory memory;
+  Document crowd;
+  const auto merge_all = [&] {
+    for (const Bytes& bytes : sent) crowd.merge(Delta::decode(bytes));
+    check(crowd.get(paths.front()).size() == 1, "the first writer's key is there");
+  };
+  report("merge_all_seconds", cpu_seconds(merge_all));
+  report("memory_bytes", memory.held());
+  Document crowd_peer = save_and_load(crowd, paths.front(), memory);
+  check(content(crowd_peer) == content(alone), "each writer's key is there");
+
+  Document alone_peer = Document::load(alone.save());
   const double with_one = edit_seconds(alone, alone_peer, paths);
   const double with_many = edit_seconds(crowd, crowd_peer, paths);
   report("one_writer_edit_seconds", with_one);
   report("edit_seconds", with_many);
   report("edit_many_to_one_ratio", with_many / with_one, at_most(2));
+
+  set(crowd, "/news", 1);
+  report_catch_up(crowd, crowd_peer);
 }
 
 const Workload many_writers_workload{"many-writers", run_many_writers};

@@ -1,81 +1,99 @@
 // Encodes one write of a small integer to an 8-byte key, and merges it into 1,000 keys and into 1,000,000.
 
+#include <aunar/sim/random.hpp>
+
 #include "measures.hpp"
 
-#include <random>
+#include <iomanip>
+#include <set>
+#include <sstream>
 
 namespace aunar::bench {
 namespace {
 
-/// Eight bytes of key. Even numbers are in the document from the start, so that new, odd ones fall among them.
-std::string eight_byte_path(std::size_t number) { return "/k" + std::to_string(10'000'000 + number).substr(1); }
+/// Even numbers are in the document from the start, so that new, odd ones fall among them.
+std::string eight_byte_path(std::size_t number) {
+  return (std::ostringstream() << "/k" << std::hex << std::setfill('0') << std::setw(7) << number).str();
+}
 
-/// The cost of one edit: the median over rounds of their mean.
+/// The times are the median over rounds of their mean, and the size is the largest.
 struct EditCost {
-  double encode_seconds = 0;
+  double write_seconds = 0;
   double merge_seconds = 0;
   double bytes = 0;
 };
 
-/// Writes to keys at random, and merges each write from its bytes. New keys are removed after each round, so the
-/// document keeps its size.
+/// Writes to keys at random, and merges each write from its bytes. A write always changes its key's value. New keys
+/// are removed after each round, so the document keeps its size.
 EditCost cost_of_edits(Document& sender, Document& receiver, std::size_t keys, bool new_keys) {
-  constexpr std::size_t rounds = 201;
+  constexpr std::size_t rounds = 101;
   constexpr std::size_t edits = 50;
-  std::mt19937_64 random(keys);
-  std::vector<double> encode_times;
+  sim::Random random(1);
+  std::vector<double> write_times;
   std::vector<double> merge_times;
-  EditCost cost;
+  std::vector<std::size_t> writes_to(keys);
+  double largest = 0;
   for (std::size_t round = 0; round < rounds; ++round) {
-    std::vector<std::string> paths(edits);
-    for (auto& path : paths) path = eight_byte_path(2 * (random() % keys) + (new_keys ? 1 : 0));
+    std::vector<std::string> paths;
+    std::vector<std::size_t> values;
+    while (paths.size() < edits) {
+      const std::size_t key = random.below(keys);
+      paths.push_back(eight_byte_path(2 * key + (new_keys ? 1 : 0)));
+      values.push_back(++writes_to[key]);
+    }
     std::vector<Bytes> sent(edits);
-    const auto encode = [&] {
-      for (std::size_t i = 0; i < edits; ++i) sent[i] = set(sender, paths[i], i).encode();
+    const auto write = [&] {
+      for (std::size_t i = 0; i < edits; ++i) sent[i] = set(sender, paths[i], values[i]).encode();
     };
     const auto merge = [&] {
       for (const Bytes& bytes : sent) receiver.merge(Delta::decode(bytes));
+      check(receiver.to_json(paths.back(), OnConflict::fail) == values.back(), "the last write arrived");
     };
-    encode_times.push_back(seconds(encode) / edits);
-    merge_times.push_back(seconds(merge) / edits);
-    for (const Bytes& bytes : sent) cost.bytes = std::max(cost.bytes, size_of(bytes));
-    check(receiver.to_json(paths.back(), OnConflict::fail) == edits - 1, "the last write arrived");
+    write_times.push_back(cpu_seconds(write) / edits);
+    merge_times.push_back(cpu_seconds(merge) / edits);
+    for (const Bytes& bytes : sent) largest = std::max(largest, size_of(bytes));
     if (!new_keys) continue;
     receiver.merge(sender.change([&](Transaction& tx) {
-      for (const auto& path : paths) {
-        if (!tx.get(path).empty()) tx.remove(path);
-      }
+      for (const auto& path : std::set(paths.begin(), paths.end())) tx.remove(path);
     }));
   }
-  cost.encode_seconds = median(encode_times);
-  cost.merge_seconds = median(merge_times);
-  return cost;
+  return {median(write_times), median(merge_times), largest};
 }
 
 /// The cost of writing a new key, and of overwriting one, in a document of this size.
-std::pair<EditCost, EditCost> costs_at(std::size_t keys) {
+std::pair<EditCost, EditCost> costs_at(std::size_t keys, double& peak_memory) {
+  std::vector<std::string> paths(keys);
+  for (std::size_t key = 0; key < keys; ++key) paths[key] = eight_byte_path(2 * key);
+  const Memory memory;
   Document sender;
-  for (std::size_t key = 0; key < keys; ++key) set(sender, eight_byte_path(2 * key), key % 100);
+  sender.change([&](Transaction& tx) {
+    for (const auto& path : paths) tx.set(path, 0);
+  });
   Document receiver = Document::load(sender.save());
   const EditCost adding = cost_of_edits(sender, receiver, keys, true);
   const EditCost overwriting = cost_of_edits(sender, receiver, keys, false);
+  peak_memory = memory.peak();
   check(receiver.digest() == sender.digest(), "both replicas hold the same state");
   return {adding, overwriting};
 }
 
 void report_costs(const std::string& prefix, const EditCost& small, const EditCost& large) {
-  report(prefix + "write_seconds", small.encode_seconds);
-  report(prefix + "largest_delta_bytes", std::max(small.bytes, large.bytes), at_most(48));
-  report(prefix + "merge_into_1k_seconds", small.merge_seconds);
-  report(prefix + "merge_into_1m_seconds", large.merge_seconds);
-  report(prefix + "merge_1m_to_1k_ratio", large.merge_seconds / small.merge_seconds, at_most(flat_time));
+  report(prefix + "write_seconds", small.write_seconds);
+  report(prefix + "write_large_seconds", large.write_seconds);
+  report(prefix + "merge_small_seconds", small.merge_seconds);
+  report(prefix + "merge_large_seconds", large.merge_seconds);
+  report(prefix + "merge_large_to_small_ratio", large.merge_seconds / small.merge_seconds, at_most(flat_time));
+  report(prefix + "delta_small_bytes", small.bytes, at_most(48));
+  report(prefix + "delta_large_bytes", large.bytes, at_most(48));
 }
 
 void run_one_edit() {
-  const auto small = costs_at(1000);
-  const auto large = costs_at(1'000'000);
+  double peak_memory = 0;
+  const auto small = costs_at(1000, peak_memory);
+  const auto large = costs_at(1'000'000 * scale(), peak_memory);
   report_costs("", small.first, large.first);
   report_costs("overwrite/", small.second, large.second);
+  report("peak_memory_bytes", peak_memory);
 }
 
 const Workload one_edit_workload{"one-edit", run_one_edit};

@@ -7,10 +7,11 @@ namespace {
 
 void run_queue() {
   constexpr std::size_t length = 1000;
-  constexpr std::size_t elements = 1'000'000;
+  const std::size_t elements = 1'000'000 * scale();
 
+  const Memory memory;
   Document document;
-  time_edits(elements, {}, [&](std::size_t element) {
+  time_edits(elements, memory, {}, [&](std::size_t element) {
     document.change([&](Transaction& tx) {
       tx.insert("/queue/-", element);
       if (element >= length) tx.remove("/queue/0");
@@ -20,7 +21,7 @@ void run_queue() {
   Json expected;
   for (std::size_t element = elements - length; element < elements; ++element) expected["queue"].push_back(element);
   report("json_bytes", static_cast<double>(expected.dump().size()));
-  check(content(save_and_load(document, "/queue/0")) == expected, "the list has the last elements, in order");
+  check(content(save_and_load(document, "/queue/0", memory)) == expected, "the list has the last elements, in order");
 }
 
 const Workload queue_workload{"queue", run_queue};

@@ -3,12 +3,12 @@
 #include <aunar/store/store.hpp>
 
 #include <sqlite3.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <string>
 
 #include "bench.hpp"
+#include "scratch.hpp"
 
 namespace aunar::bench {
 namespace {
@@ -68,12 +68,9 @@ void measure_durable_edits(const std::filesystem::path& folder, int keys) {
 }
 
 void run_durable_edit() {
-  // Not the temporary folder, which is often in memory.
-  const std::filesystem::path folder = "durable-edit-" + std::to_string(::getpid());
-  std::filesystem::create_directory(folder);
-  measure_durable_edits(folder, 1000);
-  measure_durable_edits(folder, 1'000'000);
-  std::filesystem::remove_all(folder);
+  const Scratch scratch;
+  measure_durable_edits(scratch.path, 1000);
+  measure_durable_edits(scratch.path, 1'000'000 * static_cast<int>(scale()));
 }
 
 const Workload durable_edit{"durable-edit", run_durable_edit};

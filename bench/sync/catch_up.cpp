@@ -12,7 +12,7 @@ namespace aunar::bench {
 namespace {
 
 void run_catch_up() {
-  constexpr std::size_t keys = 100'000;
+  const std::size_t keys = 100'000 * scale();
   sim::Random random(1);
   const auto path = [](std::size_t key) { return "/key" + std::to_string(key); };
   const auto value = [&] { return "value" + std::to_string(random.below(1'000'000)); };
@@ -20,9 +20,16 @@ void run_catch_up() {
   std::iota(order.begin(), order.end(), 0);
   random.shuffle(order);
 
+  std::vector<std::pair<std::string, std::string>> history;
+  history.reserve(keys + keys * 3 / 10);
+  for (std::size_t key = 0; key < keys; ++key) history.emplace_back(path(key), value());
+  for (std::size_t turn = 0; turn < keys * 3 / 10; ++turn) history.emplace_back(path(order[turn]), value());
+
   test::Cluster peers(2);
-  for (std::size_t key = 0; key < keys; ++key) peers.set(0, path(key), value());
-  for (std::size_t turn = 0; turn < keys * 3 / 10; ++turn) peers.set(0, path(order[turn]), value());
+  const auto write = [&] {
+    for (const auto& [at, text] : history) peers.set(0, at, text);
+  };
+  report("write_seconds", cpu_seconds(write));
   const auto meet = [&] {
     peers.connect(0, 1);
     const std::size_t bytes = peers.settle();
@@ -33,7 +40,10 @@ void run_catch_up() {
     return static_cast<double>(bytes);
   };
   const auto part = [&] {
-    for (std::size_t turn = 0; turn < 200; ++turn) peers.set(turn % 2, path(random.below(keys)), value());
+    for (std::size_t turn = 0; turn < 200; ++turn) {
+      const std::size_t key = random.below(keys);
+      peers.set(turn % 2, path(key), value());
+    }
   };
 
   report("first_sync_bytes", meet());
@@ -45,7 +55,7 @@ void run_catch_up() {
   report("with_log_by_version_bytes", meet(), at_most(3800));
   part();
   for (const std::size_t at : {0, 1}) peers[at].storage.drop_log();
-  report("without_log_bytes", meet(), at_most(35'000));
+  report("without_log_bytes", meet(), at_most(35'000 * static_cast<double>(scale())));
 }
 
 const Workload catch_up{"catch-up", run_catch_up};

@@ -18,48 +18,17 @@ std::optional<std::string> read_gzip(const std::string& path) {
   return text;
 }
 
-Delta type(Document& document, const Step& step) {
-  return document.change([&](Transaction& tx) {
-    for (const Patch& patch : step.patches) tx.splice(text_path, patch.at, patch.deleted, patch.text);
-  });
-}
-
-/// One of several people who type at once.
-struct Agent {
-  Document document;
-  std::vector<bool> has_step;
-
-  /// Merges the steps in `wanted` and their ancestors, oldest first.
-  void catch_up(const Trace& trace, const std::vector<Delta>& deltas, std::vector<std::size_t> wanted) {
-    std::vector<std::size_t> missing;
-    while (!wanted.empty()) {
-      const std::size_t step = wanted.back();
-      wanted.pop_back();
-      if (has_step[step]) continue;
-      has_step[step] = true;
-      missing.push_back(step);
-      wanted.insert(wanted.end(), trace.steps[step].parents.begin(), trace.steps[step].parents.end());
-    }
-    std::ranges::sort(missing);
-    for (const std::size_t step : missing) document.merge(deltas[step]);
-  }
-};
-
 Document replay_concurrent(const Trace& trace, FunctionRef<void(const Delta&)> made) {
-  std::vector<Agent> agents(trace.agents, {Document(), std::vector<bool>(trace.steps.size())});
+  const auto merges = merges_before(trace);
+  std::vector<Document> agents(trace.agents);
   std::vector<Delta> deltas;
   for (const Step& step : trace.steps) {
-    Agent& agent = agents.at(step.agent);
-    agent.catch_up(trace, deltas, step.parents);
-    agent.has_step[deltas.size()] = true;
-    deltas.push_back(type(agent.document, step));
+    for (const std::size_t earlier : merges[deltas.size()]) agents[step.agent].merge(deltas[earlier]);
+    deltas.push_back(type(agents[step.agent], step));
     if (made) made(deltas.back());
   }
-  Agent& first = agents.front();
-  for (std::size_t step = 0; step < deltas.size(); ++step) {
-    if (!first.has_step[step]) first.document.merge(deltas[step]);
-  }
-  return std::move(first.document);
+  for (const Delta& delta : deltas) agents.front().merge(delta);
+  return std::move(agents.front());
 }
 
 }  // namespace
@@ -80,6 +49,32 @@ std::optional<Trace> read(std::string_view name) {
     trace.agents = std::max(trace.agents, step.agent + 1);
   }
   return trace;
+}
+
+Delta type(Document& document, const Step& step) {
+  return document.change([&](Transaction& tx) {
+    for (const Patch& patch : step.patches) tx.splice(text_path, patch.at, patch.deleted, patch.text);
+  });
+}
+
+std::vector<std::vector<std::size_t>> merges_before(const Trace& trace) {
+  std::vector<std::vector<bool>> has_step(trace.agents, std::vector<bool>(trace.steps.size()));
+  std::vector<std::vector<std::size_t>> merges;
+  for (const Step& step : trace.steps) {
+    std::vector<bool>& has = has_step.at(step.agent);
+    has[merges.size()] = true;
+    std::vector<std::size_t>& missing = merges.emplace_back();
+    for (std::vector<std::size_t> wanted = step.parents; !wanted.empty();) {
+      const std::size_t earlier = wanted.back();
+      wanted.pop_back();
+      if (has[earlier]) continue;
+      has[earlier] = true;
+      missing.push_back(earlier);
+      wanted.insert(wanted.end(), trace.steps[earlier].parents.begin(), trace.steps[earlier].parents.end());
+    }
+    std::ranges::sort(missing);
+  }
+  return merges;
 }
 
 Document replay(const Trace& trace, FunctionRef<void(const Delta&)> made) {

@@ -39,6 +39,12 @@ struct Trace {
 /// Nothing if the file is absent.
 [[nodiscard]] std::optional<Trace> read(std::string_view name);
 
+/// Makes `step` as one transaction.
+Delta type(Document& document, const Step& step);
+
+/// For each step, the others' steps that its agent must merge first, oldest first.
+[[nodiscard]] std::vector<std::vector<std::size_t>> merges_before(const Trace& trace);
+
 /// Makes each step one transaction, on a replica for each agent, and returns the first once it has merged them all.
 /// `made` is shown each step's delta, in order.
 [[nodiscard]] Document replay(const Trace& trace, FunctionRef<void(const Delta&)> made = {});

@@ -1,0 +1,42 @@
+//! Runs one workload on one peer, and prints its figures as `bench/bench.cpp` does. `scripts/bench` calls it.
+
+mod measure;
+mod replica;
+mod systems;
+mod typing;
+mod workloads;
+
+use replica::Replica;
+
+fn run<R: Replica>(workload: &str, scale: usize, case: &[&str]) {
+    match (workload, case) {
+        ("fill", []) => workloads::fill::<R>(scale),
+        ("overwrite", []) => workloads::overwrite::<R>(scale),
+        ("churn", []) => workloads::churn::<R>(scale),
+        ("one-edit", []) => workloads::one_edit::<R>(scale),
+        ("queue", []) => workloads::queue::<R>(scale),
+        ("many-writers", []) => workloads::many_writers::<R>(scale),
+        ("catch-up", []) => workloads::catch_up::<R>(scale),
+        ("typing", [trace]) => typing::run::<R>(scale, trace),
+        _ => usage(),
+    }
+}
+
+fn usage() -> ! {
+    eprintln!("usage: peers yrs|loro|automerge|diamond-types WORKLOAD SCALE [TRACE]");
+    std::process::exit(2)
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let [system, workload, scale, case @ ..] = arguments.as_slice() else { usage() };
+    let Ok(scale @ 1..) = scale.parse() else { usage() };
+    match *system {
+        "yrs" => run::<systems::Yrs>(workload, scale, case),
+        "loro" => run::<systems::Loro>(workload, scale, case),
+        "automerge" => run::<systems::Automerge>(workload, scale, case),
+        "diamond-types" => run::<systems::DiamondTypes>(workload, scale, case),
+        _ => usage(),
+    }
+}

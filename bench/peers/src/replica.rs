@@ -1,0 +1,57 @@
+//! What the workloads ask of a library.
+
+pub type Bytes = Vec<u8>;
+
+/// The one container that a document holds.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Map,
+    List,
+    /// `ascii` promises that the text's bytes are its code points.
+    Text {
+        ascii: bool,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Edit<'a> {
+    SetString(&'a str, &'a str),
+    SetNumber(&'a str, usize),
+    Remove(&'a str),
+    Append(usize),
+    RemoveFirst,
+    /// Positions are in code points.
+    Splice {
+        at: usize,
+        deleted: usize,
+        text: &'a str,
+    },
+}
+
+/// A document with a writer of its own, and a handle to its container. Any failure is a panic.
+pub trait Replica: Sized {
+    fn new(shape: Shape) -> Self;
+    fn load(shape: Shape, saved: &[u8]) -> Self;
+    /// The whole document, in the library's best encoding.
+    fn save(&mut self) -> Bytes;
+    /// The same with its history cut, if the library can do that.
+    fn save_shallow(&mut self) -> Option<Bytes> {
+        None
+    }
+
+    /// Makes the edits as one transaction.
+    fn change(&mut self, edits: &[Edit]);
+    /// The same, and returns what a peer needs of it.
+    fn change_and_encode(&mut self, edits: &[Edit]) -> Bytes;
+    /// Merges such updates, as a batch if the library has a way to.
+    fn merge(&mut self, updates: &[Bytes]);
+    /// Gives each replica what the other has, and returns the bytes that were sent, in both directions.
+    fn sync(&mut self, other: &mut Self) -> usize;
+
+    /// Reads the map's `key`, the list's first element or the whole text, and says whether it is there.
+    fn probe(&self, key: &str) -> bool;
+    /// Reads everything into the library's own type for values.
+    fn read_all(&self) -> impl Sized;
+    /// The container as JSON, for checks. It is never timed.
+    fn content(&self) -> serde_json::Value;
+}

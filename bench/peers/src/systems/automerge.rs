@@ -1,0 +1,117 @@
+//! Automerge, with no patches logged. A document is saved compressed, and a catch-up uses its sync protocol with the
+//! state that its docs advise keeping between connections.
+
+use crate::replica::{Bytes, Edit, Replica, Shape};
+use automerge::sync::{Message, State, SyncDoc};
+use automerge::transaction::Transactable;
+use automerge::{ActorId, AutoCommit, Change, ObjId, ObjType, ReadDoc, ValueRef, ROOT};
+
+pub struct Automerge {
+    doc: AutoCommit,
+    shape: Shape,
+    root: ObjId,
+    peer: State,
+}
+
+/// The key and the type of the container, unless that is the document itself.
+fn container(shape: Shape) -> Option<(&'static str, ObjType)> {
+    match shape {
+        Shape::Map => None,
+        Shape::List => Some(("queue", ObjType::List)),
+        Shape::Text { .. } => Some(("text", ObjType::Text)),
+    }
+}
+
+impl Automerge {
+    fn open(doc: AutoCommit, shape: Shape) -> Self {
+        let root = container(shape).map_or(ROOT, |(key, _)| doc.get(ROOT, key).unwrap().unwrap().1);
+        Self { doc, shape, root, peer: State::new() }
+    }
+
+    /// Sends `other` the protocol's next message, and returns its size, which is 0 if there is none.
+    fn send(&mut self, other: &mut Self) -> usize {
+        let Some(message) = self.doc.sync().generate_sync_message(&mut self.peer) else { return 0 };
+        let bytes = message.encode();
+        other.doc.sync().receive_sync_message(&mut other.peer, Message::decode(&bytes).unwrap()).unwrap();
+        bytes.len()
+    }
+}
+
+impl Replica for Automerge {
+    fn new(shape: Shape) -> Self {
+        let mut doc = AutoCommit::new();
+        if let Some((key, kind)) = container(shape) {
+            // Every replica makes the very same first change, so that all of them share the container.
+            doc.set_actor(ActorId::from([0]));
+            doc.put_object(ROOT, key, kind).unwrap();
+            doc.commit();
+            doc.set_actor(ActorId::random());
+        }
+        Self::open(doc, shape)
+    }
+
+    fn load(shape: Shape, saved: &[u8]) -> Self {
+        Self::open(AutoCommit::load(saved).unwrap(), shape)
+    }
+
+    fn save(&mut self) -> Bytes {
+        self.doc.save()
+    }
+
+    fn change(&mut self, edits: &[Edit]) {
+        let Self { doc, root, .. } = self;
+        for edit in edits {
+            match *edit {
+                Edit::SetString(key, value) => doc.put(&*root, key, value),
+                Edit::SetNumber(key, value) => doc.put(&*root, key, value as i64),
+                Edit::Remove(key) => doc.delete(&*root, key),
+                Edit::Append(value) => doc.insert(&*root, doc.length(&*root), value as i64),
+                Edit::RemoveFirst => doc.delete(&*root, 0),
+                Edit::Splice { at, deleted, text } => doc.splice_text(&*root, at, deleted as isize, text),
+            }
+            .unwrap();
+        }
+        doc.commit();
+    }
+
+    fn change_and_encode(&mut self, edits: &[Edit]) -> Bytes {
+        self.change(edits);
+        self.doc.get_last_local_change().unwrap().bytes().into_owned()
+    }
+
+    fn merge(&mut self, updates: &[Bytes]) {
+        let changes: Vec<_> = updates.iter().map(|update| Change::try_from(update.as_slice()).unwrap()).collect();
+        self.doc.apply_changes(changes).unwrap();
+    }
+
+    fn sync(&mut self, other: &mut Self) -> usize {
+        for side in [&mut *self, &mut *other] {
+            side.peer = State::decode(&side.peer.encode()).unwrap();
+        }
+        std::iter::repeat_with(|| self.send(other) + other.send(self)).take_while(|&bytes| bytes > 0).sum()
+    }
+
+    fn probe(&self, key: &str) -> bool {
+        match self.shape {
+            Shape::Map => self.doc.get(ROOT, key).unwrap().is_some(),
+            Shape::List => self.doc.get(&self.root, 0).unwrap().is_some(),
+            Shape::Text { .. } => !self.doc.text(&self.root).unwrap().is_empty(),
+        }
+    }
+
+    fn read_all(&self) -> impl Sized {
+        self.doc.hydrate(&self.root, None).unwrap()
+    }
+
+    fn content(&self) -> serde_json::Value {
+        match self.shape {
+            Shape::Map => self.doc.map_range(ROOT, ..).map(|item| (item.key, scalar(item.value))).collect(),
+            Shape::List => self.doc.list_range(&self.root, ..).map(|item| scalar(item.value)).collect(),
+            Shape::Text { .. } => self.doc.text(&self.root).unwrap().into(),
+        }
+    }
+}
+
+fn scalar(value: ValueRef) -> serde_json::Value {
+    serde_json::to_value(value.into_value().into_scalar().unwrap()).unwrap()
+}

@@ -1,0 +1,132 @@
+//! Loro. A document is saved as a snapshot, the mode that its docs advise for loading fast, and a replica that has
+//! nothing yet is sent one too. Single edits come from its subscription to local updates.
+
+use crate::replica::{Bytes, Edit, Replica, Shape};
+use loro::{ExportMode, LoroDoc, LoroList, LoroMap, LoroText, LoroValue, Subscription, VersionVector};
+use std::sync::mpsc;
+
+pub struct Loro {
+    doc: LoroDoc,
+    root: Root,
+    /// Made when first needed, so that a replica that sends nothing encodes nothing.
+    local_updates: Option<(Subscription, mpsc::Receiver<Bytes>)>,
+}
+
+enum Root {
+    Map(LoroMap),
+    List(LoroList),
+    Text(LoroText),
+}
+
+impl Loro {
+    fn open(doc: LoroDoc, shape: Shape) -> Self {
+        let root = match shape {
+            Shape::Map => Root::Map(doc.get_map("m")),
+            Shape::List => Root::List(doc.get_list("queue")),
+            Shape::Text { .. } => Root::Text(doc.get_text("text")),
+        };
+        Self { doc, root, local_updates: None }
+    }
+
+    /// What `other` lacks, if anything, and the bytes of the question and the answer.
+    fn answer(&self, other: &Self) -> (Option<Bytes>, usize) {
+        let asked = other.doc.oplog_vv().encode();
+        let known = VersionVector::decode(&asked).unwrap();
+        if known.includes_vv(&self.doc.oplog_vv()) {
+            return (None, asked.len());
+        }
+        let mode = if known.is_empty() { ExportMode::Snapshot } else { ExportMode::updates(&known) };
+        let update = self.doc.export(mode).unwrap();
+        let bytes = asked.len() + update.len();
+        (Some(update), bytes)
+    }
+
+    fn to_value(&self) -> LoroValue {
+        match &self.root {
+            Root::Map(map) => map.get_value(),
+            Root::List(list) => list.get_value(),
+            Root::Text(text) => text.to_string().into(),
+        }
+    }
+}
+
+impl Replica for Loro {
+    fn new(shape: Shape) -> Self {
+        Self::open(LoroDoc::new(), shape)
+    }
+
+    fn load(shape: Shape, saved: &[u8]) -> Self {
+        Self::open(LoroDoc::from_snapshot(saved).unwrap(), shape)
+    }
+
+    fn save(&mut self) -> Bytes {
+        self.doc.export(ExportMode::Snapshot).unwrap()
+    }
+
+    fn save_shallow(&mut self) -> Option<Bytes> {
+        Some(self.doc.export(ExportMode::shallow_snapshot(&self.doc.oplog_frontiers())).unwrap())
+    }
+
+    fn change(&mut self, edits: &[Edit]) {
+        for edit in edits {
+            match (&self.root, *edit) {
+                (Root::Map(map), Edit::SetString(key, value)) => map.insert(key, value).unwrap(),
+                (Root::Map(map), Edit::SetNumber(key, value)) => map.insert(key, value as i64).unwrap(),
+                (Root::Map(map), Edit::Remove(key)) => map.delete(key).unwrap(),
+                (Root::List(list), Edit::Append(value)) => list.push(value as i64).unwrap(),
+                (Root::List(list), Edit::RemoveFirst) => list.delete(0, 1).unwrap(),
+                // Not `splice`, which also copies out what it deletes.
+                (Root::Text(root), Edit::Splice { at, deleted, text }) => {
+                    if deleted > 0 {
+                        root.delete(at, deleted).unwrap();
+                    }
+                    if !text.is_empty() {
+                        root.insert(at, text).unwrap();
+                    }
+                }
+                _ => unreachable!("the edit does not fit the shape"),
+            }
+        }
+        self.doc.commit();
+    }
+
+    fn change_and_encode(&mut self, edits: &[Edit]) -> Bytes {
+        self.local_updates.get_or_insert_with(|| {
+            let (sender, receiver) = mpsc::channel();
+            (self.doc.subscribe_local_update(Box::new(move |update| sender.send(update.clone()).is_ok())), receiver)
+        });
+        self.change(edits);
+        self.local_updates.as_ref().and_then(|(_, receiver)| receiver.try_iter().last()).unwrap()
+    }
+
+    fn merge(&mut self, updates: &[Bytes]) {
+        match updates {
+            [] => {}
+            [update] => _ = self.doc.import(update).unwrap(),
+            _ => _ = self.doc.import_batch(updates).unwrap(),
+        }
+    }
+
+    fn sync(&mut self, other: &mut Self) -> usize {
+        let ((ours, sent), (theirs, received)) = (self.answer(other), other.answer(self));
+        other.merge(ours.as_slice());
+        self.merge(theirs.as_slice());
+        sent + received
+    }
+
+    fn probe(&self, key: &str) -> bool {
+        match &self.root {
+            Root::Map(map) => map.get(key).is_some(),
+            Root::List(list) => list.get(0).is_some(),
+            Root::Text(text) => !text.to_string().is_empty(),
+        }
+    }
+
+    fn read_all(&self) -> impl Sized {
+        self.to_value()
+    }
+
+    fn content(&self) -> serde_json::Value {
+        serde_json::to_value(self.to_value()).unwrap()
+    }
+}

@@ -1,0 +1,101 @@
+"""Writes a run's table and chart into docs/performance.md."""
+
+import re
+import sys
+import textwrap
+
+from chart import NAMES, chart
+from comparison import Row, rows_of
+from programs import ROOT, TRACES
+from results import AUNAR, PEERS, Results, show
+
+PAGE = ROOT / "docs/performance.md"
+CHART = ROOT / "docs/performance.svg"
+GENERATED = re.compile(r"(?<=<!-- scripts/bench --docs -->\n).*?(?=<!-- end -->)", re.DOTALL)
+
+LABELS = {
+    "write_seconds": "write",
+    "merge_seconds": "merge",
+    "merge_all_seconds": "merge all",
+    "merge_small_seconds": "merge into 1,000 keys",
+    "merge_large_seconds": "merge into 1,000,000",
+    "edit_seconds": "one more edit",
+    "save_seconds": "save",
+    "load_seconds": "load",
+    "read_all_seconds": "read all",
+    "catch_up_seconds": "catch up",
+    "saved_bytes": "saved size",
+    "saved_zstd_bytes": "after zstd",
+    "saved_shallow_bytes": "with history cut",
+    "delta_large_bytes": "bytes sent",
+    "mean_keystroke_bytes": "a keystroke",
+    "catch_up_bytes": "bytes to catch up",
+    "with_log_bytes": "bytes to catch up",
+    "without_log_bytes": "the same with no log",
+    "memory_per_key_bytes": "memory a key",
+    "memory_bytes": "memory",
+    "peak_memory_bytes": "peak memory",
+}
+CHARTED = ("write", "merge", "save", "load", "saved size", "memory", "memory a key", "bytes sent", "bytes to catch up")
+CHARTED_TRACES = ("automerge-paper", "friendsforever")
+
+
+def groups_of(results: Results) -> dict[str, dict[str, Row]]:
+    """The labelled rows of each workload that has peers, with each trace as a group of its own."""
+    rows = {(row.workload, row.measure): row for row in rows_of(results)}
+    groups = {}
+    for workload in dict.fromkeys(row.workload for row in rows.values() if row.ratios):
+        prefixes = {trace: f"{trace}/" for trace in TRACES} if workload == "typing" else {workload: ""}
+        for title, prefix in prefixes.items():
+            groups[title] = {
+                label: rows[workload, prefix + measure]
+                for measure, label in LABELS.items()
+                if (workload, prefix + measure) in rows
+            }
+    return groups
+
+
+def cell(row: Row, system: str) -> str:
+    if system not in row.figures:
+        return "limit" if system in row.out_of_time else ""
+    value = row.figures[system].value
+    best = len(row.figures) > 1 and value == min(figure.value for figure in row.figures.values())
+    return f"**{show(row.measure, value)}**" if best else show(row.measure, value)
+
+
+def markdown(results: Results, groups: dict[str, dict[str, Row]]) -> str:
+    systems = (AUNAR, *PEERS)
+    versions = ", ".join(f"{NAMES[peer]} {results.versions[peer]}" for peer in PEERS)
+    times = [row for rows in groups.values() for row in rows.values() if row.measure.endswith("_seconds")]
+    spreads = sorted(figure.spread for row in times for figure in row.figures.values())
+    about = (
+        f"The run had {versions} and Rust {results.versions['rust']}, on: {results.versions['machine']}. "
+        f"Each figure is the median of {results.runs} runs. For half of the times the runs were within "
+        f"{spreads[len(spreads) // 2]:.0%} of each other, and for nine in ten within "
+        f"{spreads[len(spreads) * 9 // 10]:.0%}. The time limit was {results.limit_seconds} s."
+    )
+    lines = [["Workload", "Measure", *(NAMES[system] for system in systems), "Lead", "Target"]]
+    lines.append(["---", "---", *["---:"] * len(systems), "---", "---"])
+    for title, rows in groups.items():
+        for index, (label, row) in enumerate(rows.items()):
+            cells = (cell(row, system) for system in systems)
+            lines.append(["" if index else title, label, *cells, row.lead(), row.verdict().replace("MISSED", "missed")])
+    picture = f"![Each peer's figures over Aunar's]({CHART.name})"
+    return "\n".join(["", picture, "", textwrap.fill(about, 120), "", *(f"| {' | '.join(line)} |" for line in lines), "", ""])
+
+
+def write_docs(results: Results) -> None:
+    groups = groups_of(results)
+    if not groups or results.scale != 1:
+        sys.exit("bench: --docs needs a run of Aunar and its peers, at --scale 1")
+    page, places = GENERATED.subn(lambda _: markdown(results, groups), PAGE.read_text())
+    if places != 1:
+        sys.exit(f"bench: {PAGE} has no marked place for the table")
+    PAGE.write_text(page)
+    charted = {
+        title: {label: row for label, row in rows.items() if label in CHARTED or label.startswith("merge ")}
+        for title, rows in groups.items()
+        if title in CHARTED_TRACES or title not in TRACES
+    }
+    CHART.write_text(chart(charted))
+    print(f"wrote {PAGE} and {CHART}", file=sys.stderr)

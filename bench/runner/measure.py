@@ -1,0 +1,77 @@
+"""Runs a workload on each system, each time in a process of its own."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+
+from programs import DATA, ROOT, command, inputs_of, trace_file
+from results import AUNAR, Figure, Results, Stop
+
+# Aunar has this many times a peer's limit, since its own workloads are longer. To pass it is a failure.
+AUNAR_PATIENCE = 30
+
+Figures = dict[tuple[str, str], Figure]
+
+
+def run_process(words: list[str], cpu_seconds: int) -> subprocess.CompletedProcess[str]:
+    """The limit is on processor time, so that a busy machine does not put a peer over it."""
+
+    def set_limits() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds + 1))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    environment = {**os.environ, "AUNAR_TEST_DATA": str(DATA)}
+    return subprocess.run(
+        words, cwd=ROOT / "build", env=environment, preexec_fn=set_limits, stdout=subprocess.PIPE, text=True, check=False
+    )
+
+
+def run_once(results: Results, workload: str, name: str, system: str, figures: Figures) -> Stop | None:
+    """Adds a sample to `figures` for each that the process gives. `name` is the workload's input, if it has several."""
+    if name and not trace_file(name).is_file():
+        reason = f"was skipped: {trace_file(name)} is missing (docs/performance.md says where to get it)"
+        return Stop(workload, name, system, "skipped", reason)
+    limit = results.limit_seconds * (AUNAR_PATIENCE if system == AUNAR else 1)
+    process = run_process([*command(system, workload), str(results.scale), *([name] if name else [])], limit)
+    out_of_time = process.returncode == -signal.SIGXCPU
+    if process.returncode != 0 and not out_of_time:
+        return Stop(workload, name, system, "failed", f"failed, with status {process.returncode}")
+
+    for row in map(json.loads, process.stdout.splitlines()):
+        if "skipped" in row:
+            return Stop(workload, name, system, "skipped", f"was skipped: {row['skipped']}")
+        measure = f"{name}/{row['measure']}" if name else row["measure"]
+        figure = figures.setdefault((measure, system), Figure(workload, measure, system))
+        figure.samples.append(row["value"])
+        figure.at_most, figure.at_least = row.get("at_most"), row.get("at_least")
+    if out_of_time:
+        return Stop(workload, name, system, "failed" if system == AUNAR else "limit", f"passed the limit of {limit} s")
+    return None
+
+
+def add_total_write_time(workload: str, system: str, figures: Figures) -> None:
+    """The time of the edits on all of a workload's inputs, if the system got through those of each."""
+    parts = [figures.get((f"{name}/write_seconds", system)) for name in inputs_of(workload)]
+    if all(parts):
+        totals = list(map(sum, zip(*(part.samples for part in parts if part), strict=False)))
+        figures["write_seconds", system] = Figure(workload, "write_seconds", system, totals)
+
+
+def run_workload(results: Results, workload: str, systems: list[str]) -> None:
+    """The systems take turns, so that a noisy spell falls on all of them. One that stops early is not run again."""
+    figures: Figures = {}
+    for name in inputs_of(workload):
+        going = list(systems)
+        for run in range(1, results.runs + 1):
+            for system in list(going):
+                print(f"{workload} {name}".rstrip() + f": {system}, run {run} of {results.runs}", file=sys.stderr)
+                if stop := run_once(results, workload, name, system, figures):
+                    print(stop, file=sys.stderr)
+                    results.stops.append(stop)
+                    going.remove(system)
+    for system in systems:
+        add_total_write_time(workload, system, figures)
+    results.figures += figures.values()

@@ -1,0 +1,82 @@
+"""Which workloads there are, which systems run each, and how their programs are built."""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from results import AUNAR, PEERS
+
+ROOT = Path(__file__).resolve().parents[2]
+CRATE = ROOT / "bench/peers"
+CARGO_TARGET = ROOT / "build/peers"
+DATA = Path(os.environ.get("AUNAR_TEST_DATA", ROOT.parent / "shared/data")).resolve()
+
+# Each workload's name, and the program of Aunar's that holds it.
+WORKLOADS = {file.stem.replace("_", "-"): f"{file.parent.name}_bench" for file in sorted(ROOT.glob("bench/*/*.cpp"))}
+COMPARED = ("fill", "overwrite", "churn", "one-edit", "typing", "queue", "many-writers", "catch-up")
+TRACES = ("automerge-paper", "seph-blog1", "sveltecomponent", "friendsforever")
+
+
+def systems_of(workload: str) -> list[str]:
+    peers = PEERS if workload in COMPARED else ()
+    return [AUNAR, *(peer for peer in peers if peer != "diamond-types" or workload == "typing")]
+
+
+def inputs_of(workload: str) -> tuple[str, ...]:
+    return TRACES if workload == "typing" else ("",)
+
+
+def trace_file(name: str) -> Path:
+    return DATA / f"traces/{name}.json.gz"
+
+
+def command(system: str, workload: str) -> list[str]:
+    if system == AUNAR:
+        return [str(ROOT / "build/release/bin" / WORKLOADS[workload]), workload]
+    return [str(CARGO_TARGET / "release/peers"), system, workload]
+
+
+def build_aunar(workloads: list[str]) -> None:
+    targets = sorted({WORKLOADS[workload] for workload in workloads})
+    script = 'source scripts/packages.sh && install_packages "${base_packages[@]}" "${network_packages[@]}" '
+    script += '"${test_packages[@]}" && build_preset release --target "$@"'
+    if subprocess.run(["bash", "-ec", script, "bash", *targets], cwd=ROOT, stdout=sys.stderr, check=False).returncode:
+        sys.exit("bench: Aunar's benchmarks did not build")
+
+
+def cargo() -> str | None:
+    return shutil.which("cargo") or shutil.which("cargo", path=Path.home() / ".cargo/bin")
+
+
+def rust_version() -> str:
+    """Empty if there is no Rust."""
+    program = cargo()
+    said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout if program else ""
+    return match[0] if (match := re.search(r"\d+\.\d+\.\d+", said)) else ""
+
+
+def build_peers() -> None:
+    needed = tomllib.loads((CRATE / "Cargo.toml").read_text())["package"]["rust-version"]
+    program, found = cargo(), rust_version()
+    if not program or not found or list(map(int, found.split("."))) < list(map(int, needed.split("."))):
+        sys.exit(
+            f"bench: the peers need Rust {needed} or later, and this system has {found or 'none'}.\n"
+            "Install it with rustup (https://rustup.rs), or leave the peers out with --systems aunar."
+        )
+    build = [program, "build", "--release", "--locked", "--target-dir", str(CARGO_TARGET)]
+    if subprocess.run(build, cwd=CRATE, stdout=sys.stderr, check=False).returncode:
+        sys.exit("bench: the peers did not build; --systems aunar leaves them out")
+
+
+def versions() -> dict[str, str]:
+    """Of the peers, of Rust and of the machine."""
+    locked = tomllib.loads((CRATE / "Cargo.lock").read_text())["package"]
+    peers = {peer: next(crate["version"] for crate in locked if crate["name"] == peer) for peer in PEERS}
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    machine = f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores"
+    return {**peers, "rust": rust_version(), "machine": machine}

@@ -1,0 +1,1 @@
+aunar_bench(shapes aunar::core)

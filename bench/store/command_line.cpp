@@ -1,0 +1,53 @@
+// `aunar get` and `aunar set` of one key, on a small store and on a 20 MB document, beside `aunar --version`.
+
+#include <aunar/store/store.hpp>
+
+#include "bench.hpp"
+#include "catalogue.hpp"
+#include "scratch.hpp"
+
+#include <cstdlib>
+
+namespace aunar::bench {
+namespace {
+
+/// The median time of a command, from its start to its exit. `arguments` is given the number of the run.
+double command_seconds(std::size_t runs, FunctionRef<std::string(std::size_t)> arguments) {
+  std::vector<double> samples;
+  while (samples.size() < runs) {
+    const std::string command = "exec '" AUNAR_PROGRAM "' " + arguments(samples.size()) + " >/dev/null";
+    // NOLINTNEXTLINE(concurrency-mt-unsafe,bugprone-command-processor): one thread, and no word is from outside.
+    samples.push_back(seconds([&] { check(std::system(command.c_str()) == 0, command + " succeeds"); }));
+  }
+  return median(samples);
+}
+
+/// The times of `get` and of `set`, on a store whose document has this much JSON.
+std::pair<double, double> get_and_set_seconds(std::size_t json_bytes, std::size_t runs) {
+  const Scratch scratch;
+  const std::string file = scratch.path / "store.db";
+  const std::string path = "/in_order/0/name";
+  Store::open(file).document().change([&](Transaction& tx) { tx.import_json("", parse_json(catalogue(json_bytes))); });
+  const std::string place = file + " " + path;
+  const auto name = [](std::size_t run) { return "name" + std::to_string(run); };
+  const double get = command_seconds(runs, [&](std::size_t) { return "get " + place; });
+  const double set = command_seconds(runs, [&](std::size_t run) { return "set " + place + " " + name(run); });
+  check(Store::open(file).document().to_json(path, OnConflict::fail) == name(runs - 1), "the store has the last write");
+  return {get, set};
+}
+
+void run_command_line() {
+  const double start_up = command_seconds(21, [](std::size_t) { return std::string("--version"); });
+  report("start_up_seconds", start_up);
+  const auto small = get_and_set_seconds(2000, 21);
+  report("small/get_seconds", small.first, at_most(start_up + 0.02));
+  report("small/set_seconds", small.second, at_most(start_up + 0.02));
+  const auto large = get_and_set_seconds(20'000'000 * scale(), 3);
+  report("large/get_seconds", large.first, at_most(0.5 * static_cast<double>(scale())));
+  report("large/set_seconds", large.second, at_most(0.5 * static_cast<double>(scale())));
+}
+
+const Workload command_line_workload{"command-line", run_command_line};
+
+}  // namespace
+}  // namespace aunar::bench
