@@ -18,12 +18,17 @@ bool Context::covers(const Context& other) const noexcept {
 }
 
 Dot Context::next(Writer writer, std::uint64_t below) const noexcept {
+  if (below % detail::lane_size == 0 && below > 0 && below <= counter_limit) {
+    const DotRange* const tip = tips_[(below / detail::lane_size) - 1];
+    if (tip != nullptr && tip->first.writer == writer) return tip->end();
+  }
   const auto after = ranges_.lower_bound(Dot{writer, below});
   if (after == ranges_.begin() || std::prev(after)->first.writer != writer) return {writer, 1};
   return std::prev(after)->end();
 }
 
 void Context::each_missing(DotRange range, FunctionRef<void(DotRange)> visit) const {
+  if (extends_tip(range)) return visit(range);
   Dot from = range.first;
   for (auto held = first_touching(range); held != ranges_.end() && held->first < range.end(); ++held) {
     if (from < held->first) visit({from, held->first.counter - from.counter});
@@ -48,6 +53,28 @@ std::vector<Writer> Context::writers() const {
   return all;
 }
 
+bool Context::extends_tip(DotRange range) const noexcept {
+  const std::uint64_t lane = range.first.counter / detail::lane_size;
+  return lane < tips_.size() && tips_[lane] != nullptr && tips_[lane]->end() == range.first &&
+         range.end().counter / detail::lane_size == lane;
+}
+
+/// Of the writer of `range`.
+void Context::find_tips(DotRange range) noexcept {
+  const Writer writer = range.first.writer;
+  auto after = ranges_.lower_bound(Dot{writer, counter_limit});
+  // A lane with gaps is searched past, and not walked.
+  for (std::size_t lane = tips_.size(); lane-- > 0;) {
+    const Dot lane_end{writer, (lane + 1) * detail::lane_size};
+    if (after != ranges_.begin() && std::prev(after)->first >= lane_end) after = ranges_.lower_bound(lane_end);
+    if (after == ranges_.begin() || std::prev(after)->first.writer != writer) return;
+    const DotRange& last = *std::prev(after);
+    if (last.first.counter / detail::lane_size != lane) continue;
+    if (last.end() < lane_end) tips_[lane] = &last;
+    --after;
+  }
+}
+
 Context::Ranges::iterator Context::first_touching(DotRange range) const noexcept {
   const auto after = ranges_.upper_bound(range.first);
   if (after != ranges_.begin() && std::prev(after)->end() >= range.first) return std::prev(after);
@@ -67,6 +94,7 @@ void Context::widen(Ranges::iterator touching, DotRange range) noexcept {
 }
 
 void Context::insert(DotRange range) {
+  tips_.fill(nullptr);
   if (const auto touching = first_touching(range); touching != ranges_.end()) {
     widen(touching, range);
   } else {
@@ -77,6 +105,7 @@ void Context::insert(DotRange range) {
 template <class Sorted>
 void Context::insert_all(const Sorted& ranges) {
   // Only ranges that touch nothing need memory, so get it for those before anything changes.
+  tips_.fill(nullptr);
   Ranges apart;
   for (const DotRange& range : ranges) {
     if (first_touching(range) == ranges_.end()) apart.insert(apart.end(), range);
@@ -88,8 +117,14 @@ void Context::insert_all(const Sorted& ranges) {
 }
 
 void Context::insert(std::span<const DotRange> ranges) {
-  if (ranges.size() == 1) return insert(ranges.front());
-  insert_all(ranges);
+  if (std::ranges::all_of(ranges, [&](const DotRange& range) { return extends_tip(range); })) {
+    for (const DotRange& range : ranges) {
+      const_cast<DotRange*>(tips_[range.first.counter / detail::lane_size])->length += range.length;
+    }
+    return;
+  }
+  ranges.size() == 1 ? insert(ranges.front()) : insert_all(ranges);
+  find_tips(ranges.back());
 }
 
 void Context::join(const Context& other) {
@@ -100,7 +135,8 @@ void Context::join(const Context& other) {
 void Context::write(ByteWriter& out) const { detail::write_ranges(out, {begin(), end()}); }
 
 Context Context::read(ByteReader& in) {
-  const detail::Ranges ranges = detail::read_ranges(in);
+  detail::Ranges ranges;
+  detail::read_ranges(in, ranges);
   Context context;
   context.ranges_.insert(ranges.begin(), ranges.end());
   return context;

@@ -20,8 +20,15 @@ std::uint64_t distance_to(std::uint64_t from, std::uint64_t first) {
 }  // namespace
 
 bool normalize(Ranges& ranges) {
-  if (ranges.empty()) return true;
-  std::ranges::sort(ranges, {}, &DotRange::first);
+  if (ranges.size() < 2) return true;
+  if (ranges.size() > Ranges::static_capacity) {
+    std::ranges::sort(ranges, {}, &DotRange::first);
+  } else {
+    // One edit's few ranges are all but in order.
+    for (std::size_t i = 1; i < ranges.size(); ++i) {
+      for (std::size_t j = i; j > 0 && ranges[j].first < ranges[j - 1].first; --j) std::swap(ranges[j], ranges[j - 1]);
+    }
+  }
   bool disjoint = true;
   auto kept = ranges.begin();
   for (auto next = kept + 1; next != ranges.end(); ++next) {
@@ -32,7 +39,7 @@ bool normalize(Ranges& ranges) {
       kept->length = std::max(kept->end(), next->end()).counter - kept->first.counter;
     }
   }
-  ranges.erase(kept + 1, ranges.end());
+  while (ranges.end() != kept + 1) ranges.pop_back();
   return disjoint;
 }
 
@@ -71,8 +78,7 @@ void write_ranges(ByteWriter& out, const Ranges& ranges) {
   }
 }
 
-Ranges read_ranges(ByteReader& in, Budget* budget) {
-  Ranges ranges;
+void read_ranges(ByteReader& in, Ranges& ranges, Budget* budget) {
   for (std::size_t writers = in.count(sizeof(Writer) + 1); writers > 0; --writers) {
     const Writer writer = in.fixed64();
     if (!ranges.empty() && writer <= ranges.back().first.writer) in.fail("writers are out of order");
@@ -87,7 +93,6 @@ Ranges read_ranges(ByteReader& in, Budget* budget) {
       ranges.push_back({{writer, first}, length});
     }
   }
-  return ranges;
 }
 
 std::uint64_t unfold_lane(std::uint64_t folded) {

@@ -20,16 +20,12 @@ using SmallVector = boost::container::small_vector<T, Inline>;
 using Ranges = SmallVector<DotRange, 4>;
 using Writers = SmallVector<Writer, 4>;
 
-/// A writer's counters fall into four lanes, so that one kind of event can be numbered without gaps however it
-/// alternates with others. The encoding keeps the start of each lane as short as the start of the first.
-inline constexpr std::uint64_t lane_size = counter_limit / 4;
-
 /// Adds `range`, as part of the last one if it follows it.
 inline void append(Ranges& ranges, DotRange range) {
   if (!ranges.empty() && ranges.back().end() == range.first) {
     ranges.back().length += range.length;
   } else {
-    ranges.push_back(range);
+    ranges.emplace_back(range);
   }
 }
 
@@ -44,7 +40,8 @@ bool normalize(Ranges& ranges);
 }
 
 void write_ranges(ByteWriter& out, const Ranges& ranges);
-[[nodiscard]] Ranges read_ranges(ByteReader& in, Budget* budget = nullptr);
+/// Fills `ranges`, which is empty.
+void read_ranges(ByteReader& in, Ranges& ranges, Budget* budget = nullptr);
 
 /// A counter, or a distance between two, with its lane moved to the low bits so that it makes a short varint.
 [[nodiscard]] inline std::uint64_t fold_lane(std::uint64_t counter) {

@@ -1,6 +1,7 @@
 #include <aunar/codec/bytes.hpp>
 #include <aunar/error.hpp>
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -12,7 +13,12 @@ void ByteWriter::fixed64(std::uint64_t value) {
   raw(bytes);
 }
 
-void ByteWriter::raw(ByteView bytes) { bytes_.insert(bytes_.end(), bytes.begin(), bytes.end()); }
+// The vector's capacity doubles. Its size keeps only a little ahead, so that memory is touched when it is needed.
+void ByteWriter::make_room(std::size_t count) {
+  const std::size_t needed = size_ + count;
+  if (needed > room_.capacity()) room_.reserve(std::max({needed, 2 * room_.capacity(), std::size_t{64}}));
+  room_.resize(std::min(needed + 4096, room_.capacity()));
+}
 
 std::uint64_t ByteReader::long_varint(std::uint8_t first) {
   std::uint64_t value = first & 0x7fU;

@@ -4,6 +4,7 @@
 #include <aunar/codec/envelope.hpp>
 #include <aunar/error.hpp>
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 #include <zstd.h>
 
@@ -94,7 +95,8 @@ Bytes seal(Format format, std::span<const ByteView> sections) {
   } else {
     for (const ByteView section : sections) out.insert(out.end(), section.begin(), section.end());
   }
-  for (const std::byte part : checksum_of(out)) out.push_back(part);
+  const auto checksum = checksum_of(out);
+  out.insert(out.end(), checksum.begin(), checksum.end());
   return out.size() < size / 2 ? Bytes(out) : std::move(out);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -17,9 +18,18 @@ namespace aunar::detail {
 class SmallString {
  public:
   SmallString() noexcept = default;
-  explicit SmallString(std::string_view bytes) { std::ranges::copy(bytes, allocate(bytes.size())); }
+  explicit SmallString(std::string_view bytes) {
+    if (!bytes.empty()) *this = {static_cast<std::uint8_t>(bytes.front()), bytes.substr(1)};
+  }
   /// One byte that says what follows, then that.
   SmallString(std::uint8_t tag, std::string_view rest) {
+    if (rest.size() < most_inline) {
+      // Whole words, because a processor stalls on reading a word that has just been written in parts.
+      const std::size_t low = std::min<std::size_t>(rest.size(), 7);
+      room_ = {tag | word_from(rest.substr(0, low)) << 8,
+               word_from(rest.substr(low)) | std::uint64_t{rest.size() + 1} << 56};
+      return;
+    }
     char* const bytes = allocate(rest.size() + 1);
     bytes[0] = static_cast<char>(tag);
     std::ranges::copy(rest, bytes + 1);
@@ -37,47 +47,67 @@ class SmallString {
   }
 
   [[nodiscard]] std::string_view view() const noexcept {
-    if (!on_heap()) return {room_.data(), static_cast<std::size_t>(room_.back())};
-    std::uint32_t size = 0;
-    std::memcpy(&size, room_.data() + sizeof(char*), sizeof size);
-    return {heap(), size};
+    if (on_heap()) return {heap(), static_cast<std::uint32_t>(room_[1])};
+    return {reinterpret_cast<const char*>(room_.data()), static_cast<std::size_t>(room_[1] >> 56)};
   }
-  [[nodiscard]] std::uint8_t tag() const noexcept { return static_cast<std::uint8_t>(on_heap() ? *heap() : room_[0]); }
-  [[nodiscard]] std::string_view rest() const noexcept { return view().substr(1); }
-
-  bool operator==(const SmallString& other) const noexcept {
-    return on_heap() ? view() == other.view() : std::memcmp(room_.data(), other.room_.data(), room_.size()) == 0;
+  [[nodiscard]] std::uint8_t tag() const noexcept {
+    return on_heap() ? static_cast<std::uint8_t>(*heap()) : static_cast<std::uint8_t>(room_[0]);
   }
-  auto operator<=>(const SmallString& other) const noexcept { return view() <=> other.view(); }
-
- private:
-  static constexpr char heap_mark = 16;
-
-  [[nodiscard]] bool on_heap() const noexcept { return room_.back() == heap_mark; }
-  [[nodiscard]] char* heap() const noexcept {
-    char* bytes = nullptr;
-    std::memcpy(static_cast<void*>(&bytes), room_.data(), sizeof bytes);
+  [[nodiscard]] std::string_view rest() const noexcept {
+    std::string_view bytes = view();
+    bytes.remove_prefix(1);
     return bytes;
   }
 
-  char* allocate(std::size_t size) {
-    if (size < room_.size()) {
-      room_.back() = static_cast<char>(size);
-      return room_.data();
+  /// Sixteen bytes that sort as the strings do. They are equal for equal strings, and for long ones that start alike.
+  using Head = std::array<std::uint64_t, 2>;
+  [[nodiscard]] Head head() const noexcept {
+    Head words = room_;
+    if (on_heap()) {
+      std::memcpy(words.data(), heap(), sizeof words);
+      words[1] = (words[1] << 8 >> 8) | heap_mark;
     }
+    return {__builtin_bswap64(words[0]), __builtin_bswap64(words[1])};
+  }
+  [[nodiscard]] bool on_heap() const noexcept { return room_[1] >= heap_mark; }
+
+  bool operator==(const SmallString& other) const noexcept {
+    return room_[1] == other.room_[1] && (room_[0] == other.room_[0] || (on_heap() && view() == other.view()));
+  }
+  std::strong_ordering operator<=>(const SmallString& other) const noexcept {
+    return on_heap() || other.on_heap() ? view() <=> other.view() : head() <=> other.head();
+  }
+
+ private:
+  static_assert(std::endian::native == std::endian::little);
+  static constexpr std::size_t most_inline = 15;
+  static constexpr std::uint64_t heap_mark = std::uint64_t{most_inline + 1} << 56;
+
+  /// Of up to seven bytes, by reads that may overlap.
+  static std::uint64_t word_from(std::string_view bytes) noexcept {
+    const std::size_t size = bytes.size();
+    const auto part = [&]<class Part>(Part value, std::size_t at) {
+      std::memcpy(&value, bytes.data() + at, sizeof value);
+      return std::uint64_t{value} << (8 * at);
+    };
+    if (size >= 4) return part(std::uint32_t{}, 0) | part(std::uint32_t{}, size - 4);
+    if (size >= 2) return part(std::uint16_t{}, 0) | part(std::uint16_t{}, size - 2);
+    return size == 1 ? part(std::uint8_t{}, 0) : 0;
+  }
+
+  [[nodiscard]] char* heap() const noexcept { return std::bit_cast<char*>(static_cast<std::uintptr_t>(room_[0])); }
+
+  char* allocate(std::size_t size) {
     if (size > std::numeric_limits<std::uint32_t>::max()) {
       throw Error(ErrorCode::limit, "a key or value is larger than the limit of 4 GiB");
     }
     char* const bytes = new char[size];
-    const auto narrow = static_cast<std::uint32_t>(size);
-    std::memcpy(room_.data(), static_cast<const void*>(&bytes), sizeof bytes);
-    std::memcpy(room_.data() + sizeof bytes, &narrow, sizeof narrow);
-    room_.back() = heap_mark;
+    room_ = {std::bit_cast<std::uintptr_t>(bytes), size | heap_mark};
     return bytes;
   }
 
   // The bytes, zeros and their number; or a pointer, a size and `heap_mark`.
-  alignas(char*) std::array<char, 16> room_{};
+  std::array<std::uint64_t, 2> room_{};
 };
 
 }  // namespace aunar::detail

@@ -10,6 +10,8 @@ namespace aunar::detail {
 /// A delta is flat until something is joined into it. From then on it is an indexed state. A large first write is
 /// held encoded, with only its context flat: it is mostly on its way to a disk, and would be five times the size.
 struct DeltaBody {
+  DeltaBody() noexcept {}  // NOLINT(modernize-use-equals-default): that would first fill it with zeros.
+
   Facts facts;
   Bytes encoded;
   std::unique_ptr<State> indexed;

@@ -4,22 +4,27 @@
 #include <limits>
 
 #include "codec/utf8.hpp"
+#include "document/loader.hpp"
 #include "document/value.hpp"
 #include "document/wire.hpp"
 
 namespace aunar::detail {
 namespace {
 
-/// Accepts only what keeps every promise of `Facts`.
+/// Accepts only what keeps every promise of `Facts`, but for one that the sink checks: that no two facts share a dot.
+/// `Place` is how the sink names a location.
+template <class Sink, class Place>
 class Decoder {
  public:
-  Decoder(ByteView body, const Limits& limits, Facts& facts)
-      : facts_(facts),
+  Decoder(ByteView body, const Limits& limits, Ranges& context, Sink& sink, Place root)
+      : sink_(sink),
         head_(body),
         budget_(limits, body.size()),
-        next_point_(facts.context = read_ranges(head_, &budget_), Lane::facts),
-        next_span_(facts.context, Lane::places),
-        writers_(wire::writers_of(facts.context)) {}
+        context_(read_context(context)),
+        next_point_(context, Lane::facts),
+        next_span_(context, Lane::places) {
+    path_.emplace_back().location = root;
+  }
 
   void decode() {
     if (!head_.done() && ByteReader(head_).byte() == wire::op_columns) split_columns();
@@ -36,31 +41,37 @@ class Decoder {
       }
     }
     while (path_.size() > 1) go_up();
-    for (const ByteReader& column : columns_) column.expect_done();
-    if (Ranges held = facts_.held(); !normalize(held)) fail("two facts have one dot");
+    if (!columns_) return;
+    for (const ByteReader& column : *columns_) column.expect_done();
   }
 
  private:
   struct Frame {
-    std::uint32_t location = 0;
+    Place location{};
     StepKind kind = StepKind::key;
     /// The maps, lists and sets around this location.
     std::size_t depth = 0;
-    std::uint32_t last_child = 0;
+    Place last_child{};
     Dot last_dot;
     Dot next_element;
   };
 
-  ByteReader& in(wire::Column column) { return apart_ ? columns_[column] : head_; }
+  const Ranges& read_context(Ranges& context) {
+    read_ranges(head_, context, &budget_);
+    return context;
+  }
+
+  ByteReader& in(wire::Column column) { return columns_ ? (*columns_)[column] : head_; }
   [[noreturn]] void fail(std::string_view cause) { in(wire::ops).fail(cause); }
 
   void split_columns() {
     head_.byte();
     std::array<std::uint64_t, wire::column_count> sizes{};
     for (std::uint64_t& size : sizes) size = head_.varint();
-    for (std::size_t i = 0; i < sizes.size(); ++i) columns_[i] = ByteReader(head_.raw(sizes[i]));
+    std::array<ByteReader, wire::column_count> columns;
+    for (std::size_t i = 0; i < sizes.size(); ++i) columns[i] = ByteReader(head_.raw(sizes[i]));
     head_.expect_done();
-    apart_ = true;
+    columns_ = columns;
   }
 
   Step read_step(std::uint8_t op) {
@@ -69,7 +80,7 @@ class Decoder {
       std::uint64_t size = op & wire::long_key;
       if (size == wire::long_key) size += std::min(in(wire::sizes).varint(), counter_limit);
       const std::string_view key = as_chars(in(wire::keys).raw(size));
-      if (find_invalid_utf8(key) != std::string_view::npos) fail("a key is not UTF-8");
+      if (!is_utf8(key)) fail("a key is not UTF-8");
       return make_step(StepKind::key, key);
     }
     if (op < wire::op_up) return read_container(static_cast<StepKind>((op & 3) + 1), op >> 2 & 3);
@@ -87,8 +98,7 @@ class Decoder {
   Step read_container(StepKind kind, int owner) {
     if (owner == wire::shared) return make_step(kind);
     if (owner > wire::named || kind == StepKind::set) fail("a container has an owner that it cannot have");
-    const Dot last_point = facts_.points.empty() ? Dot{} : facts_.points.back().fact.dot;
-    return make_step(kind, checked(owner == wire::named ? read_link() : last_point, Lane::facts));
+    return make_step(kind, checked(owner == wire::named ? read_link() : last_point_, Lane::facts));
   }
 
   void go_down(Step step) {
@@ -98,19 +108,18 @@ class Decoder {
     if (kind == StepKind::member) follows = parent.kind == StepKind::set;
     if (kind == StepKind::element) follows = parent.kind == StepKind::list;
     if (!follows) fail("a path has a step that cannot follow the one before");
-    if (parent.last_child != 0 && step <= facts_.locations[parent.last_child - 1].step) fail("paths are out of order");
+    if (parent.last_child != Place{} && step <= sink_.step_to(parent.last_child)) fail("paths are out of order");
     const std::size_t depth = parent.depth + (is_container(kind) ? 0 : 1);
     check_nesting(depth + (kind == StepKind::list || kind == StepKind::set ? 1 : 0));
-    if (facts_.locations.size() == std::numeric_limits<std::uint32_t>::max()) fail("there are too many paths");
+    if (++locations_ == std::numeric_limits<std::uint32_t>::max()) fail("there are too many paths");
     budget_.spend(sizeof(Facts::Location));
-    facts_.locations.push_back({parent.location, std::move(step)});
-    parent.last_child = static_cast<std::uint32_t>(facts_.locations.size());
+    parent.last_child = sink_.add_location(parent.location, std::move(step));
     path_.push_back(Frame{parent.last_child, kind, depth});
   }
 
   void go_up() {
     if (path_.size() == 1) fail("a path leaves the root");
-    if (!path_.back().last_dot && path_.back().last_child == 0) fail("a path leads to no fact");
+    if (!path_.back().last_dot && path_.back().last_child == Place{}) fail("a path leads to no fact");
     path_.pop_back();
   }
 
@@ -121,7 +130,8 @@ class Decoder {
     Fact fact{dot, make_payload(tag, wire::has_rest(tag) ? read_sized() : "")};
     check_fact(fact, path_.back().kind, path_.back().depth);
     budget_.spend(sizeof(Facts::Point));
-    facts_.points.push_back({path_.back().location, std::move(fact)});
+    last_point_ = dot;
+    sink_.add_point(path_.back().location, std::move(fact));
   }
 
   void read_span(std::uint8_t op) {
@@ -140,10 +150,11 @@ class Decoder {
       }
     }
     if (frame.kind == StepKind::text && !items.hollow) items.text = read_text(items.dots.length);
-    if (frame.next_element && facts_.spans.back().items.continues_with(items)) fail("runs are not maximal");
+    if (frame.next_element && last_span_.continues_with(items)) fail("runs are not maximal");
     if (!frame.next_element) frame.next_element = first;
     budget_.spend(sizeof(Facts::Span));
-    facts_.spans.push_back({frame.location, std::move(items)});
+    std::tie(last_span_.dots, last_span_.hollow, last_span_.element) = std::tie(items.dots, items.hollow, items.element);
+    sink_.add_span(frame.location, std::move(items));
   }
 
   Dot read_parent(int how, Dot first) {
@@ -155,10 +166,13 @@ class Decoder {
 
   std::string_view read_text(std::uint64_t code_points) {
     const std::string_view left = as_chars(ByteReader(in(wire::text)).rest());
+    if (code_points <= left.size() && is_ascii(left.substr(0, code_points))) {
+      return as_chars(in(wire::text).raw(code_points));
+    }
     std::size_t size = 0;
     for (; code_points > 0 && size < left.size(); --code_points) size += code_point_size(left[size]);
     const std::string_view text = as_chars(in(wire::text).raw(size + code_points));
-    if (find_invalid_utf8(text) != std::string_view::npos) fail("a text is not UTF-8");
+    if (!is_utf8(text)) fail("a text is not UTF-8");
     return text;
   }
 
@@ -169,23 +183,24 @@ class Decoder {
       expected.offset =
           (jump == 0 ? expected.offset : 0) + static_cast<std::uint64_t>(in(wire::offsets).signed_varint());
     }
-    if (expected.range >= facts_.context.size() || expected.offset >= facts_.context[expected.range].length) {
+    if (expected.range >= context_.size() || expected.offset >= context_[expected.range].length) {
       fail("a fact's dot is not in the context");
     }
-    return facts_.context[expected.range].first + expected.offset;
+    return context_[expected.range].first + expected.offset;
   }
 
   /// Checks that these dots may name the next facts of the present location.
   void claim(DotRange dots, Lane lane, wire::Expected& expected) {
-    if (dots.end() > facts_.context[expected.range].end()) fail("a fact's dot is not in the context");
+    if (dots.end() > context_[expected.range].end()) fail("a fact's dot is not in the context");
     if (!in_lane(dots, lane)) fail("a fact has a dot that its kind cannot have");
-    if (path_.back().last_child != 0 || dots.first <= path_.back().last_dot) fail("facts are out of order");
+    if (path_.back().last_child != Place{} || dots.first <= path_.back().last_dot) fail("facts are out of order");
     path_.back().last_dot = dots.last();
-    expected.pass(facts_.context, dots.length);
+    expected.pass(context_, dots.length);
   }
 
   Dot read_link() {
     const std::uint64_t index = in(wire::ranges).varint();
+    if (writers_.empty()) writers_ = wire::writers_of(context_);
     if (index > writers_.size()) fail("a writer is unknown");
     return {index == 0 ? in(wire::links).fixed64() : writers_[index - 1], unfold_lane(in(wire::links).varint())};
   }
@@ -197,22 +212,38 @@ class Decoder {
 
   std::string_view read_sized() { return as_chars(in(wire::values).raw(in(wire::sizes).varint())); }
 
-  Facts& facts_;
+  Sink& sink_;
   ByteReader head_;
   Budget budget_;
+  const Ranges& context_;
   wire::Expected next_point_;
   wire::Expected next_span_;
   Writers writers_;
-  bool apart_ = false;
-  std::array<ByteReader, wire::column_count> columns_;
-  SmallVector<Frame, 8> path_{Frame{}};
+  std::optional<std::array<ByteReader, wire::column_count>> columns_;
+  SmallVector<Frame, 8> path_;
+  std::uint32_t locations_ = 0;
+  Dot last_point_;
+  /// Without its text.
+  Items last_span_;
 };
+
+[[noreturn]] void refuse_repeated_dot() { throw Error(ErrorCode::damaged, "damaged data: two facts have one dot"); }
 
 }  // namespace
 
 void Facts::decode(ByteView bytes, const Limits& limits) {
   const Unsealed envelope(Format::document, bytes, limits);
-  Decoder(envelope.body(), limits, *this).decode();
+  Decoder(envelope.body(), limits, context, *this, std::uint32_t{0}).decode();
+  if (points.size() + spans.size() < 2) return;
+  if (Ranges dots = held(); !normalize(dots)) refuse_repeated_dot();
+}
+
+void Loader::load(State& state, ByteView bytes, const Limits& limits) {
+  const Unsealed envelope(Format::document, bytes, limits);
+  Loader loader(state);
+  Ranges context;
+  Decoder(envelope.body(), limits, context, loader, &state.root()).decode();
+  if (!loader.finish(context)) refuse_repeated_dot();
 }
 
 }  // namespace aunar::detail

@@ -4,6 +4,7 @@
 
 #include "document/access.hpp"
 #include "document/cursor.hpp"
+#include "document/loader.hpp"
 #include "document/render.hpp"
 #include "document/replica.hpp"
 #include "document/token.hpp"
@@ -22,7 +23,9 @@ Bytes Document::save() const { return encode_all(replica_->committed(), {version
 
 Document Document::load(ByteView bytes, const Limits& limits, Environment environment) {
   Document document(std::move(environment));
-  document.merge(Delta::decode(bytes, limits));
+  detail::Replica& replica = *document.replica_;
+  detail::Loader::load(replica.state, bytes, limits);
+  if (document.version().next(replica.writer).counter > 1) replica.writer = replica.environment.new_writer();
   return document;
 }
 

@@ -32,7 +32,7 @@ Ranges Editor::finish() {
   if (std::ranges::any_of(state_.journal().entries, &Journal::Entry::loses)) issue(Lane::removals);
   Ranges all;
   for (const DotRange& dots : issued_) {
-    if (dots.length > 0) all.push_back(dots);
+    if (dots.length > 0) all.emplace_back(dots);
   }
   return all;
 }
@@ -41,7 +41,8 @@ Node& Editor::make_slot(Node& start, const Pointer& pointer, std::size_t from, s
   Node* slot = &start;
   for (std::size_t i = from; i < to; ++i) {
     if (!addresses_list(*slot, pointer[i])) {
-      slot = &state_.make_child(open(*slot, Tag::map, pointer.prefix(i)), pointer[i]);
+      if (!slot->has_marker({Tag::map})) open(*slot, Tag::map, pointer.prefix(i));
+      slot = &state_.make_child(*slot, pointer[i]);
     } else if (Node* const element = follow(*slot, pointer[i])) {
       drop_equals(*element->parent());
       slot = element;
@@ -55,7 +56,6 @@ Node& Editor::make_slot(Node& start, const Pointer& pointer, std::size_t from, s
 }
 
 Node& Editor::open(Node& slot, Tag container, std::string_view path) {
-  if (container == Tag::map && slot.has_marker({Tag::map})) return slot;
   const std::optional<Thing> found = primary(slot, container);
   if (!found && slot.shows()) refuse_kind(slot, path, container);
   const Marker marker = found ? found->marker : add_marker(slot, {container});
@@ -67,7 +67,7 @@ Node& Editor::open(Node& slot, Tag container, std::string_view path) {
 
 void Editor::drop_equals(const Node& container) {
   const Node& slot = *container.parent();
-  if (slot.facts().size() < 2) return;
+  if (slot.facts().size() < 2 || !may_conflict(slot)) return;
   state_.settle();
   const Things all = marked_containers(slot);
   const auto kept = std::ranges::find(all, &container, &Thing::content);

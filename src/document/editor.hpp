@@ -87,9 +87,9 @@ class Editor {
   // editor_sequences.cpp: lists and texts. Positions count items.
 
   /// `items` has all but its first dot, which is returned.
-  Dot add_items(Node& sequence, Items items);
-  /// Returns the first of `count` new elements with consecutive ids, which show once something is written in them.
-  Dot add_elements(Node& list, std::size_t index, std::size_t count);
+  Dot add_items(Node& sequence, Items items, bool shown = false);
+  /// A new element, which the caller goes on to write something in.
+  Node& insert_element(Node& list, std::size_t index);
   Node& make_element(Node& list, Dot id) { return state_.make_child(list, make_step(StepKind::element, id)); }
   /// Moves an element to just before the one now at `index`.
   void move(Node& element, std::size_t index);

@@ -6,9 +6,9 @@
 
 namespace aunar::detail {
 
-Dot Editor::add_items(Node& sequence, Items items) {
+Dot Editor::add_items(Node& sequence, Items items, bool shown) {
   items.dots = issue(Lane::places, items.dots.length);
-  state_.add_items(sequence, items);
+  state_.add_items(sequence, items, shown);
   return items.dots.first;
 }
 
@@ -21,8 +21,8 @@ Anchor Editor::anchor_in_list(Node& list, std::size_t index) {
   return places.anchor_at(index);
 }
 
-Dot Editor::add_elements(Node& list, std::size_t index, std::size_t count) {
-  return add_items(list, {.dots = {{}, count}, .anchor = anchor_in_list(list, index)});
+Node& Editor::insert_element(Node& list, std::size_t index) {
+  return make_element(list, add_items(list, {.anchor = anchor_in_list(list, index)}, true));
 }
 
 void Editor::hollow_places(Node& element) {
@@ -42,14 +42,15 @@ void Editor::move(Node& element, std::size_t index) {
 }
 
 void Editor::splice(Node& text, std::size_t index, std::size_t deleted, std::string_view inserted) {
-  const Places& places = text.places();
+  Places& places = text.places();
   while (deleted > 0) {
-    DotRange dots = places.at(index).dots;
+    DotRange dots = places.seek(index).dots;
     dots.length = std::min<std::uint64_t>(dots.length, deleted);
     state_.hollow(dots);
     deleted -= dots.length;
   }
   if (inserted.empty()) return;
+  if (index > 0) places.seek(index - 1);
   add_items(text, {{{}, Extent::of(inserted).items}, places.anchor_at(index), false, std::string(inserted)});
 }
 

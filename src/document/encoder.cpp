@@ -7,21 +7,18 @@
 namespace aunar::detail {
 
 Encoder::Encoder(const Ranges& context, std::size_t entries)
-    : context_(context),
-      apart_(entries > wire::most_entries_in_one_stream),
-      writers_(wire::writers_of(context)),
-      next_point_(context, Lane::facts),
-      next_span_(context, Lane::places) {
-  head_.reserve(64);
+    : context_(context), next_point_(context, Lane::facts), next_span_(context, Lane::places) {
+  if (entries > wire::most_entries_in_one_stream) columns_.emplace();
+  path_.emplace_back();
   write_ranges(head_, context);
 }
 
 Bytes Encoder::finish() {
-  if (!apart_) return seal(Format::document, head_.view());
+  if (!columns_) return seal(Format::document, head_.view());
   head_.byte(wire::op_columns);
-  for (const ByteWriter& column : columns_) head_.varint(column.size());
+  for (const ByteWriter& column : *columns_) head_.varint(column.size());
   std::array<ByteView, wire::column_count + 1> sections{head_.view()};
-  std::ranges::transform(columns_, sections.begin() + 1, &ByteWriter::view);
+  std::ranges::transform(*columns_, sections.begin() + 1, &ByteWriter::view);
   return seal(Format::document, sections);
 }
 
@@ -96,6 +93,7 @@ void Encoder::write_with_dots(unsigned code, DotRange dots, wire::Expected& expe
 
 /// A dot that need not be in the context.
 void Encoder::write_link(Dot dot) {
+  if (writers_.empty()) writers_ = wire::writers_of(context_);
   const auto writer = std::ranges::lower_bound(writers_, dot.writer);
   const bool known = writer != writers_.end() && *writer == dot.writer;
   out(wire::ranges).varint(known ? writer - writers_.begin() + 1 : 0);

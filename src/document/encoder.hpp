@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "document/wire.hpp"
 
 namespace aunar::detail {
@@ -23,22 +25,21 @@ class Encoder {
     Dot next_element;
   };
 
-  ByteWriter& out(wire::Column column) { return apart_ ? columns_[column] : head_; }
+  ByteWriter& out(wire::Column column) { return columns_ ? (*columns_)[column] : head_; }
   void op(unsigned code) { out(wire::ops).byte(static_cast<std::uint8_t>(code)); }
   void write_with_dots(unsigned code, DotRange dots, wire::Expected& expected);
   void write_link(Dot dot);
   void write_sized(std::string_view bytes);
 
   const Ranges& context_;
-  bool apart_;
   Writers writers_;
   wire::Expected next_point_;
   wire::Expected next_span_;
   Dot last_point_;
   std::uint32_t locations_ = 0;
-  SmallVector<Frame, 8> path_{Frame{}};
+  SmallVector<Frame, 8> path_;
   ByteWriter head_;
-  std::array<ByteWriter, wire::column_count> columns_;
+  std::optional<std::array<ByteWriter, wire::column_count>> columns_;
 };
 
 }  // namespace aunar::detail

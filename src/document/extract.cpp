@@ -1,5 +1,7 @@
 #include "document/extract.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <algorithm>
 
 #include "document/encoder.hpp"
@@ -7,28 +9,15 @@
 namespace aunar::detail {
 namespace {
 
-/// Takes a walk of a state as `Encoder` does, and lays it flat.
-struct Flattener {
-  Facts& out;
-
-  std::uint32_t add_location(std::uint32_t parent, const Step& step) {
-    out.locations.push_back({parent, step});
-    return static_cast<std::uint32_t>(out.locations.size());
-  }
-  void add_point(std::uint32_t location, const Fact& fact) { out.points.push_back({location, fact}); }
-  void add_span(std::uint32_t location, Items items) { out.spans.push_back({location, std::move(items)}); }
-};
-
 /// Adds slices, which are in order of dot, as maximal spans.
 template <class Sink, class Slices>
 void add_slices(Sink& sink, std::uint32_t location, const Slices& slices) {
   for (auto slice = slices.begin(); slice != slices.end();) {
     Items items = slice->items();
     for (++slice; slice != slices.end(); ++slice) {
-      const Items next = slice->items();
-      if (!items.continues_with(next)) break;
-      items.dots.length += next.dots.length;
-      items.text += next.text;
+      if (slice->dots.first != slice->run->first() || !items.continues_with(slice->run->items)) break;
+      items.dots.length += slice->dots.length;
+      items.text += slice->text();
     }
     sink.add_span(location, std::move(items));
   }
@@ -47,115 +36,156 @@ struct Visit {
   }
 };
 
+/// Shows a sink the whole of a state, in the order that `Facts` has.
 template <class Sink>
-void add_subtree(Sink& sink, Visit visit) {
-  const Node& node = visit.node;
-  for (const Fact& fact : node.facts()) sink.add_point(visit.locate(sink), fact);
-  if (node.has_places() && !node.places().empty()) {
-    std::vector<Slice> slices;
-    for (Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run))
-      slices.push_back({run, run->items.dots});
-    std::ranges::sort(slices, {}, &Slice::dots);
-    add_slices(sink, visit.locate(sink), slices);
+class Walker {
+ public:
+  Walker(const State& state, Sink& sink) : sink_(sink) {
+    std::vector<Slice>* slices = nullptr;
+    state.runs().each([&](Run& run) {
+      if (slices == nullptr || slices->back().run->sequence != run.sequence) slices = &slices_[run.sequence];
+      slices->push_back({&run, run.items.dots});
+    });
+    walk({state.root()});
   }
-  for (const Node* const child : node.sorted_children()) add_subtree(sink, {*child, &visit});
-}
 
-std::size_t count_points(const State& state) {
-  std::size_t points = 0;
-  state.points().each([&](Dot, const Node*) { ++points; });
-  return points;
-}
+ private:
+  void walk(Visit visit) {
+    const Node& node = visit.node;
+    for (const Fact& fact : node.facts()) sink_.add_point(visit.locate(sink_), fact);
+    if (node.is_plain()) return;
+    if (node.has_places() && !node.places().empty()) add_slices(sink_, visit.locate(sink_), slices_[&node.places()]);
+    const auto walk_child = [&](const Node& child) { walk({child, &visit}); };
+    node.entries().each_in_order(walk_child);
+    node.containers().each_in_order(walk_child);
+  }
 
-/// Chosen facts, and the steps that lead to them.
+  Sink& sink_;
+  /// Each sequence's runs, in order of dot.
+  boost::unordered_flat_map<const Sequence*, std::vector<Slice>> slices_;
+};
+
+/// Chosen facts, and the steps that lead to them. Each kind of fact is chosen in order of dot.
 class Selection {
  public:
-  void add(const Node& node, const Slice& slice) { picks_.push_back({slice, &node}); }
+  explicit Selection(const State& state) noexcept : state_(state) {}
 
-  void write(const Node& root, Flattener out) {
+  void add_points(const Ranges& dots) {
+    for (const DotRange& range : dots) {
+      if (in_lane(range, Lane::places) || in_lane(range, Lane::removals)) continue;
+      state_.points().each_in(range, [&](Dot dot, const Node* node) { picks_.emplace_back(Slice{nullptr, {dot}}, node); });
+    }
+  }
+
+  void add_items(const Ranges& dots) {
+    for (const DotRange& range : dots) {
+      if (in_lane(range, Lane::facts) || in_lane(range, Lane::removals)) continue;
+      state_.runs().each_in(range, [&](const Slice& slice) { picks_.emplace_back(slice, &Places::of(*slice.run).node); });
+    }
+  }
+
+  void write(Facts& out) {
     if (picks_.empty()) return;
-    const Node& first = *picks_.front().node;
-    if (std::ranges::all_of(picks_, [&](const Pick& pick) { return pick.node == &first; })) {
-      return write_picks(first, write_chain(first, out), out);
-    }
-    boost::unordered_flat_set<const Node*> seen;
-    for (const Pick& pick : picks_) {
-      for (const Node* node = pick.node; node != &root && seen.insert(node).second; node = node->parent()) {
-        edges_.emplace_back(node->parent(), node);
-      }
-    }
-    std::ranges::sort(edges_, [](const Edge& left, const Edge& right) {
-      return left.first != right.first ? std::less()(left.first, right.first)
-                                       : left.second->step() < right.second->step();
-    });
-    std::ranges::stable_sort(picks_, {}, &Pick::node);
-    write_tree(root, 0, out);
+    const Node* const first = picks_.front().node;
+    if (!std::ranges::all_of(picks_, [&](const Pick& pick) { return pick.node == first; })) return write_many(out);
+    write_picks(*first, picks_, write_chain(*first, out), out);
   }
 
  private:
   /// A fact is a slice with no run.
   struct Pick : Slice {
+    Pick(const Slice& slice, const Node* at) noexcept : Slice(slice), node(at) {}
     const Node* node;
   };
   using Edge = std::pair<const Node*, const Node*>;
+  using Edges = SmallVector<Edge, 8>;
 
-  static std::uint32_t write_chain(const Node& node, Flattener& out) {
-    return node.parent() == nullptr ? 0 : out.add_location(write_chain(*node.parent(), out), node.step());
+  static std::uint32_t write_chain(const Node& node, Facts& out) {
+    const Node* const parent = node.parent();
+    if (parent == nullptr) return 0;
+    return out.add_location(parent->parent() != nullptr ? write_chain(*parent, out) : 0, node.step());
   }
 
-  void write_picks(const Node& node, std::uint32_t location, Flattener& out) const {
-    const auto picks = std::ranges::equal_range(picks_, &node, {}, &Pick::node);
+  static void write_picks(const Node& node, const auto& picks, std::uint32_t location, Facts& out) {
     if (node.has_places()) return add_slices(out, location, picks);
     for (const Pick& pick : picks) out.add_point(location, *node.find_fact(pick.dots.first));
   }
 
-  void write_tree(const Node& node, std::uint32_t location, Flattener& out) const {
-    write_picks(node, location, out);
-    for (const auto& [parent, child] : std::ranges::equal_range(edges_, &node, {}, &Edge::first)) {
-      write_tree(*child, out.add_location(location, child->step()), out);
+  void write_many(Facts& out) {
+    Edges edges;
+    boost::unordered_flat_set<const Node*> seen;
+    const auto is_new = [&](const Node* node) {
+      if (picks_.size() > decltype(picks_)::static_capacity) return seen.insert(node).second;
+      return std::ranges::find(edges, node, &Edge::second) == edges.end();
+    };
+    for (const Pick& pick : picks_) {
+      for (const Node* node = pick.node; node->parent() != nullptr && is_new(node); node = node->parent()) {
+        edges.emplace_back(node->parent(), node);
+      }
+    }
+    std::ranges::sort(edges, [](const Edge& left, const Edge& right) {
+      return left.first != right.first ? std::less()(left.first, right.first)
+                                       : left.second->step() < right.second->step();
+    });
+    std::ranges::sort(picks_, [](const Pick& left, const Pick& right) {
+      return left.node != right.node ? std::less()(left.node, right.node) : left.dots.first < right.dots.first;
+    });
+    write_tree(state_.root(), 0, edges, out);
+  }
+
+  void write_tree(const Node& node, std::uint32_t location, const Edges& edges, Facts& out) const {
+    write_picks(node, std::ranges::equal_range(picks_, &node, {}, &Pick::node), location, out);
+    if (node.is_plain()) return;
+    for (const auto& [parent, child] : std::ranges::equal_range(edges, &node, {}, &Edge::first)) {
+      write_tree(*child, out.add_location(location, child->step()), edges, out);
     }
   }
 
+  const State& state_;
   SmallVector<Pick, 4> picks_;
-  std::vector<Edge> edges_;
 };
 
 }  // namespace
 
 void extract(const State& state, Ranges dots, Facts& out) {
-  Selection selection;
-  for (const DotRange& range : dots) {
-    if (in_lane(range, Lane::removals)) continue;
-    if (!in_lane(range, Lane::places)) {
-      state.points().each_in(range, [&](Dot dot, const Node* node) { selection.add(*node, {nullptr, {dot}}); });
-    }
-    if (!in_lane(range, Lane::facts)) {
-      state.runs().each_in(range, [&](const Slice& slice) { selection.add(Places::of(*slice.run).node, slice); });
-    }
-  }
   out.context = std::move(dots);
-  selection.write(state.root(), {out});
+  Selection selection(state);
+  selection.add_points(out.context);
+  selection.add_items(out.context);
+  selection.write(out);
+}
+
+void extract_change(const State& state, const Ranges& added, Facts& out) {
+  for (const Journal::Entry& entry : state.journal().entries) {
+    if (entry.loses()) out.context.emplace_back(entry.dots);
+  }
+  const bool lost = !out.context.empty();
+  for (const DotRange& dots : added) out.context.emplace_back(dots);
+  if (lost) normalize(out.context);
+  Selection selection(state);
+  selection.add_points(added);
+  selection.add_items(out.context);
+  selection.write(out);
 }
 
 void extract_all(const State& state, Ranges context, Facts& out) {
   out.context = std::move(context);
   // Growing by doubling would briefly need three times the room. There is about one location for each point.
-  const std::size_t points = count_points(state);
+  const std::size_t points = state.points().size();
   out.points.reserve(points);
   out.locations.reserve(points + (points / 4));
-  Flattener flattener{out};
-  add_subtree(flattener, {state.root()});
+  Walker(state, out);
 }
 
 Bytes encode_all(const State& state, const Ranges& context) {
-  const std::size_t points = count_points(state);
+  const std::size_t points = state.points().size();
   if (points <= wire::most_entries_in_one_stream) {
     Facts facts;
     extract_all(state, context, facts);
     return facts.encode();
   }
   Encoder encoder(context, points);
-  add_subtree(encoder, {state.root()});
+  Walker(state, encoder);
   return encoder.finish();
 }
 

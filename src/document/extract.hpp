@@ -8,6 +8,8 @@ namespace aunar::detail {
 
 /// The part on these dots, in O(log n) for each of its runs.
 void extract(const State& state, Ranges dots, Facts& out);
+/// The delta of the open change, which has added these dots.
+void extract_change(const State& state, const Ranges& added, Facts& out);
 /// Every fact, with this context, which covers them.
 void extract_all(const State& state, Ranges context, Facts& out);
 inline void extract_all(const State& state, Facts& out) {

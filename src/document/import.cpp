@@ -233,7 +233,7 @@ class Importer {
         previous = &element;
       } else if (from == unmatched || !identical(old[from], array[i])) {
         // It is new, or it was changed here while someone removed it.
-        Node& element = insert_element(editor_, list, next_index());
+        Node& element = editor_.insert_element(list, next_index());
         write(editor_, element, array[i], syntax_);
         previous = &element;
       }

@@ -1,56 +1,12 @@
 #include "document/node.hpp"
 
-#include <xxhash.h>
-
 #include <algorithm>
 
 namespace aunar::detail {
-namespace {
-
-constexpr std::size_t most_without_table = 8;
-
-std::uint32_t hash_of(const Step& step) noexcept {
-  // An address differs from run to run, so nobody can prepare keys that collide. No result depends on it.
-  const auto seed = reinterpret_cast<std::uintptr_t>(&most_without_table);
-  return static_cast<std::uint32_t>(XXH3_64bits_withSeed(step.view().data(), step.view().size(), seed));
-}
-
-}  // namespace
-
-std::size_t NodeSet::ByStep::operator()(const Node* node) const noexcept { return node->hash_; }
-std::size_t NodeSet::ByStep::operator()(const Step& step) const noexcept { return hash_of(step); }
-bool NodeSet::ByStep::operator()(const Step& step, const Node* node) const noexcept { return step == node->step(); }
-
-Node* NodeSet::find(const Step& step) const noexcept {
-  if (many_) {
-    const auto found = many_->find(step);
-    return found != many_->end() ? *found : nullptr;
-  }
-  const auto found = std::ranges::find(few_, step, &Node::step);
-  return found != few_.end() ? *found : nullptr;
-}
-
-void NodeSet::insert(Node* node) {
-  if (!many_ && few_.size() < most_without_table) return few_.push_back(node);
-  if (!many_) {
-    many_ = std::make_unique<decltype(many_)::element_type>(few_.begin(), few_.end());
-    few_ = std::vector<Node*>();
-  }
-  many_->insert(node);
-}
-
-void NodeSet::erase(Node* node) noexcept {
-  if (!many_) {
-    std::erase(few_, node);
-  } else if (many_->erase(node); many_->empty()) {
-    many_.reset();
-  }
-}
 
 Node::Node(Node* parent, Step step) noexcept
     : parent_(parent),
       step_(std::move(step)),
-      hash_(hash_of(step_)),
       depth_(parent == nullptr ? 0 : parent->depth_ + (is_container(kind()) ? 0 : 1)) {}
 
 Node::~Node() {
@@ -90,16 +46,6 @@ Node* Node::find(const Step& step) const noexcept {
   return (is_container(kind_of(step)) ? containers() : entries()).find(step);
 }
 
-std::vector<Node*> Node::sorted_children() const {
-  std::vector<Node*> children;
-  if (!branch_) return children;
-  children.reserve(entries().size() + containers().size());
-  each(entries(), [&](Node& child) { children.push_back(&child); });
-  each(containers(), [&](Node& child) { children.push_back(&child); });
-  std::ranges::sort(children, {}, &Node::step);
-  return children;
-}
-
 std::vector<Step> steps_to(const Node& node) {
   std::vector<Step> steps;
   for (const Node* at = &node; at->parent() != nullptr; at = at->parent()) steps.push_back(at->step());
@@ -108,6 +54,7 @@ std::vector<Step> steps_to(const Node& node) {
 }
 
 bool Node::empty() const noexcept {
+  if (is_plain()) return !only_fact_.dot;
   return facts().empty() && entries().size() + containers().size() == 0 && (!has_places() || places().empty());
 }
 
@@ -121,13 +68,12 @@ Node::Rare& Node::make_rare() {
   return *branch_->rare;
 }
 
-Node& Node::add_child(Step step, RunIndex& runs) {
+std::unique_ptr<Node> Node::make_child(Step step, RunIndex& runs) {
   auto child = std::make_unique<Node>(this, std::move(step));
   if (child->has_places()) {
     child->make_rare().places = std::make_unique<Places>(runs, *child, child->kind() == StepKind::text);
   }
-  (is_container(child->kind()) ? make_rare().containers : make_branch().entries).insert(child.get());
-  return *child.release();
+  return child;
 }
 
 void Node::erase_child(Node& child) noexcept {

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
 #include <memory>
 #include <set>
 #include <span>
 #include <vector>
 
 #include "document/fact.hpp"
+#include "document/node_set.hpp"
 #include "sequence/sequence.hpp"
 
 namespace aunar::detail {
-
-class Node;
 
 /// The sequence of a list or text, and what it takes to find where a list's elements stand.
 struct Places : Sequence {
@@ -26,35 +23,7 @@ struct Places : Sequence {
   std::set<Dot> placeless;
 };
 
-/// Nodes by their step, in no order. Most maps are small, so a few are searched without a table.
-class NodeSet {
- public:
-  [[nodiscard]] Node* find(const Step& step) const noexcept;
-  [[nodiscard]] std::size_t size() const noexcept { return many_ ? many_->size() : few_.size(); }
-  void insert(Node* node);
-  void erase(Node* node) noexcept;
-
-  /// Whether `test(node)` holds for any. It must not change this set.
-  template <class Test>
-  [[nodiscard]] bool any(Test&& test) const {
-    const auto holds = [&](Node* node) { return test(*node); };
-    return many_ ? std::any_of(many_->begin(), many_->end(), holds) : std::any_of(few_.begin(), few_.end(), holds);
-  }
-
- private:
-  struct ByStep {
-    using is_transparent = void;
-    std::size_t operator()(const Node* node) const noexcept;
-    std::size_t operator()(const Step& step) const noexcept;
-    bool operator()(const Node* left, const Node* right) const noexcept { return left == right; }
-    bool operator()(const Step& step, const Node* node) const noexcept;
-  };
-
-  std::vector<Node*> few_;
-  std::unique_ptr<boost::unordered_flat_set<Node*, ByStep, ByStep>> many_;
-};
-
-/// A location in a state, with its facts and the locations that follow it. Only `State` changes one.
+/// A location in a state, with its facts and the locations that follow it. Only `State` and its loader change one.
 /// The common node, a key with one short value, is a single small allocation.
 class Node {
  public:
@@ -89,8 +58,8 @@ class Node {
   [[nodiscard]] const NodeSet& containers() const noexcept {
     return rare() != nullptr ? rare()->containers : no_nodes();
   }
-  /// Entries and containers, in order of step.
-  [[nodiscard]] std::vector<Node*> sorted_children() const;
+  /// Whether it has never had more than one fact, or any child.
+  [[nodiscard]] bool is_plain() const noexcept { return branch_ == nullptr; }
   /// Of a list or text.
   [[nodiscard]] Places& places() const noexcept { return *rare()->places; }
   [[nodiscard]] bool has_places() const noexcept { return kind() == StepKind::list || kind() == StepKind::text; }
@@ -99,7 +68,7 @@ class Node {
 
  private:
   friend class State;
-  friend class NodeSet;
+  friend class Loader;
 
   struct Rare {
     std::vector<Fact> facts;
@@ -116,7 +85,9 @@ class Node {
   [[nodiscard]] bool empty() const noexcept;
   Branch& make_branch();
   Rare& make_rare();
-  Node& add_child(Step step, RunIndex& runs);
+  [[nodiscard]] std::unique_ptr<Node> make_child(Step step, RunIndex& runs);
+  /// Where a child after this kind of step belongs.
+  NodeSet& home_for(StepKind kind) { return is_container(kind) ? make_rare().containers : make_branch().entries; }
   void erase_child(Node& child) noexcept;
   /// Once this has returned, `add_fact` cannot fail.
   void reserve_fact();
@@ -127,7 +98,6 @@ class Node {
   Step step_;
   Fact only_fact_;
   std::unique_ptr<Branch> branch_;
-  std::uint32_t hash_;
   std::uint16_t depth_;
   bool touched_ = false;
   bool suspect_ = false;
@@ -135,14 +105,5 @@ class Node {
 
 /// From the root.
 [[nodiscard]] std::vector<Step> steps_to(const Node& node);
-
-/// Calls `visit(node)` for each, which must not add to the set or take from it.
-template <class Visit>
-void each(const NodeSet& nodes, Visit&& visit) {
-  std::ignore = nodes.any([&](Node& node) {
-    visit(node);
-    return false;
-  });
-}
 
 }  // namespace aunar::detail

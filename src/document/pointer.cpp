@@ -14,7 +14,6 @@ namespace {
 }
 
 Step unescape(std::string_view pointer, std::string_view token) {
-  if (token.find('~') == std::string_view::npos) return make_step(StepKind::key, token);
   std::string key;
   for (std::size_t i = 0; i < token.size(); ++i) {
     if (token[i] != '~') {
@@ -50,11 +49,17 @@ Pointer::Pointer(std::string_view text) : text_(text) {
   if (text.empty()) return;
   check_utf8(text, "a path");
   if (text.front() != '/') refuse_pointer(text, "it must start with a slash, as in '/" + std::string(text) + "'");
-  for (std::size_t start = 1; start <= text.size();) {
-    const std::size_t end = std::min(text.find('/', start), text.size());
+  for (std::size_t end = 0; end < text.size();) {
+    const std::size_t start = ++end;
+    bool escaped = false;
+    for (; end < text.size() && text[end] != '/'; ++end) escaped |= text[end] == '~';
+    const std::string_view token(text.data() + start, end - start);
     check_nesting(tokens_.size() + 1);
-    tokens_.push_back(unescape(text, text.substr(start, end - start)));
-    start = end + 1;
+    if (escaped) {
+      tokens_.push_back(unescape(text, token));
+    } else {
+      tokens_.emplace_back(static_cast<std::uint8_t>(StepKind::key), token);
+    }
   }
 }
 
@@ -93,6 +98,7 @@ std::string format_element_id(Dot id) {
 
 bool addresses_list(const Node& slot, const Step& token) {
   const std::string_view text = token.rest();
+  if (text.empty() || text.front() > '@') return false;
   const bool fits = text == "-" || parse_index(text) || parse_element_id(text);
   return fits && primary(slot, Tag::list);
 }

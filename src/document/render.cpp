@@ -87,6 +87,9 @@ Json render(const Thing& thing, const Style& style) {
 }
 
 Json render(const Node& slot, const Style& style) {
+  if (slot.is_plain() && slot.facts().size() == 1 && slot.facts()[0].tag() < Tag::latest) {
+    return spell_value(slot.facts()[0].payload.view(), style.syntax);
+  }
   const Things things = things_at(slot, style.sight);
   if (things.size() == 1 || style.policy == OnConflict::pick) return render(things.back(), style);
   if (style.policy == OnConflict::fail) {

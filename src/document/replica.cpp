@@ -38,7 +38,7 @@ class OpenChange {
   [[nodiscard]] Delta delta(const Ranges& added) const {
     const State& state = replica_->state;
     if (state.context().empty()) return Access::make_first_delta(state, added);
-    return Access::make_delta([&](Facts& facts) { extract(state, state.changed_dots(added), facts); });
+    return Access::make_delta([&](Facts& facts) { extract_change(state, added, facts); });
   }
 
   /// All that can fail comes before `before`, but for the context's growth.

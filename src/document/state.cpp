@@ -45,13 +45,16 @@ void State::touch_items(Places& places, const Items& items) {
   }
 }
 
-Node& State::make_child(Node& parent, Step step) {
-  if (Node* const child = parent.find(step)) return *child;
+Node& State::make_child(Node& parent, const Step& step) {
+  NodeSet& home = parent.home_for(kind_of(step));
+  home.hash_if_many();
+  if (Node* const child = home.find(step)) return *child;
   touch(parent);
   reserve_one(touched_);
-  Node& child = parent.add_child(std::move(step), runs_);
-  touch(child);
-  return child;
+  std::unique_ptr<Node> child = parent.make_child(step, runs_);
+  home.insert(child.get());
+  touch(*child);
+  return *child.release();
 }
 
 Node& State::make_node(std::span<const Step> steps) {
@@ -85,11 +88,12 @@ void State::remove_fact(Node& node, Dot dot) {
   points_.erase(dot);
 }
 
-void State::add_items(Node& node, const Items& items) {
+void State::add_items(Node& node, const Items& items, bool shown) {
   Places& places = node.places();
   touch_items(places, items);
   journal_.entries.push_back({Journal::Action::items_added, false, items.dots, &node});
-  places.add(items);
+  if (shown) unsettled_.emplace_back(&places, items.dots.first);
+  places.add(items, shown);
   if (items.element) places.moves.emplace(items.element, items.dots.first);
 }
 
@@ -98,7 +102,7 @@ void State::log_loss(Journal::Action action, const Slice& slice) {
   Places& places = Places::of(*slice.run);
   Items items = slice.items();
   touch_items(places, items);
-  if (action == Journal::Action::items_removed && slice.run->shown && !places.is_text() && !items.element) {
+  if (slice.run->shown && !places.is_text() && !items.element) {
     for (std::uint64_t i = 0; i < items.dots.length; ++i) unsettled_.emplace_back(&places, items.dots.first + i);
   }
   reserve_one(journal_.entries);
@@ -129,10 +133,12 @@ void State::remove(const Ranges& dots) {
   SmallVector<std::pair<Node*, Dot>, 4> facts;
   std::vector<Slice> slices;
   for (const DotRange& range : dots) {
+    if (in_lane(range, Lane::removals)) continue;
     points_.each_in(range, [&](Dot dot, Node* node) { facts.emplace_back(node, dot); });
-    runs_.each_in(range, [&](const Slice& slice) { slices.push_back(slice); });
+    if (!in_lane(range, Lane::facts)) runs_.each_in(range, [&](const Slice& slice) { slices.push_back(slice); });
   }
   for (; !facts.empty(); facts.pop_back()) remove_fact(*facts.back().first, facts.back().second);
+  if (slices.empty()) return;
 
   // The journal lists items in their order, for undo.
   std::ranges::sort(slices, [](const Slice& left, const Slice& right) {
@@ -152,6 +158,7 @@ void State::remove(const Ranges& dots) {
 
 void State::clear(Node& node) {
   while (!node.facts().empty()) remove_fact(node, node.facts().back().dot);
+  if (node.is_plain()) return;
   if (node.has_places()) {
     for (Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run)) {
       log_loss(Journal::Action::items_removed, {run, run->items.dots});

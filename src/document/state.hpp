@@ -30,11 +30,12 @@ class State {
   [[nodiscard]] const boost::unordered_flat_set<Node*>& suspects() const noexcept { return suspects_; }
 
   // Changes. After changes to a list, `settle` must run before its positions are read.
-  Node& make_child(Node& parent, Step step);
+  Node& make_child(Node& parent, const Step& step);
   Node& make_node(std::span<const Step> steps);
   void add_fact(Node& node, Fact fact);
   void remove_fact(Node& node, Dot dot);
-  void add_items(Node& node, const Items& items);
+  /// `shown` is for the places of list elements that are about to be written. It only saves `settle` work.
+  void add_items(Node& node, const Items& items, bool shown = false);
   /// These pass over dots that are not held.
   void hollow(DotRange dots);
   void remove(const Ranges& dots);
@@ -53,13 +54,13 @@ class State {
   void roll_back(std::size_t mark) noexcept;
   /// Calls `look` while the state is as it was before the open change.
   void look_back(FunctionRef<void()> look);
-  /// The dots that the open change has removed or hollowed, with `added`: the context of its delta.
-  [[nodiscard]] Ranges changed_dots(Ranges added) const;
   /// Makes the open change last, and adds the dots to the context. If this throws, the change is still open.
   void commit(const Ranges& added);
   void abandon() noexcept;
 
  private:
+  friend class Loader;
+
   void touch(Node& node);
   void touch_facts(Node& node);
   void touch_items(Places& places, const Items& items);

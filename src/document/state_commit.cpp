@@ -18,6 +18,7 @@ void recycle(std::vector<T>& buffer) noexcept {
 }  // namespace
 
 bool may_conflict(const Node& slot) {
+  if (slot.is_plain()) return false;
   constexpr std::size_t most_compared = 8;
   const std::span<const Fact> facts = slot.facts();
   if (facts.size() > most_compared) return true;
@@ -74,15 +75,6 @@ void State::look_back(FunctionRef<void()> look) {
   settle();
   look();
   roll_back(end);
-}
-
-Ranges State::changed_dots(Ranges added) const {
-  const std::size_t size = added.size();
-  for (const Journal::Entry& entry : journal_.entries) {
-    if (entry.loses()) added.push_back(entry.dots);
-  }
-  if (added.size() > size) normalize(added);
-  return added;
 }
 
 void State::commit(const Ranges& added) {

@@ -10,17 +10,11 @@ namespace aunar::detail {
 
 Step make_step(StepKind kind, Dot dot) {
   if (!dot) return make_step(kind);
-  std::array<char, 17> bytes{};
-  std::size_t size = 0;
-  const auto put = [&](std::uint64_t value, std::size_t width) {
-    while (width-- > 0) bytes[size++] = static_cast<char>(value >> (8 * width));
-  };
   const std::uint64_t counter = fold_lane(dot.counter);
   const std::size_t width = (static_cast<std::size_t>(std::bit_width(counter)) + 7) / 8;
-  put(dot.writer, sizeof(Writer));
-  put(width, 1);
-  put(counter, width);
-  return make_step(kind, std::string_view(bytes.data(), size));
+  const std::array<std::uint64_t, 2> words{__builtin_bswap64(dot.writer),
+                                           width | __builtin_bswap64(counter) >> (8 * (8 - width)) << 8};
+  return make_step(kind, as_chars(std::as_bytes(std::span(words))).substr(0, sizeof(Writer) + 1 + width));
 }
 
 Dot dot_of(const Step& step) noexcept {

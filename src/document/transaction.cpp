@@ -36,6 +36,14 @@ void Transaction::set(std::string_view path, Json value, Syntax syntax) {
   editor_.atomically([&] { replace(editor_, editor_.make_slot(Pointer(path)), value, syntax); });
 }
 
+void Transaction::set_string(std::string_view path, std::string_view value) {
+  editor_.atomically([&] {
+    Node& slot = editor_.make_slot(Pointer(path));
+    editor_.state().clear(slot);
+    editor_.add_fact(slot, detail::encode_string(value));
+  });
+}
+
 void Transaction::set(const Token& token, Json value, Syntax syntax) {
   editor_.atomically([&] {
     edit_as_read(editor_, token, [&](detail::Editor& copy, Node& slot) { replace(copy, slot, value, syntax); });

@@ -24,7 +24,7 @@ Node& inserted_slot(Editor& editor, std::string_view path) {
   if (token.starts_with('@')) {
     Node& next = existing_slot(editor, path);
     if (!next.shows() || next.kind() != StepKind::element) refuse_missing(path);
-    return insert_element(editor, *next.parent(), index_of(next));
+    return editor.insert_element(*next.parent(), index_of(next));
   }
   Node& list = editor.open(editor.make_slot(editor.state().root(), pointer, 0, last), Tag::list, pointer.prefix(last));
   const std::size_t size = list_size(&list);
@@ -33,7 +33,7 @@ Node& inserted_slot(Editor& editor, std::string_view path) {
                                               path_name(pointer.prefix(last)) + ", which has " + std::to_string(size) +
                                               " elements");
   }
-  return insert_element(editor, list, index.value_or(size));
+  return editor.insert_element(list, index.value_or(size));
 }
 
 void edit_unless_same(Editor& editor, std::string_view path, FunctionRef<void(Node&)> edit) {

@@ -14,10 +14,8 @@ namespace aunar::detail {
 namespace {
 
 Payload number_payload(Tag tag, std::uint64_t bits) {
-  std::array<char, 8> bytes{};
-  std::size_t size = 0;
-  for (; bits != 0 || (tag == Tag::real && size < bytes.size()); bits >>= 8) bytes[size++] = static_cast<char>(bits);
-  return make_payload(tag, {bytes.data(), size});
+  const std::size_t size = tag == Tag::real ? sizeof bits : (static_cast<std::size_t>(std::bit_width(bits)) + 7) / 8;
+  return make_payload(tag, as_chars(std::as_bytes(std::span(&bits, 1)).first(size)));
 }
 
 std::uint64_t bits_of(std::string_view rest) noexcept {
@@ -79,7 +77,7 @@ Json read_whole(ByteReader& in) {
 
 bool is_canonical_scalar(Tag tag, std::string_view rest) {
   if (tag <= Tag::yes) return rest.empty();
-  if (tag == Tag::string) return find_invalid_utf8(rest) == std::string_view::npos;
+  if (tag == Tag::string) return is_utf8(rest);
   if (tag == Tag::real) return rest.size() == 8 && std::isfinite(std::bit_cast<double>(bits_of(rest)));
   if (tag > Tag::negative) return tag == Tag::bytes;
   return rest.size() <= 8 && !rest.ends_with('\0') && (tag == Tag::natural || bits_of(rest) >> 63 == 0);
@@ -118,6 +116,11 @@ std::tuple<double, std::int64_t, bool, bool> number_order(Tag tag, std::uint64_t
 
 }  // namespace
 
+Payload encode_string(std::string_view text) {
+  check_utf8(text, "a string");
+  return make_payload(Tag::string, text);
+}
+
 Payload encode_value(const Json& value, std::size_t depth) {
   switch (value.type()) {
     case Json::value_t::null:
@@ -134,8 +137,7 @@ Payload encode_value(const Json& value, std::size_t depth) {
       if (!std::isfinite(value.get<double>())) throw Error(ErrorCode::invalid_input, "JSON has no NaN or infinity");
       return number_payload(Tag::real, std::bit_cast<std::uint64_t>(value.get<double>()));
     case Json::value_t::string:
-      check_utf8(value.get_ref<const std::string&>(), "a string");
-      return make_payload(Tag::string, value.get_ref<const std::string&>());
+      return encode_string(value.get_ref<const std::string&>());
     case Json::value_t::binary:
       return make_payload(Tag::bytes, as_chars(std::as_bytes(std::span(value.get_binary()))));
     case Json::value_t::discarded:
@@ -172,14 +174,12 @@ bool value_precedes(std::string_view left, std::string_view right) noexcept {
   return number_order(tag_of(left), bits_of(left.substr(1))) < number_order(tag_of(right), bits_of(right.substr(1)));
 }
 
-void check_nesting(std::size_t containers) {
-  if (containers <= max_nesting) return;
+void refuse_nesting() {
   throw Error(ErrorCode::limit, "nesting passes the limit of " + std::to_string(max_nesting) + " levels");
 }
 
-void check_utf8(std::string_view text, std::string_view what) {
+void refuse_utf8(std::string_view text, std::string_view what) {
   const std::size_t offset = find_invalid_utf8(text);
-  if (offset == std::string_view::npos) return;
   throw Error(ErrorCode::invalid_input, std::string(what) + " is not valid UTF-8, at byte " + std::to_string(offset));
 }
 

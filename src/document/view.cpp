@@ -162,10 +162,10 @@ std::vector<Node*> slots_of(const Thing& container, Sight sight) {
     for (const Dot id : node.places().placeless) slots.push_back(&element_named(node, id));
     return slots;
   }
-  each(node.entries(), [&](Node& slot) {
+  slots.reserve(node.entries().size());
+  node.entries().each_in_order([&](Node& slot) {
     if (sight == Sight::shown ? slot.shows() : slot_has_content(slot)) slots.push_back(&slot);
   });
-  std::ranges::sort(slots, {}, &Node::step);
   return container.is(Tag::list) ? in_standing_order(node.places(), slots) : slots;
 }
 

@@ -70,8 +70,4 @@ void replace(Editor& editor, Node& slot, Json& json, Syntax syntax) {
   write(editor, slot, json, syntax);
 }
 
-Node& insert_element(Editor& editor, Node& list, std::size_t index) {
-  return editor.make_element(list, editor.add_elements(list, index, 1));
-}
-
 }  // namespace aunar::detail

@@ -14,7 +14,5 @@ void write(Editor& editor, Node& slot, Json& json, Syntax syntax);
 void write_copy(Editor& editor, Node& slot, Json& rendered);
 /// Clears the slot first.
 void replace(Editor& editor, Node& slot, Json& json, Syntax syntax);
-/// Returns a new element at `index`, for `write`.
-Node& insert_element(Editor& editor, Node& list, std::size_t index);
 
 }  // namespace aunar::detail

@@ -40,13 +40,15 @@ void OrderTree::Branch::sum() noexcept {
   static_cast<Entry&>(*this) = total;
 }
 
+/// Once a branch's depths come out as they were, its ancestors need only the change in its extent.
 void OrderTree::sum_upwards(Branch* branch) noexcept {
-  for (; branch != nullptr; branch = branch->up) branch->sum();
-}
-
-void OrderTree::resize(Leaf& leaf, const Extent& extent) noexcept {
-  const Extent change = extent - leaf.extent;
-  for (Entry* at = &leaf; at != nullptr; at = at->up) at->extent += change;
+  for (; branch != nullptr; branch = branch->up) {
+    const Entry before = *branch;
+    branch->sum();
+    if (branch->up != nullptr && branch->net_depth == before.net_depth && branch->least_depth == before.least_depth) {
+      return grow_by(*branch->up, branch->extent - before.extent);
+    }
+  }
 }
 
 void OrderTree::add_brackets(Leaf& leaf, std::int32_t opens, std::int32_t closes) noexcept {
@@ -64,6 +66,31 @@ void OrderTree::destroy(Branch* branch) noexcept {
 void OrderTree::clear() noexcept {
   if (root_ != nullptr) destroy(root_);
   root_ = nullptr;
+}
+
+void OrderTree::assign(std::vector<Entry*> leaves) {
+  for (Entry* const entry : leaves) {
+    auto& leaf = static_cast<Leaf&>(*entry);
+    leaf.net_depth = leaf.least_depth = leaf.opens - leaf.closes;
+  }
+  std::vector<std::unique_ptr<Branch>> made;
+  std::vector<Entry*> level = std::move(leaves);
+  for (std::uint32_t height = 1; height == 1 || level.size() > 1; ++height) {
+    const std::uint64_t count = level.size();
+    const std::uint64_t branches = (count + capacity - 1) / capacity;
+    for (std::uint64_t i = 0; i < branches; ++i) {
+      Branch& branch = *made.emplace_back(std::make_unique<Branch>());
+      branch.height = height;
+      for (auto child = i * count / branches; child < (i + 1) * count / branches; ++child) {
+        branch.put(branch.count, *level[child]);
+      }
+      branch.sum();
+      level[i] = &branch;
+    }
+    level.resize(branches);
+  }
+  // The root is the last to be made, and owns the others.
+  for (auto& branch : made) root_ = branch.release();
 }
 
 void OrderTree::grow() {

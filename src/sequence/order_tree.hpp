@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "sequence/items.hpp"
 
@@ -61,8 +62,13 @@ class OrderTree {
   /// Likewise for the leaves from `from` to `to`, however many they are. `after` is not before `to` among them.
   void move(Leaf& from, Leaf& to, Leaf* after);
   void clear() noexcept;
+  /// Fills an empty tree with one leaf or more, in O(n).
+  void assign(std::vector<Entry*> leaves);
 
-  static void resize(Leaf& leaf, const Extent& extent) noexcept;
+  /// Sums wrap, so a change may be negative.
+  static void grow_by(Entry& entry, const Extent& change) noexcept {
+    for (Entry* at = &entry; at != nullptr; at = at->up) at->extent += change;
+  }
   static void add_brackets(Leaf& leaf, std::int32_t opens, std::int32_t closes) noexcept;
 
  private:

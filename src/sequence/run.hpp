@@ -43,6 +43,7 @@ struct Slice {
 class RunIndex {
  public:
   [[nodiscard]] Run* find(Dot dot) const noexcept {
+    if (recent_ != nullptr && recent_->items.dots.contains(dot)) return recent_;
     const auto run = first_reaching(dot);
     return run != runs_.end() && run->first() <= dot ? const_cast<Run*>(&*run) : nullptr;
   }
@@ -50,15 +51,31 @@ class RunIndex {
   /// Calls `visit(slice)` in order of dot for the items in `range`, however long it is. It must not change any run.
   template <class Visit>
   void each_in(DotRange range, Visit&& visit) const {
+    if (recent_ != nullptr && recent_->first() <= range.first && range.end() <= recent_->items.dots.end()) {
+      return visit(Slice{recent_, range});
+    }
     for (auto run = first_reaching(range.first); run != runs_.end() && run->first() < range.end(); ++run) {
       visit(Slice{const_cast<Run*>(&*run), overlap(range, run->items.dots)});
     }
   }
 
+  /// Calls `visit(run)` for each, in order of dot.
+  template <class Visit>
+  void each(Visit&& visit) const {
+    for (const Run& run : runs_) visit(const_cast<Run&>(run));
+  }
+
   [[nodiscard]] bool empty() const noexcept { return runs_.empty(); }
   void insert(Run& run) noexcept { runs_.insert(run); }
   void insert_after(Run& run, Run& before) noexcept { runs_.insert_before(std::next(runs_.iterator_to(before)), run); }
-  void erase(Run& run) noexcept { runs_.erase(runs_.iterator_to(run)); }
+  /// The same as `insert`, and quicker if no other run's dots lie between these two's.
+  void insert_near(Run& run, Run& before) noexcept { runs_.insert(std::next(runs_.iterator_to(before)), run); }
+  void erase(Run& run) noexcept {
+    if (recent_ == &run) recent_ = nullptr;
+    runs_.erase(runs_.iterator_to(run));
+  }
+  /// Makes this run the first to be tried.
+  void remember(Run& run) noexcept { recent_ = &run; }
 
  private:
   struct FirstDot {
@@ -74,6 +91,7 @@ class RunIndex {
   }
 
   Runs runs_;
+  Run* recent_ = nullptr;
 };
 
 }  // namespace aunar::detail

@@ -8,26 +8,31 @@
 
 namespace aunar::detail {
 
-void Sequence::add(const Items& items) {
-  const std::uint64_t step = items.text.empty() ? items.dots.length : longest_text_run;
+void Sequence::add(const Items& items, bool shown) {
+  if (is_text_) shown = !items.hollow;
+  if (items.text.empty() || items.dots.length <= longest_text_run) {
+    add_run(items, shown);
+    if (!loose_.empty()) adopt(items.dots);
+    return;
+  }
   Slicer slicer(items);
-  for (std::uint64_t done = 0; done < items.dots.length; done += step) {
-    const DotRange part{items.dots.first + done, std::min(step, items.dots.length - done)};
-    add_run(slicer.take(part));
-    if (!loose_.empty()) adopt(part);
+  for (std::uint64_t done = 0; done < items.dots.length; done += longest_text_run) {
+    add(slicer.take({items.dots.first + done, std::min(longest_text_run, items.dots.length - done)}));
   }
 }
 
-void Sequence::add_run(Items items) {
-  const bool shown = is_text_ && !items.hollow;
+void Sequence::add_run(const Items& items, bool shown) {
   Run* const host = host_of(items.anchor);
   if (host != nullptr && host->closes > 0 && can_absorb(*host, items, shown)) {
     host->items.text += items.text;
     host->items.dots.length += items.dots.length;
-    return measure(*host);
+    index_.remember(*host);
+    if (!shown) return;
+    if (host != sought_) sought_ = nullptr;
+    return OrderTree::grow_by(*host, extent_of(items));
   }
   auto owned = std::make_unique<Run>();
-  owned->items = std::move(items);
+  owned->items = items;
   owned->sequence = this;
   owned->shown = shown;
   owned->loose = host == nullptr && owned->items.anchor.parent;
@@ -39,6 +44,7 @@ void Sequence::add_run(Items items) {
   Run& run = *owned.release();
   fill(gap, run, run);
   index_.insert(run);
+  index_.remember(run);
   by_anchor_.insert(run);
   loose_.merge(loose);
 }
@@ -89,6 +95,7 @@ std::pair<OrderTree::Leaf*, OrderTree::Leaf*> Sequence::detach(Run& run) noexcep
 void Sequence::rehang(Run& run, Run* host) {
   const std::pair waiting{run.items.anchor.parent, run.first()};
   if (host == nullptr) loose_.insert(waiting);
+  sought_ = nullptr;
   const auto [start, end] = detach(run);
   const Gap gap = gap_for(host, host != nullptr ? run.items.anchor : Anchor{}, run.first());
   try {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "sequence/run.hpp"
@@ -32,6 +33,8 @@ class Sequence {
   [[nodiscard]] static bool precedes(const Slice& left, const Slice& right) noexcept;
   /// The shown items from `index` to the end of their run. There is such an item.
   [[nodiscard]] Slice at(std::uint64_t index) const noexcept;
+  /// The same. Until the items before that run change, calls that concern it then cost O(1).
+  Slice seek(std::uint64_t index) noexcept;
   /// The shown items before `dot`, which is in `run`.
   [[nodiscard]] static Extent extent_before(const Run& run, Dot dot) noexcept;
   /// The number of items in the first `offset` units, or nothing if that ends inside one or past the last.
@@ -42,12 +45,14 @@ class Sequence {
   [[nodiscard]] static Anchor anchor_before(const Run& run, Dot dot) noexcept;
   [[nodiscard]] Anchor anchor_at_end() const noexcept;
 
-  /// Adds items whose dots are not in the index.
-  void add(const Items& items);
+  /// Adds items whose dots are not in the index. `shown` is for a list.
+  void add(const Items& items, bool shown = false);
+  /// The same for many, in order of dot, and much quicker. The sequence is empty, and is to be discarded on a throw.
+  void add_all(std::span<const Items> all);
   /// Removes those of these items that are here.
   void remove(DotRange dots);
   void clear() noexcept;
-  /// These take items that are here. `refill` undoes `hollow`.
+  /// These take items that are here. `hollow` also hides them, and `refill` gives them their content back.
   void hollow(DotRange dots);
   void refill(const Items& items);
   void show(DotRange dots, bool shown);
@@ -69,16 +74,19 @@ class Sequence {
 
   // sequence_runs.cpp: the same items in more runs, or fewer.
   [[nodiscard]] bool can_absorb(const Run& run, const Items& items, bool shown) const noexcept;
+  [[nodiscard]] bool is_sole_heir(const Run& run, const Run& tail) const noexcept;
+  bool hand_to_hollow(DotRange dots);
   Run& split(Run& run, Dot at);
   void absorb_next(Run* run);
   void destroy(Run& run) noexcept;
-  void measure(Run& run) const noexcept;
+  void measure(Run& run) noexcept;
+  [[nodiscard]] static Extent extent_of(const Items& items) noexcept;
   Run& isolate(Run& run, DotRange dots);
   template <class Change>
   void change_runs(DotRange dots, const Change& change);
 
   // sequence.cpp: the shape of the tree.
-  void add_run(Items items);
+  void add_run(const Items& items, bool shown);
   Run* host_of(const Anchor& anchor);
   [[nodiscard]] Run* child_after(const Anchor& anchor, Dot dot) noexcept;
   [[nodiscard]] Gap gap_for(Run* host, const Anchor& anchor, Dot dot) noexcept;
@@ -95,6 +103,9 @@ class Sequence {
   std::set<std::pair<Dot, Dot>> loose_;
   /// The first dots of those that are loose because of a cycle.
   std::set<Dot> cut_;
+  /// The run that `seek` found, and the shown items before it.
+  Run* sought_ = nullptr;
+  std::uint64_t sought_at_ = 0;
   std::uint64_t reorderings_ = 0;
   bool is_text_;
 };

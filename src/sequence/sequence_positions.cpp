@@ -15,10 +15,21 @@ bool Sequence::precedes(const Slice& left, const Slice& right) noexcept {
 }
 
 Slice Sequence::at(std::uint64_t index) const noexcept {
+  if (sought_ != nullptr && index - sought_at_ < sought_->extent.items) {
+    return {sought_, {sought_->first() + (index - sought_at_), sought_->extent.items - (index - sought_at_)}};
+  }
   const auto [leaf, before] = order_.find(index, &Extent::items);
   auto* const run = static_cast<Run*>(leaf);
   const std::uint64_t skipped = index - before.items;
   return {run, {run->first() + skipped, run->items.dots.length - skipped}};
+}
+
+Slice Sequence::seek(std::uint64_t index) noexcept {
+  const Slice slice = at(index);
+  sought_ = slice.run;
+  sought_at_ = index - (slice.dots.first.counter - slice.run->first().counter);
+  index_.remember(*slice.run);
+  return slice;
 }
 
 Extent Sequence::extent_before(const Run& run, Dot dot) noexcept {

@@ -11,10 +11,16 @@ bool Sequence::can_absorb(const Run& run, const Items& items, bool shown) const 
          (items.text.empty() || run.items.dots.length + items.dots.length <= longest_text_run);
 }
 
-void Sequence::measure(Run& run) const noexcept {
-  const std::uint64_t count = run.shown ? run.items.dots.length : 0;
-  const bool ascii = run.items.text.size() == count;
-  OrderTree::resize(run, is_text_ && !ascii ? Extent::of(run.items.text) : Extent{count, count, count});
+/// Of items that are shown.
+Extent Sequence::extent_of(const Items& items) noexcept {
+  const std::uint64_t count = items.dots.length;
+  return items.text.size() > count ? Extent::of(items.text) : Extent{count, count, count};
+}
+
+void Sequence::measure(Run& run) noexcept {
+  const Extent change = (run.shown ? extent_of(run.items) : Extent{}) - run.extent;
+  if (change.items != 0 && &run != sought_) sought_ = nullptr;
+  OrderTree::grow_by(run, change);
 }
 
 /// Returns the new run, which starts at `at` and is the right child of what is left of `run`.
@@ -39,12 +45,18 @@ Run& Sequence::split(Run& run, Dot at) {
   return tail;
 }
 
+/// Whether `tail`, which stands next, goes on from `run`, and nothing else hangs where they meet.
+bool Sequence::is_sole_heir(const Run& run, const Run& tail) const noexcept {
+  const DotRange dots = run.items.dots;
+  if (tail.loose || tail.opens == 0 || tail.first() != dots.end() || tail.anchor() != Anchor{dots.last()}) return false;
+  const auto sibling = std::next(by_anchor_.iterator_to(tail));
+  return sibling == by_anchor_.end() || sibling->anchor() != tail.anchor();
+}
+
 /// The inverse of `split`, where it applies.
 void Sequence::absorb_next(Run* run) {
   Run* const tail = run != nullptr ? next(*run) : nullptr;
-  if (tail == nullptr || tail->loose || tail->opens == 0 || !can_absorb(*run, tail->items, tail->shown)) return;
-  const auto sibling = std::next(by_anchor_.iterator_to(*tail));
-  if (sibling != by_anchor_.end() && sibling->anchor() == tail->anchor()) return;
+  if (tail == nullptr || !can_absorb(*run, tail->items, tail->shown) || !is_sole_heir(*run, *tail)) return;
   run->items.text += tail->items.text;
   run->items.dots.length += tail->items.dots.length;
   if (tail->closes > 0) {
@@ -57,6 +69,7 @@ void Sequence::absorb_next(Run* run) {
 }
 
 void Sequence::destroy(Run& run) noexcept {
+  sought_ = nullptr;
   if (run.loose) {
     loose_.erase({run.items.anchor.parent, run.first()});
     cut_.erase(run.first());
@@ -73,6 +86,7 @@ void Sequence::clear() noexcept {
     delete run;
   });
   order_.clear();
+  sought_ = nullptr;
   loose_.clear();
   cut_.clear();
 }
@@ -96,10 +110,34 @@ void Sequence::change_runs(DotRange dots, const Change& change) {
   }
 }
 
+/// Hollows items at one end of a run by moving its border with a hollow one, if it has one there. That is what a held
+/// backspace or delete key does, and it changes no tree.
+bool Sequence::hand_to_hollow(DotRange dots) {
+  Run& run = *index_.find(dots.first);
+  const bool at_start = dots.first == run.first();
+  if (dots.length >= run.items.dots.length || (!at_start && dots.end() != run.items.dots.end())) return false;
+  auto* const hollow = static_cast<Run*>(at_start ? OrderTree::previous(run) : OrderTree::next(run));
+  if (hollow == nullptr || !hollow->items.hollow || hollow->shown || run.items.hollow) return false;
+  Run& left = at_start ? *hollow : run;
+  Run& right = at_start ? run : *hollow;
+  if (!is_sole_heir(left, right)) return false;
+
+  std::string& text = run.items.text;
+  const std::size_t bytes = Slice{&run, dots}.text().size();
+  text.erase(at_start ? 0 : text.size() - bytes, bytes);
+  run.items.dots.length -= dots.length;
+  hollow->items.dots.length += dots.length;
+  right.items.dots.first = left.items.dots.end();
+  right.items.anchor.parent = left.items.dots.last();
+  measure(run);
+  index_.remember(*hollow);
+  return true;
+}
+
 void Sequence::hollow(DotRange dots) {
+  if (hand_to_hollow(dots)) return;
   change_runs(dots, [&](Run& run) {
-    // A list element stays at its first place, hollow or not, until `show` says otherwise.
-    run.shown = run.shown && !is_text_ && !run.items.element;
+    run.shown = false;
     run.items.hollow = true;
     run.items.element = {};
     std::string().swap(run.items.text);

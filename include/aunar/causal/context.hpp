@@ -5,6 +5,7 @@
 #include <aunar/function_ref.hpp>
 #include <aunar/limits.hpp>
 
+#include <array>
 #include <set>
 #include <span>
 #include <vector>
@@ -47,7 +48,7 @@ class Context {
   [[nodiscard]] auto begin() const noexcept { return ranges_.begin(); }
   [[nodiscard]] auto end() const noexcept { return ranges_.end(); }
   [[nodiscard]] bool empty() const noexcept { return ranges_.empty(); }
-  bool operator==(const Context&) const = default;
+  bool operator==(const Context& other) const { return ranges_ == other.ranges_; }
 
   /// As a part of a larger encoding.
   void write(ByteWriter& out) const;
@@ -57,12 +58,27 @@ class Context {
   [[nodiscard]] static Context decode(ByteView bytes, const Limits& limits = {});
 
  private:
+  /// For each lane, the range that grew last, if it ends its writer's dots there. A writer's next dots go on from it,
+  /// with no search. These are forgotten on any copy or move.
+  struct Tips : std::array<const DotRange*, counter_limit / detail::lane_size> {
+    Tips() noexcept : array{} {}
+    Tips(const Tips& /*other*/) noexcept : Tips() {}
+    Tips(Tips&& other) noexcept : Tips() { other.fill(nullptr); }
+    Tips& operator=(Tips /*other*/) noexcept {
+      fill(nullptr);
+      return *this;
+    }
+  };
+
+  [[nodiscard]] bool extends_tip(DotRange range) const noexcept;
+  void find_tips(DotRange range) noexcept;
   [[nodiscard]] Ranges::iterator first_touching(DotRange range) const noexcept;
   void widen(Ranges::iterator touching, DotRange range) noexcept;
   template <class Sorted>
   void insert_all(const Sorted& ranges);
 
   Ranges ranges_;
+  Tips tips_;
 };
 
 }  // namespace aunar

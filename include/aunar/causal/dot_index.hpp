@@ -18,50 +18,54 @@ class DotIndex {
  public:
   [[nodiscard]] const T* find(Dot dot) const noexcept {
     if (empty()) return nullptr;
-    const auto& pages = book_for(books_, dot)->pages;
+    const auto& pages = book_for(*this, dot)->pages;
     const auto page = first_page_from(pages, dot);
     return page != pages.end() && page->holds(dot) ? &*(page->values.begin() + page->rank(dot)) : nullptr;
   }
 
-  /// Adds `dot` or replaces its value. Changes nothing if it throws.
-  void assign(Dot dot, T value) {
+  /// Adds `dot` or replaces its value, and says whether it is new. Changes nothing if it throws.
+  bool assign(Dot dot, T value) {
     if (empty()) {
       Book book;
-      book.pages.push_back(Page::of(dot, std::move(value)));
-      return books_.push_back(std::move(book));
+      book.pages.push_back(Page::of(dot, std::move(value), 1));
+      books_.push_back(std::move(book));
+      return true;
     }
-    auto book = book_for(books_, dot);
+    const auto book = book_for(*this, dot);
+    recent_ = static_cast<std::size_t>(book - books_.begin());
+    const auto page = first_page_from(book->pages, dot);
+    if (page != book->pages.end() && page->first == page_of(dot)) return page->assign(dot, std::move(value));
     if (book->pages.size() == book_size) {
       split(book);
-      book = book_for(books_, dot);
+      return assign(dot, std::move(value));
     }
-    const auto page = first_page_from(book->pages, dot);
-    if (page == book->pages.end() || page->first != page_of(dot)) {
-      book->pages.insert(page, Page::of(dot, std::move(value)));
-    } else if (page->holds(dot)) {
-      *(page->values.begin() + page->rank(dot)) = std::move(value);
-    } else {
-      page->values.insert(page->values.begin() + page->rank(dot), std::move(value));
-      page->present |= bit_of(dot);
-    }
+    // A page is likely to get as many dots as the one just before it.
+    const bool follows = page != book->pages.begin() && std::prev(page)->first + page_size == page_of(dot);
+    book->pages.insert(page, Page::of(dot, std::move(value), follows ? std::prev(page)->values.size() : 1));
+    return true;
   }
 
   void erase(Dot dot) noexcept {
     if (empty()) return;
-    const auto book = book_for(books_, dot);
+    const auto book = book_for(*this, dot);
     const auto page = first_page_from(book->pages, dot);
     if (page == book->pages.end() || !page->holds(dot)) return;
     page->values.erase(page->values.begin() + page->rank(dot));
     page->present &= ~bit_of(dot);
-    if (page->present == 0) book->pages.erase(page);
+    if (page->present != 0) return;
+    book->pages.erase(page);
     if (book->pages.empty()) books_.erase(book);
   }
 
   /// Calls `visit(dot, value)` in order for the entries in `range`, however long it is. It must not change the index.
   template <class Visit>
   void each_in(DotRange range, Visit&& visit) const {
+    if (range.length == 1) {
+      if (const T* const value = find(range.first)) visit(range.first, *value);
+      return;
+    }
     if (empty()) return;
-    for (auto book = book_for(books_, range.first); book != books_.end(); ++book) {
+    for (auto book = book_for(*this, range.first); book != books_.end(); ++book) {
       for (auto page = first_page_from(book->pages, range.first); page != book->pages.end(); ++page) {
         if (page->first >= range.end()) return;
         std::uint64_t wanted = page->present;
@@ -80,6 +84,14 @@ class DotIndex {
     }
   }
 
+  /// O(pages).
+  [[nodiscard]] std::size_t size() const noexcept {
+    std::size_t entries = 0;
+    for (const Book& book : books_) {
+      for (const Page& page : book.pages) entries += page.values.size();
+    }
+    return entries;
+  }
   [[nodiscard]] bool empty() const noexcept { return books_.empty(); }
   /// O(n). Equal indexes have equal pages, though not always in the same books.
   bool operator==(const DotIndex& other) const {
@@ -104,10 +116,24 @@ class DotIndex {
     std::uint64_t present = 0;
     std::vector<T> values;
 
-    static Page of(Dot dot, T value) {
+    static Page of(Dot dot, T value, std::size_t room) {
       Page page{page_of(dot), bit_of(dot), {}};
+      page.values.reserve(std::bit_ceil(room));
       page.values.push_back(std::move(value));
       return page;
+    }
+    bool assign(Dot dot, T value) {
+      if (holds(dot)) {
+        *(values.begin() + rank(dot)) = std::move(value);
+        return false;
+      }
+      if (bit_of(dot) > present) {
+        values.push_back(std::move(value));
+      } else {
+        values.insert(values.begin() + rank(dot), std::move(value));
+      }
+      present |= bit_of(dot);
+      return true;
     }
     [[nodiscard]] bool holds(Dot dot) const noexcept { return first == page_of(dot) && (present & bit_of(dot)) != 0; }
     [[nodiscard]] std::ptrdiff_t rank(Dot dot) const noexcept { return std::popcount(present & (bit_of(dot) - 1)); }
@@ -130,10 +156,23 @@ class DotIndex {
 
   static Dot page_of(Dot dot) noexcept { return {dot.writer, dot.counter - (dot.counter % page_size)}; }
   static std::uint64_t bit_of(Dot dot) noexcept { return std::uint64_t{1} << (dot.counter % page_size); }
-  static auto book_for(auto& books, Dot dot) noexcept {
-    return std::ranges::upper_bound(books.begin() + 1, books.end(), dot, {}, &Book::from) - 1;
+  static auto book_for(auto& index, Dot dot) noexcept {
+    const auto first = index.books_.begin();
+    const auto end = index.books_.end();
+    if (index.recent_ < index.books_.size()) {
+      const auto recent = first + static_cast<std::ptrdiff_t>(index.recent_);
+      if ((recent == first || recent->from <= dot) && (recent + 1 == end || dot < recent[1].from)) return recent;
+    }
+    return std::ranges::upper_bound(first + 1, end, dot, {}, &Book::from) - 1;
   }
+  /// Where no page is missing between `dot` and the book's last, this needs no search.
   static auto first_page_from(auto& pages, Dot dot) noexcept {
+    const Dot last = pages.back().first;
+    const std::uint64_t back = (last.counter / page_size) - (dot.counter / page_size);
+    if (back < pages.size()) {
+      const auto guess = pages.end() - 1 - static_cast<std::ptrdiff_t>(back);
+      if (guess->first == page_of(dot)) return guess;
+    }
     return std::ranges::lower_bound(pages, page_of(dot), {}, &Page::first);
   }
 
@@ -147,6 +186,8 @@ class DotIndex {
   }
 
   std::vector<Book> books_;
+  /// The book that was last written to: a guess, which may be out of date.
+  std::size_t recent_ = 0;
 };
 
 }  // namespace aunar::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -20,7 +21,7 @@ using ByteView = std::span<const std::byte>;
 /// Appends numbers and strings to a buffer. `ByteReader` reads them back.
 class ByteWriter {
  public:
-  void byte(std::uint8_t value) { bytes_.push_back(std::byte{value}); }
+  void byte(std::uint8_t value) { *extend(1) = std::byte{value}; }
   /// Seven bits a byte, lowest first (LEB128).
   void varint(std::uint64_t value) {
     for (; value >= 0x80; value >>= 7) byte(static_cast<std::uint8_t>(value | 0x80));
@@ -33,7 +34,9 @@ class ByteWriter {
   /// Eight bytes, lowest first.
   void fixed64(std::uint64_t value);
   /// The bytes alone.
-  void raw(ByteView bytes);
+  void raw(ByteView bytes) {
+    if (!bytes.empty()) std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
+  }
   /// A length, then the bytes.
   void sized(ByteView bytes) {
     varint(bytes.size());
@@ -41,14 +44,25 @@ class ByteWriter {
   }
   void string(std::string_view text) { sized(as_bytes(text)); }
 
-  void reserve(std::size_t size) { bytes_.reserve(size); }
-  void clear() noexcept { bytes_.clear(); }
-  [[nodiscard]] std::size_t size() const noexcept { return bytes_.size(); }
-  [[nodiscard]] ByteView view() const noexcept { return bytes_; }
-  [[nodiscard]] Bytes take() && noexcept { return std::move(bytes_); }
+  void reserve(std::size_t size) { room_.reserve(size); }
+  void clear() noexcept { size_ = 0; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] ByteView view() const noexcept { return {room_.data(), size_}; }
+  [[nodiscard]] Bytes take() && noexcept {
+    room_.resize(std::exchange(size_, 0));
+    return std::move(room_);
+  }
 
  private:
-  Bytes bytes_;
+  std::byte* extend(std::size_t count) {
+    if (size_ + count > room_.size()) make_room(count);
+    return room_.data() + std::exchange(size_, size_ + count);
+  }
+  void make_room(std::size_t count);
+
+  /// The first `size_` bytes have been written.
+  Bytes room_;
+  std::size_t size_ = 0;
 };
 
 /// Reads what `ByteWriter` wrote, from bytes that it does not own. Each call throws `Error` (damaged), with the

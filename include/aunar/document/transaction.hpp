@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace aunar {
@@ -32,6 +33,13 @@ class Transaction {
 
   /// Replaces all that this replica holds at and under `path`. Objects become maps, and arrays lists.
   void set(std::string_view path, Json value, Syntax syntax = Syntax::plain);
+  /// The same for a string, with no `Json` made on the way.
+  template <class String>
+    requires(std::is_convertible_v<const String&, std::string_view> && !std::is_same_v<String, Json> &&
+             !std::is_null_pointer_v<String>)
+  void set(std::string_view path, const String& value) {
+    set_string(path, value);
+  }
   /// Replaces only what the token's read saw. A value that has arrived since stays, as a conflict.
   void set(const Token& token, Json value, Syntax syntax = Syntax::plain);
   /// Edits what the token's read saw, only where `value` differs, and joins the result. O(what it saw).
@@ -87,6 +95,8 @@ class Transaction {
  private:
   friend struct detail::Access;
   explicit Transaction(detail::Editor& editor) noexcept : editor_(editor) {}
+  void set_string(std::string_view path, std::string_view value);
+
   detail::Editor& editor_;
 };
 
