@@ -8,3 +8,11 @@ aunar_library(core codec lattice causal types sequence document sync)
 target_link_libraries(aunar_core
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE Boost::headers PkgConfig::sodium PkgConfig::xxhash PkgConfig::zstd)
+
+# An edit passes through many small functions of four layers. Compiled as one unit, they inline into each other.
+set_target_properties(aunar_core PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources aunar_core SOURCES)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP rest)
+list(FILTER sources INCLUDE REGEX "/src/(codec|causal|sequence|document)/[^/]*$")
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP document)
+target_compile_options(aunar_core PRIVATE $<$<CONFIG:Release>:-O3>)

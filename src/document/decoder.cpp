@@ -153,7 +153,8 @@ class Decoder {
     if (frame.next_element && last_span_.continues_with(items)) fail("runs are not maximal");
     if (!frame.next_element) frame.next_element = first;
     budget_.spend(sizeof(Facts::Span));
-    std::tie(last_span_.dots, last_span_.hollow, last_span_.element) = std::tie(items.dots, items.hollow, items.element);
+    std::tie(last_span_.dots, last_span_.hollow, last_span_.element) =
+        std::tie(items.dots, items.hollow, items.element);
     sink_.add_span(frame.location, std::move(items));
   }
 

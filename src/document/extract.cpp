@@ -73,14 +73,16 @@ class Selection {
   void add_points(const Ranges& dots) {
     for (const DotRange& range : dots) {
       if (in_lane(range, Lane::places) || in_lane(range, Lane::removals)) continue;
-      state_.points().each_in(range, [&](Dot dot, const Node* node) { picks_.emplace_back(Slice{nullptr, {dot}}, node); });
+      state_.points().each_in(range,
+                              [&](Dot dot, const Node* node) { picks_.emplace_back(Slice{nullptr, {dot}}, node); });
     }
   }
 
   void add_items(const Ranges& dots) {
     for (const DotRange& range : dots) {
       if (in_lane(range, Lane::facts) || in_lane(range, Lane::removals)) continue;
-      state_.runs().each_in(range, [&](const Slice& slice) { picks_.emplace_back(slice, &Places::of(*slice.run).node); });
+      state_.runs().each_in(range,
+                            [&](const Slice& slice) { picks_.emplace_back(slice, &Places::of(*slice.run).node); });
     }
   }
 

@@ -71,7 +71,9 @@ class Operation {
     return member(name).get_ref<const std::string&>();
   }
   std::size_t count(const char* name) const {
-    if (!fits_counter(member(name)) || member(name) < 0) refuse("\"" + std::string(name) + "\" must be 0 or more");
+    if (!fits_counter(member(name)) || member(name) < 0) {
+      refuse("\"" + std::string(name) + "\" must be a whole number, 0 or more, with no quotes or decimal point");
+    }
     return member(name).get<std::size_t>();
   }
 
