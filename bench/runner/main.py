@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 import programs
-from docs import write_docs
 from measure import run_workload
+from page import write_docs
 from results import AUNAR, PEERS, Results
 from table import table
 

@@ -25,7 +25,13 @@ def run_process(words: list[str], cpu_seconds: int) -> subprocess.CompletedProce
 
     environment = {**os.environ, "AUNAR_TEST_DATA": str(DATA)}
     return subprocess.run(
-        words, cwd=ROOT / "build", env=environment, preexec_fn=set_limits, stdout=subprocess.PIPE, text=True, check=False
+        words,
+        cwd=ROOT / "build",
+        env=environment,
+        preexec_fn=set_limits,
+        stdout=subprocess.PIPE,
+        text=True,
+        check=False,
     )
 
 

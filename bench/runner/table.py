@@ -13,7 +13,9 @@ def cell(row: Row, system: str) -> str:
 def workload_lines(workload: str, rows: list[Row]) -> list[str]:
     systems = [system for system in (AUNAR, *PEERS) if any(cell(row, system) for row in rows)]
     lines = [[workload, *systems, "lead" if any(row.lead() for row in rows) else "", "target"]]
-    lines += [[f"  {row.measure}", *(cell(row, system) for system in systems), row.lead(), row.verdict()] for row in rows]
+    lines += [
+        [f"  {row.measure}", *(cell(row, system) for system in systems), row.lead(), row.verdict()] for row in rows
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     sides = "<" + ">" * len(systems) + "<<"
     return [

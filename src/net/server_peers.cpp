@@ -24,7 +24,9 @@ ServerPeers::ServerPeers(const Store& store, const ServerOptions& options, std::
     link.on_status = [log, &peer, next = link.on_status](const LinkStatus& status) {
       const bool online = status.state != LinkState::offline;
       if (peer.online.exchange(online) != online && online) log("connected");
-      if (status.state == LinkState::synced || (online && status.error)) peer.stuck = status.error.has_value();
+      // A peer that is only out of reach may be back at any moment, and clients wait for it.
+      const bool stuck = status.error && (online || status.error->code() != ErrorCode::io);
+      if (stuck || status.state == LinkState::synced) peer.stuck = stuck;
       if (status.error) log(status.error->what());
       if (next) next(status);
     };

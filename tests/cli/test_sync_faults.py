@@ -28,7 +28,10 @@ class SyncFaults(ServerTest):
 
     def test_a_document_over_the_limit_is_named_and_the_others_sync(self):
         for way, (pushing, served) in enumerate(itertools.product([False, True], repeat=2)):
-            full, empty = self.init(f"full{way}.db", {"bulk": noise(3_000_000)}, "--doc", "big"), self.init(f"empty{way}.db")
+            full, empty = (
+                self.init(f"full{way}.db", {"bulk": noise(3_000_000)}, "--doc", "big"),
+                self.init(f"empty{way}.db"),
+            )
             for store, name in (full, "a"), (full, "z"), (empty, "back"):
                 self.aunar("set", store, "/n", 1, "--doc", name)
             limit = "--max-input", 100_000

@@ -70,4 +70,26 @@ TEST(DotIndex, VisitsJustTheDotsOfARange) {
   EXPECT_TRUE(index.empty());
 }
 
+TEST(Context, FindsEachWritersNextDotWhileTheyTakeTurns) {
+  std::mt19937_64 random(3);
+  Context context;
+  std::set<Dot> dots;
+  for (int step = 0; step < 3000; ++step) {
+    const Writer writer = step / 20 % 2;
+    const std::uint64_t lane = random() % 3 * detail::lane_size;
+    const auto after = dots.lower_bound({writer, lane + detail::lane_size});
+    const bool has_dot = after != dots.begin() && std::prev(after)->writer == writer;
+    const Dot next = has_dot ? *std::prev(after) + 1 : Dot{writer, 1};
+    ASSERT_EQ(context.next(writer, lane + detail::lane_size), next) << "step " << step;
+
+    // Mostly the next dot, sometimes one past a gap, and sometimes an old one.
+    Dot dot = std::max(next, Dot{writer, lane + 1}) + (random() % 8 == 0 ? 2 : 0);
+    if (random() % 8 == 0) dot.counter = lane + 1 + (random() % (dot.counter - lane));
+    const std::array ranges{DotRange{dot}};
+    random() % 8 == 0 ? context.insert(dot) : context.insert(ranges);
+    dots.insert(dot);
+  }
+  EXPECT_EQ(dots_of(context), dots);
+}
+
 }  // namespace

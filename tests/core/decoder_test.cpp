@@ -64,10 +64,12 @@ TEST(Decoder, WhatItAcceptsBehindAGoodChecksumIsAState) {
     for (auto changes = 1 + (random() % 2); changes > 0; --changes) {
       body[random() % body.size()] ^= static_cast<std::byte>(random() % 2 == 0 ? random() : 1U << (random() % 8));
     }
+    const Bytes bytes = detail::seal(detail::Format::document, body);
     Delta delta;
     try {
-      delta = Delta::decode(detail::seal(detail::Format::document, body));
+      delta = Delta::decode(bytes);
     } catch (const Error&) {
+      ASSERT_THROW(std::ignore = Document::load(bytes), Error);
       continue;
     }
     ++accepted;
@@ -75,8 +77,11 @@ TEST(Decoder, WhatItAcceptsBehindAGoodChecksumIsAState) {
     Document document;
     document.merge(delta);
     ASSERT_EQ(document.state(), delta);
-    std::ignore = document.to_json("", OnConflict::mark, Syntax::typed);
-    std::ignore = document.conflicts();
+    const Document loaded = Document::load(bytes);
+    ASSERT_EQ(loaded.state(), delta);
+    ASSERT_EQ(loaded.to_json("", OnConflict::mark, Syntax::typed),
+              document.to_json("", OnConflict::mark, Syntax::typed));
+    ASSERT_EQ(loaded.conflicts().size(), document.conflicts().size());
     try {
       document.merge(sample);
     } catch (const Error& error) {
@@ -85,6 +90,35 @@ TEST(Decoder, WhatItAcceptsBehindAGoodChecksumIsAState) {
     }
   }
   EXPECT_GT(accepted, 100);
+}
+
+TEST(Decoder, RefusesTwoFactsWithOneDot) {
+  Facts points;
+  points.context = {{{1, detail::lane_size + 1}}};
+  points.locations = {{0, make_step(StepKind::key, "a")}, {0, make_step(StepKind::key, "b")}};
+  const detail::Fact fact{points.context[0].first, detail::make_payload(detail::Tag::null)};
+  points.points = {{1, fact}, {2, fact}};
+  Facts spans = facts_in_a_text();
+  spans.locations.emplace_back(0, make_step(StepKind::list));
+  spans.spans = {{1, {{{1, 1}, 3}, {}, true}}, {2, {{{1, 3}, 2}, {}, true}}};
+  for (const Bytes& bytes : {points.encode(), spans.encode()}) {
+    EXPECT_TRUE(refuses(ErrorCode::damaged, "two facts have one dot", [&] { return Delta::decode(bytes); }));
+    EXPECT_TRUE(refuses(ErrorCode::damaged, "two facts have one dot", [&] { return Document::load(bytes); }));
+  }
+}
+
+TEST(Encoder, SortsManyKeysWhateverTheyShare) {
+  std::mt19937_64 random(4);
+  Document document;
+  Json expected;
+  for (int i = 0; i < 1000; ++i) {
+    std::string key(random() % 30, 'k');
+    for (auto letters = random() % 4; letters > 0; --letters) key += std::array{"a", "é", "\x01", "😀"}[random() % 4];
+    key.append(random() % 2, '\0');
+    document.change([&](Transaction& tx) { tx.set("/" + key, i); });
+    expected[key] = i;
+  }
+  EXPECT_EQ(Document::load(document.save()).to_json("", OnConflict::fail), expected);
 }
 
 TEST(Decoder, SaysWhenTheFormatIsNewer) {

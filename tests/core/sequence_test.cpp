@@ -28,8 +28,9 @@ class NaiveTree {
   [[nodiscard]] bool hangs_from_root(Dot dot) const {
     Dot at = items.at(dot).parent;
     if (!items.contains(at)) return true;
-    for (std::size_t steps = 0; steps < items.size() && items.contains(at) && at > dot; ++steps)
+    for (std::size_t steps = 0; steps < items.size() && items.contains(at) && at > dot; ++steps) {
       at = items.at(at).parent;
+    }
     return at == dot;
   }
 
@@ -93,6 +94,50 @@ TEST(Sequence, RunsThatArriveBackwardsBecomeOne) {
     sequence.add({{{7, counter}}, counter > 1 ? Anchor{{7, counter - 1}} : Anchor{}});
   }
   EXPECT_EQ(sequence.first()->items.dots, (DotRange{{7, 1}, 1000}));
+}
+
+TEST(Sequence, BuiltAllAtOnceItHasTheSameOrderAndTakesMoreEdits) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    std::mt19937_64 random(seed);
+    NaiveTree naive;
+    std::vector<Dot> known;
+    const auto new_items = [&] {
+      const Writer writer = 1 + (random() % 3);
+      const DotRange dots{{writer, known.size() + 1}, random() % 20 == 0 ? longest_text_run + 9 : 1 + (random() % 5)};
+      Anchor anchor;
+      if (!known.empty()) anchor = {known[random() % known.size()], random() % 2 == 0 ? Side::left : Side::right};
+      Items items{dots, anchor, false, std::string(dots.length, 'x')};
+      for (Dot dot = dots.first; dot < dots.end(); dot = dot + 1) {
+        naive.items[known.emplace_back(dot)] = std::exchange(anchor, {dot});
+      }
+      return items;
+    };
+    std::vector<Items> all(2 + (2 * seed));
+    std::ranges::generate(all, new_items);
+    std::ranges::sort(all, {}, [](const Items& items) { return items.dots.first; });
+
+    RunIndex index;
+    Sequence sequence(index, true);
+    sequence.add_all(all);
+    ASSERT_EQ(order_of(sequence), naive.order()) << "seed " << seed;
+    for (int more = 0; more < 20; ++more) sequence.add(new_items());
+    ASSERT_EQ(order_of(sequence), naive.order()) << "seed " << seed;
+    ASSERT_EQ(sequence.extent().items, known.size());
+  }
+}
+
+TEST(Sequence, AHeldDeleteOrBackspaceKeyLeavesOneHollowRun) {
+  RunIndex index;
+  Sequence sequence(index, true);
+  sequence.add({{{1, 1}, 8}, {}, false, "añbcd😀eé"});
+  for (const std::uint64_t counter : {4, 5, 3, 6, 2}) sequence.hollow({{1, counter}});
+  std::vector<Items> runs;
+  for (const detail::Run* run = sequence.first(); run != nullptr; run = Sequence::next(*run))
+    runs.push_back(run->items);
+  const std::vector<Items> expected{
+      {{{1, 1}}, {}, false, "a"}, {{{1, 2}, 5}, {{1, 1}}, true}, {{{1, 7}, 2}, {{1, 6}}, false, "eé"}};
+  EXPECT_EQ(runs, expected);
+  EXPECT_EQ(sequence.extent().utf8, 4U);
 }
 
 }  // namespace

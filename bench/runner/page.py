@@ -81,7 +81,9 @@ def markdown(results: Results, groups: dict[str, dict[str, Row]]) -> str:
             cells = (cell(row, system) for system in systems)
             lines.append(["" if index else title, label, *cells, row.lead(), row.verdict().replace("MISSED", "missed")])
     picture = f"![Each peer's figures over Aunar's]({CHART.name})"
-    return "\n".join(["", picture, "", textwrap.fill(about, 120), "", *(f"| {' | '.join(line)} |" for line in lines), "", ""])
+    return "\n".join(
+        ["", picture, "", textwrap.fill(about, 120), "", *(f"| {' | '.join(line)} |" for line in lines), "", ""]
+    )
 
 
 def write_docs(results: Results) -> None:
