@@ -52,12 +52,12 @@ template <class Work>
 }
 
 /// The processor time that `work` takes, which other programs on the machine disturb far less. It is for work that
-/// has one thread and waits for nothing.
+/// has one thread and waits for nothing. The process's own clock will not do: under a time limit it moves in ticks.
 template <class Work>
 [[nodiscard]] double cpu_seconds(Work&& work) {
   const auto now = [] {
     timespec time{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
   };
   const double start = now();

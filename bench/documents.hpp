@@ -23,8 +23,9 @@ inline std::vector<std::string> numbered(const std::string& prefix, std::size_t 
   return strings;
 }
 
-inline Delta set(Document& document, std::string_view path, Json value) {
-  return document.change([&](Transaction& tx) { tx.set(path, std::move(value)); });
+template <class Value>
+Delta set(Document& document, std::string_view path, Value&& value) {
+  return document.change([&](Transaction& tx) { tx.set(path, std::forward<Value>(value)); });
 }
 
 }  // namespace aunar::bench

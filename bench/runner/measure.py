@@ -62,7 +62,7 @@ def add_total_write_time(workload: str, system: str, figures: Figures) -> None:
     """The time of the edits on all of a workload's inputs, if the system got through those of each."""
     parts = [figures.get((f"{name}/write_seconds", system)) for name in inputs_of(workload)]
     if all(parts):
-        totals = list(map(sum, zip(*(part.samples for part in parts if part), strict=False)))
+        totals = [sum(times) for times in zip(*(part.samples for part in parts if part), strict=False)]
         figures["write_seconds", system] = Figure(workload, "write_seconds", system, totals)
 
 
