@@ -11,51 +11,56 @@ const Parameter path_parameter{"PATH", "a JSON Pointer, such as /todo/0/title"};
 const Parameter value_parameter{"VALUE", "JSON if it parses as JSON, else a string"};
 const Parameter string_parameter{"[--string]", "take VALUE as a string, whatever it looks like"};
 
+/// Runs an edit that keeps to the command's path, so that the rest of the document need not be loaded.
+void edit_at(const Arguments& arguments, FunctionRef<void(Transaction&, const std::string&)> edit) {
+  const std::string path = arguments.text("PATH", arguments.text("PATH/INDEX"));
+  change_document(arguments, [&](Transaction& tx) { edit(tx, path); }, path);
+}
+
 void run_set(const Arguments& arguments) {
   arguments.at_most_one_of({"--latest", "--typed"});
   Json value = value_of(arguments);
-  change_document(arguments, [&](Transaction& tx) {
+  edit_at(arguments, [&](Transaction& tx, const std::string& path) {
     if (arguments.has("--latest")) {
-      tx.set_latest(arguments.text("PATH"), value);
+      tx.set_latest(path, value);
     } else {
-      tx.set(arguments.text("PATH"), std::move(value), syntax_of(arguments));
+      tx.set(path, std::move(value), syntax_of(arguments));
     }
   });
 }
 
 void run_remove(const Arguments& arguments) {
-  change_document(arguments, [&](Transaction& tx) { tx.remove(arguments.text("PATH")); });
+  edit_at(arguments, [&](Transaction& tx, const std::string& path) { tx.remove(path); });
 }
 
 void run_incr(const Arguments& arguments) {
   const std::int64_t amount = arguments.integer("N", 1);
-  change_document(arguments, [&](Transaction& tx) { tx.increment(arguments.text("PATH"), amount); });
+  edit_at(arguments, [&](Transaction& tx, const std::string& path) { tx.increment(path, amount); });
 }
 
 void run_reset(const Arguments& arguments) {
-  change_document(arguments, [&](Transaction& tx) { tx.reset(arguments.text("PATH")); });
+  edit_at(arguments, [&](Transaction& tx, const std::string& path) { tx.reset(path); });
 }
 
 void run_add(const Arguments& arguments) {
   const Json member = value_of(arguments);
-  change_document(arguments, [&](Transaction& tx) { tx.add(arguments.text("PATH"), member); });
+  edit_at(arguments, [&](Transaction& tx, const std::string& path) { tx.add(path, member); });
 }
 
 void run_discard(const Arguments& arguments) {
   const Json member = value_of(arguments);
-  change_document(arguments, [&](Transaction& tx) { tx.discard(arguments.text("PATH"), member); });
+  edit_at(arguments, [&](Transaction& tx, const std::string& path) { tx.discard(path, member); });
 }
 
 void run_insert(const Arguments& arguments) {
   Json value = value_of(arguments);
-  change_document(arguments, [&](Transaction& tx) {
-    tx.insert(arguments.text("PATH/INDEX"), std::move(value), syntax_of(arguments));
-  });
+  edit_at(arguments,
+          [&](Transaction& tx, const std::string& path) { tx.insert(path, std::move(value), syntax_of(arguments)); });
 }
 
 void run_move(const Arguments& arguments) {
   const std::size_t to = arguments.natural("TO");
-  change_document(arguments, [&](Transaction& tx) { tx.move(arguments.text("PATH/INDEX"), to); });
+  edit_at(arguments, [&](Transaction& tx, const std::string& path) { tx.move(path, to); });
 }
 
 void run_splice(const Arguments& arguments) {
@@ -63,8 +68,8 @@ void run_splice(const Arguments& arguments) {
   const std::size_t deleted = arguments.natural("DELETE");
   const auto unit = arguments.choice<Unit>(
       "--unit", {{"code-points", Unit::code_points}, {"utf8", Unit::utf8}, {"utf16", Unit::utf16}});
-  change_document(arguments, [&](Transaction& tx) {
-    tx.splice(arguments.text("PATH"), at, deleted, arguments.text("TEXT"), unit);
+  edit_at(arguments, [&](Transaction& tx, const std::string& path) {
+    tx.splice(path, at, deleted, arguments.text("TEXT"), unit);
   });
 }
 

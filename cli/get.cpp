@@ -14,7 +14,7 @@ void run_get(const Arguments& arguments) {
   const Store store = open_store(arguments, OpenMode::read_only);
 
   std::size_t conflicts = 0;
-  const Json json = store.document(document_name(arguments)).view([&](const Document& document) {
+  const Json json = store.document(document_name(arguments)).view_at(path, [&](const Document& document) {
     conflicts = document.conflicts(path).size();
     try {
       return document.to_json(path, policy, syntax_of(arguments));

@@ -51,9 +51,9 @@ void note_unknown_documents(const Arguments& arguments, const Store& store) {
   }
 }
 
-void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit) {
+void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit, std::string_view path) {
   const Progress progress("Writing " + arguments.text("STORE"));
-  open_store(arguments).document(document_name(arguments)).change(edit);
+  open_store(arguments).document(document_name(arguments)).change_at(path, edit);
 }
 
 std::string conflicts_hint(const Arguments& arguments, const std::string& document, std::size_t count) {

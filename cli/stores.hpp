@@ -29,8 +29,8 @@ inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose
 /// Warns of each --doc, or a --prefix, that chooses no document of `store`.
 void note_unknown_documents(const Arguments& arguments, const Store& store);
 
-/// Runs `edit` as one transaction on the document that STORE and --doc name.
-void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit);
+/// Runs `edit` as one transaction on the document that STORE and --doc name. It keeps to `path`.
+void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit, std::string_view path = "");
 
 /// Words that say how many conflicts a document of STORE has open, and how to list them.
 [[nodiscard]] std::string conflicts_hint(const Arguments& arguments, const std::string& document, std::size_t count);

@@ -9,10 +9,15 @@ target_link_libraries(aunar_core
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE Boost::headers PkgConfig::sodium PkgConfig::xxhash PkgConfig::zstd)
 
-# An edit passes through many small functions of four layers. Compiled as one unit, they inline into each other.
+# An edit passes through many small functions of four layers. Compiled as one unit, they inline into each other,
+# once g++ is let grow that unit as far as it takes.
 set_target_properties(aunar_core PROPERTIES UNITY_BUILD_MODE GROUP)
 get_target_property(sources aunar_core SOURCES)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP rest)
 list(FILTER sources INCLUDE REGEX "/src/(codec|causal|sequence|document)/[^/]*$")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP document)
 target_compile_options(aunar_core PRIVATE $<$<CONFIG:Release>:-O3>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  # g++ 12 then warns falsely inside std::string (its bug 105329).
+  target_compile_options(aunar_core PRIVATE --param=inline-unit-growth=200 --param=max-inline-insns-auto=60 -Wno-restrict)
+endif()

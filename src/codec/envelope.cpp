@@ -46,21 +46,19 @@ bool compress_into(Bytes& out, std::span<const ByteView> sections, std::size_t s
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!context) throw std::bad_alloc();
   ZSTD_CCtx_setPledgedSrcSize(context.get(), size);
-  const std::size_t start = out.size();
-  out.resize(start + size - 1);
-  ZSTD_outBuffer output{out.data(), out.size(), start};
+  // Memory that is never written to costs nothing, and most of this is not.
+  const auto room = std::make_unique_for_overwrite<std::byte[]>(size - 1);  // NOLINT(modernize-avoid-c-arrays)
+  ZSTD_outBuffer output{room.get(), size - 1, 0};
   for (std::size_t i = 0; i < sections.size(); ++i) {
     ZSTD_inBuffer input{sections[i].data(), sections[i].size(), 0};
     const auto between = input.size >= least_worth_a_block ? ZSTD_e_flush : ZSTD_e_continue;
     const auto directive = i + 1 == sections.size() ? ZSTD_e_end : between;
     const std::size_t left = ZSTD_compressStream2(context.get(), &output, &input, directive);
     if (ZSTD_isError(left) != 0) throw std::bad_alloc();
-    if (input.pos < input.size || (directive != ZSTD_e_continue && left != 0)) {
-      out.resize(start);
-      return false;
-    }
+    if (input.pos < input.size || (directive != ZSTD_e_continue && left != 0)) return false;
   }
-  out.resize(output.pos);
+  out.reserve(out.size() + output.pos + checksum_size);
+  out.insert(out.end(), room.get(), room.get() + output.pos);
   return true;
 }
 
@@ -88,16 +86,17 @@ Bytes seal(Format format, std::span<const ByteView> sections) {
   std::size_t size = 0;
   for (const ByteView section : sections) size += section.size();
   Bytes out;
-  out.reserve(1 + size + checksum_size);
+  out.reserve(1 + std::min(size, least_worth_compressing) + checksum_size);
   out.push_back(static_cast<std::byte>(static_cast<unsigned>(format) << 4 | format_version));
   if (size >= least_worth_compressing && compress_into(out, sections, size)) {
     out[0] |= std::byte{compressed_flag};
   } else {
+    out.reserve(1 + size + checksum_size);
     for (const ByteView section : sections) out.insert(out.end(), section.begin(), section.end());
   }
   const auto checksum = checksum_of(out);
   out.insert(out.end(), checksum.begin(), checksum.end());
-  return out.size() < size / 2 ? Bytes(out) : std::move(out);
+  return out;
 }
 
 std::optional<Format> claimed_format(ByteView sealed) noexcept {

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "codec/utf8.hpp"
-#include "document/loader.hpp"
+#include "document/part.hpp"
 #include "document/value.hpp"
 #include "document/wire.hpp"
 
@@ -239,11 +239,16 @@ void Facts::decode(ByteView bytes, const Limits& limits) {
   if (Ranges dots = held(); !normalize(dots)) refuse_repeated_dot();
 }
 
-void Loader::load(State& state, ByteView bytes, const Limits& limits) {
+void Loader::load(State& state, ByteView bytes, const Limits& limits, const Pointer* path) {
   const Unsealed envelope(Format::document, bytes, limits);
   Loader loader(state);
   Ranges context;
-  Decoder(envelope.body(), limits, context, loader, &state.root()).decode();
+  if (path == nullptr) {
+    Decoder(envelope.body(), limits, context, loader, &state.root()).decode();
+  } else {
+    PartFilter filter(loader, state.root(), *path);
+    Decoder(envelope.body(), limits, context, filter, std::size_t{0}).decode();
+  }
   if (!loader.finish(context)) refuse_repeated_dot();
 }
 

@@ -42,14 +42,12 @@ class Walker {
  public:
   Walker(const State& state, Sink& sink) : sink_(sink) {
     std::vector<Slice>* slices = nullptr;
-    state.runs().each([&](Run& run) {
+    for (const Run& run : state.runs()) {
       if (slices == nullptr || slices->back().run->sequence != run.sequence) slices = &slices_[run.sequence];
-      slices->push_back({&run, run.items.dots});
-    });
-    walk({state.root()});
+      slices->push_back({const_cast<Run*>(&run), run.items.dots});
+    }
   }
 
- private:
   void walk(Visit visit) {
     const Node& node = visit.node;
     for (const Fact& fact : node.facts()) sink_.add_point(visit.locate(sink_), fact);
@@ -60,10 +58,18 @@ class Walker {
     node.containers().each_in_order(walk_child);
   }
 
+ private:
   Sink& sink_;
   /// Each sequence's runs, in order of dot.
   boost::unordered_flat_map<const Sequence*, std::vector<Slice>> slices_;
 };
+
+/// Adds the steps from the root to a node, to facts that have no location yet.
+std::uint32_t write_chain(const Node& node, Facts& out) {
+  const Node* const parent = node.parent();
+  if (parent == nullptr) return 0;
+  return out.add_location(parent->parent() != nullptr ? write_chain(*parent, out) : 0, node.step());
+}
 
 /// Chosen facts, and the steps that lead to them. Each kind of fact is chosen in order of dot.
 class Selection {
@@ -101,12 +107,6 @@ class Selection {
   };
   using Edge = std::pair<const Node*, const Node*>;
   using Edges = SmallVector<Edge, 8>;
-
-  static std::uint32_t write_chain(const Node& node, Facts& out) {
-    const Node* const parent = node.parent();
-    if (parent == nullptr) return 0;
-    return out.add_location(parent->parent() != nullptr ? write_chain(*parent, out) : 0, node.step());
-  }
 
   static void write_picks(const Node& node, const auto& picks, std::uint32_t location, Facts& out) {
     if (node.has_places()) return add_slices(out, location, picks);
@@ -147,6 +147,28 @@ class Selection {
   SmallVector<Pick, 4> picks_;
 };
 
+// The two commonest changes, whose facts need not be looked up or sorted. Each says whether the open change is one.
+
+bool write_lone_value(const State& state, const Ranges& added, Facts& out) {
+  if (state.touched().size() != 1 || !state.touched()[0]->is_plain()) return false;
+  const Node& node = *state.touched()[0];
+  for (const Fact& fact : node.facts()) {
+    const auto holds_it = [&](const DotRange& dots) { return dots.contains(fact.dot); };
+    if (std::ranges::any_of(added, holds_it)) out.add_point(write_chain(node, out), fact);
+  }
+  return true;
+}
+
+bool write_lone_keystroke(const State& state, Facts& out) {
+  if (state.journal().entries.size() != 1) return false;
+  const Journal::Entry& entry = state.journal().entries[0];
+  if (entry.node == nullptr || entry.node->kind() != StepKind::text) return false;
+  const Slice slice{state.runs().find(entry.dots.first), entry.dots};
+  if (slice.run == nullptr || !slice.run->items.dots.contains(entry.dots.last())) return false;
+  out.add_span(write_chain(*entry.node, out), slice.items());
+  return true;
+}
+
 }  // namespace
 
 void extract(const State& state, Ranges dots, Facts& out) {
@@ -164,6 +186,7 @@ void extract_change(const State& state, const Ranges& added, Facts& out) {
   const bool lost = !out.context.empty();
   for (const DotRange& dots : added) out.context.emplace_back(dots);
   if (lost) normalize(out.context);
+  if (write_lone_value(state, added, out) || write_lone_keystroke(state, out)) return;
   Selection selection(state);
   selection.add_points(added);
   selection.add_items(out.context);
@@ -176,18 +199,19 @@ void extract_all(const State& state, Ranges context, Facts& out) {
   const std::size_t points = state.points().size();
   out.points.reserve(points);
   out.locations.reserve(points + (points / 4));
-  Walker(state, out);
+  Walker(state, out).walk({state.root()});
 }
 
 Bytes encode_all(const State& state, const Ranges& context) {
-  const std::size_t points = state.points().size();
-  if (points <= wire::most_entries_in_one_stream) {
-    Facts facts;
-    extract_all(state, context, facts);
-    return facts.encode();
+  std::size_t entries = state.points().size();
+  const Run* before = nullptr;
+  for (const Run& run : state.runs()) {
+    if (entries > wire::most_entries_in_one_stream) break;
+    if (before == nullptr || before->sequence != run.sequence || !before->items.continues_with(run.items)) ++entries;
+    before = &run;
   }
-  Encoder encoder(context, points);
-  Walker(state, encoder);
+  Encoder encoder(context, entries);
+  Walker(state, encoder).walk({state.root()});
   return encoder.finish();
 }
 

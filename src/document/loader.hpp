@@ -1,5 +1,6 @@
 #pragma once
 
+#include "document/pointer.hpp"
 #include "document/state.hpp"
 
 namespace aunar::detail {
@@ -8,12 +9,12 @@ namespace aunar::detail {
 /// walk as `Facts` does. After any throw the state is to be discarded.
 class Loader {
  public:
-  /// Checks all that `Delta::decode` does.
-  static void load(State& state, ByteView bytes, const Limits& limits);
+  /// Checks all that `Delta::decode` does. With a path, it loads a part: see part.hpp.
+  static void load(State& state, ByteView bytes, const Limits& limits, const Pointer* path = nullptr);
 
   Node* add_location(Node* parent, Step step);
   void add_point(Node* node, Fact fact);
-  void add_span(Node* node, Items items);
+  void add_span(Node* node, Items&& items);
   [[nodiscard]] static const Step& step_to(const Node* node) noexcept { return node->step(); }
 
  private:

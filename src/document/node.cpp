@@ -37,9 +37,10 @@ bool Node::shows() const noexcept {
 }
 
 bool Node::has_marker(const Marker& marker) const {
-  return std::ranges::any_of(facts(), [&](const Fact& fact) {
-    return fact.tag() == marker.tag && (marker.tag == Tag::map || Marker::of(fact) == marker);
-  });
+  for (const Fact& fact : facts()) {  // NOLINT(readability-use-anyofallof): that is unrolled, and then not inlined.
+    if (fact.tag() == marker.tag && (marker.tag == Tag::map || Marker::of(fact) == marker)) return true;
+  }
+  return false;
 }
 
 Node* Node::find(const Step& step) const noexcept {

@@ -91,7 +91,8 @@ void NodeSet::erase(Node* node) noexcept {
 std::vector<NodeSet::Headed> NodeSet::sort_table() const {
   std::vector<Headed> entries;
   entries.reserve(table_->size());
-  for (Node* const node : *table_) entries.push_back({node->step().head(), node});
+  for (Node* const node : *table_) entries.push_back({{}, node});
+  each_fetching_ahead(entries, [](Headed& entry) { entry.head = entry.node->step().head(); });
   sort_by_head(entries);
   for (auto first = entries.begin(); first != entries.end();) {
     const auto end = std::find_if(first, entries.end(), [&](const Headed& entry) { return entry.head != first->head; });

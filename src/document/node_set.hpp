@@ -37,7 +37,8 @@ class NodeSet {
   void each_in_order(Visit&& visit) const {
     for (Node* const node : sorted_) visit(*node);
     if (!table_) return;
-    for (const Headed& entry : sort_table()) visit(*entry.node);
+    std::vector<Headed> entries = sort_table();
+    each_fetching_ahead(entries, [&](const Headed& entry) { visit(*entry.node); });
   }
 
  private:
@@ -56,6 +57,15 @@ class NodeSet {
   using Table = boost::unordered_flat_set<Node*, ByStep, ByStep>;
 
   [[nodiscard]] std::vector<Headed> sort_table() const;
+  /// The nodes lie anywhere in memory, so each is asked for some turns before its own.
+  template <class Visit>
+  static void each_fetching_ahead(std::vector<Headed>& entries, const Visit& visit) {
+    constexpr std::size_t ahead = 16;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (i + ahead < entries.size()) __builtin_prefetch(entries[i + ahead].node);
+      visit(entries[i]);
+    }
+  }
 
   SmallVector<Node*, 2> sorted_;
   std::unique_ptr<Table> table_;

@@ -47,18 +47,23 @@ Dot parse_element_id(std::string_view token) noexcept {
 
 Pointer::Pointer(std::string_view text) : text_(text) {
   if (text.empty()) return;
-  check_utf8(text, "a path");
-  if (text.front() != '/') refuse_pointer(text, "it must start with a slash, as in '/" + std::string(text) + "'");
+  if (text.front() != '/') {
+    check_utf8(text, "a path");
+    refuse_pointer(text, "it must start with a slash, as in '/" + std::string(text) + "'");
+  }
+  bool checked = false;
   for (std::size_t end = 0; end < text.size();) {
     const std::size_t start = ++end;
-    bool escaped = false;
-    for (; end < text.size() && text[end] != '/'; ++end) escaped |= text[end] == '~';
+    // A tilde, and every byte that is not ASCII, has the high bit once two are added to it.
+    unsigned bits = 0;
+    for (; end < text.size() && text[end] != '/'; ++end) bits |= static_cast<unsigned char>(text[end]) + 2U;
     const std::string_view token(text.data() + start, end - start);
     check_nesting(tokens_.size() + 1);
-    if (escaped) {
-      tokens_.push_back(unescape(text, token));
-    } else {
+    if (bits < 0x80) {
       tokens_.emplace_back(static_cast<std::uint8_t>(StepKind::key), token);
+    } else {
+      if (!std::exchange(checked, true)) check_utf8(text, "a path");
+      tokens_.push_back(unescape(text, token));
     }
   }
 }

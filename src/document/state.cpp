@@ -49,7 +49,8 @@ Node& State::make_child(Node& parent, const Step& step) {
   NodeSet& home = parent.home_for(kind_of(step));
   home.hash_if_many();
   if (Node* const child = home.find(step)) return *child;
-  touch(parent);
+  // One more key opens no conflict in a map that shows.
+  if (kind_of(step) != StepKind::key || !parent.has_marker({Tag::map})) touch(parent);
   reserve_one(touched_);
   std::unique_ptr<Node> child = parent.make_child(step, runs_);
   home.insert(child.get());

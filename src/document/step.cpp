@@ -20,12 +20,13 @@ Step make_step(StepKind kind, Dot dot) {
 Dot dot_of(const Step& step) noexcept {
   const std::string_view bytes = step.rest();
   if (bytes.empty()) return {};
-  const auto number = [](std::string_view digits) {
-    std::uint64_t value = 0;
-    for (const char digit : digits) value = value << 8 | static_cast<unsigned char>(digit);
-    return value;
+  const auto word_at = [&](std::size_t at) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data() + at, sizeof word);
+    return __builtin_bswap64(word);
   };
-  return {number(bytes.substr(0, sizeof(Writer))), unfold_lane(number(bytes.substr(sizeof(Writer) + 1)))};
+  const std::size_t unused_bits = 8 * (8 - static_cast<std::size_t>(bytes[sizeof(Writer)]));
+  return {word_at(0), unfold_lane(word_at(bytes.size() - 8) << unused_bits >> unused_bits)};
 }
 
 }  // namespace aunar::detail

@@ -43,7 +43,7 @@ void OrderTree::Branch::sum() noexcept {
 /// Once a branch's depths come out as they were, its ancestors need only the change in its extent.
 void OrderTree::sum_upwards(Branch* branch) noexcept {
   for (; branch != nullptr; branch = branch->up) {
-    const Entry before = *branch;
+    const Entry before = static_cast<const Entry&>(*branch);
     branch->sum();
     if (branch->up != nullptr && branch->net_depth == before.net_depth && branch->least_depth == before.least_depth) {
       return grow_by(*branch->up, branch->extent - before.extent);
@@ -51,10 +51,15 @@ void OrderTree::sum_upwards(Branch* branch) noexcept {
   }
 }
 
-void OrderTree::add_brackets(Leaf& leaf, std::int32_t opens, std::int32_t closes) noexcept {
+/// Leaves the branches above it to be summed.
+void OrderTree::count_brackets(Leaf& leaf, std::int32_t opens, std::int32_t closes) noexcept {
   leaf.opens += opens;
   leaf.closes += closes;
   leaf.net_depth = leaf.least_depth = leaf.opens - leaf.closes;
+}
+
+void OrderTree::add_brackets(Leaf& leaf, std::int32_t opens, std::int32_t closes) noexcept {
+  count_brackets(leaf, opens, closes);
   if (opens != closes) sum_upwards(leaf.up);
 }
 
@@ -69,10 +74,7 @@ void OrderTree::clear() noexcept {
 }
 
 void OrderTree::assign(std::vector<Entry*> leaves) {
-  for (Entry* const entry : leaves) {
-    auto& leaf = static_cast<Leaf&>(*entry);
-    leaf.net_depth = leaf.least_depth = leaf.opens - leaf.closes;
-  }
+  for (Entry* const leaf : leaves) count_brackets(static_cast<Leaf&>(*leaf), 0, 0);
   std::vector<std::unique_ptr<Branch>> made;
   std::vector<Entry*> level = std::move(leaves);
   for (std::uint32_t height = 1; height == 1 || level.size() > 1; ++height) {
@@ -110,17 +112,19 @@ void OrderTree::make_room(Branch& branch) {
   branch.up->put(branch.up->index_of(branch) + 1, *right);
 }
 
-void OrderTree::insert(Leaf& leaf, Leaf* after) {
-  leaf.net_depth = leaf.least_depth = leaf.opens - leaf.closes;
+void OrderTree::insert(Leaf& leaf, const Gap& gap) {
   if (root_ == nullptr) {
     root_ = new Branch;
     root_->put(0, leaf);
   } else {
-    Leaf& beside = after != nullptr ? *after : *first();
+    Leaf& beside = gap.after != nullptr ? *gap.after : *first();
     make_room(*beside.up);
-    beside.up->put(after != nullptr ? beside.up->index_of(beside) + 1 : 0, leaf);
+    beside.up->put(gap.after != nullptr ? beside.up->index_of(beside) + 1 : 0, leaf);
   }
+  count_brackets(leaf, gap.opens, gap.closes);
+  if (gap.lender != nullptr) count_brackets(*gap.lender, -gap.opens, -gap.closes);
   sum_upwards(leaf.up);
+  if (gap.lender != nullptr && gap.lender->up != leaf.up) sum_upwards(gap.lender->up);
 }
 
 void OrderTree::erase(Leaf& leaf) noexcept {

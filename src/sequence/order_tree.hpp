@@ -33,6 +33,13 @@ class OrderTree {
     Leaf* leaf;
     std::int32_t brackets;
   };
+  /// Where a subtree goes: after a leaf, or first. It takes over some of its ancestors' brackets from a leaf beside it.
+  struct Gap {
+    Leaf* after = nullptr;
+    Leaf* lender = nullptr;
+    std::int32_t opens = 0;
+    std::int32_t closes = 0;
+  };
   struct Found {
     Leaf* leaf;
     Extent before;
@@ -56,8 +63,8 @@ class OrderTree {
   [[nodiscard]] Bound subtree_start(Leaf& leaf) const noexcept;
   [[nodiscard]] static Bound subtree_end(Leaf& leaf) noexcept;
 
-  /// Puts `leaf` just after `after`, or first if that is null. The order is as it was if this throws.
-  void insert(Leaf& leaf, Leaf* after);
+  /// Puts `leaf` in a gap. The order is as it was if this throws.
+  void insert(Leaf& leaf, const Gap& gap);
   void erase(Leaf& leaf) noexcept;
   /// Likewise for the leaves from `from` to `to`, however many they are. `after` is not before `to` among them.
   void move(Leaf& from, Leaf& to, Leaf* after);
@@ -92,6 +99,7 @@ class OrderTree {
   static Leaf* edge(Entry& entry, std::uint32_t height, Side side) noexcept;
   static Leaf* edge(Branch& branch, Side side) noexcept { return edge(branch, branch.height, side); }
   static Leaf* neighbour(const Leaf& leaf, Side side) noexcept;
+  static void count_brackets(Leaf& leaf, std::int32_t opens, std::int32_t closes) noexcept;
   static void sum_upwards(Branch* branch) noexcept;
   static void destroy(Branch* branch) noexcept;
   void grow();

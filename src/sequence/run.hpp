@@ -59,14 +59,12 @@ class RunIndex {
     }
   }
 
-  /// Calls `visit(run)` for each, in order of dot.
-  template <class Visit>
-  void each(Visit&& visit) const {
-    for (const Run& run : runs_) visit(const_cast<Run&>(run));
-  }
-
+  /// In order of dot.
+  [[nodiscard]] auto begin() const noexcept { return runs_.begin(); }
+  [[nodiscard]] auto end() const noexcept { return runs_.end(); }
   [[nodiscard]] bool empty() const noexcept { return runs_.empty(); }
-  void insert(Run& run) noexcept { runs_.insert(run); }
+  /// Quicker for the greatest dots, which a lone writer's new ones are.
+  void insert(Run& run) noexcept { runs_.insert(runs_.end(), run); }
   void insert_after(Run& run, Run& before) noexcept { runs_.insert_before(std::next(runs_.iterator_to(before)), run); }
   /// The same as `insert`, and quicker if no other run's dots lie between these two's.
   void insert_near(Run& run, Run& before) noexcept { runs_.insert(std::next(runs_.iterator_to(before)), run); }

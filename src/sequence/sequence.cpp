@@ -39,10 +39,8 @@ void Sequence::add_run(const Items& items, bool shown) {
   measure(*owned);
   std::set<std::pair<Dot, Dot>> loose;
   if (owned->loose) loose.emplace(owned->items.anchor.parent, owned->first());
-  const Gap gap = gap_for(host, owned->anchor(), owned->first());
-  order_.insert(*owned, gap.after);
+  order_.insert(*owned, gap_for(host, owned->anchor(), owned->first()));
   Run& run = *owned.release();
-  fill(gap, run, run);
   index_.insert(run);
   index_.remember(run);
   by_anchor_.insert(run);

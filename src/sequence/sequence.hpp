@@ -64,13 +64,7 @@ class Sequence {
   };
   using Children = boost::intrusive::set<Run, boost::intrusive::member_hook<Run, Run::Hook, &Run::by_anchor>,
                                          boost::intrusive::key_of_value<ByAnchor>>;
-  /// The gap where a subtree goes, and the ancestors' brackets that it takes over from the leaf beside it.
-  struct Gap {
-    OrderTree::Leaf* after = nullptr;
-    OrderTree::Leaf* lender = nullptr;
-    std::int32_t opens = 0;
-    std::int32_t closes = 0;
-  };
+  using Gap = OrderTree::Gap;
 
   // sequence_runs.cpp: the same items in more runs, or fewer.
   [[nodiscard]] bool can_absorb(const Run& run, const Items& items, bool shown) const noexcept;

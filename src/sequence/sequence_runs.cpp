@@ -32,10 +32,10 @@ Run& Sequence::split(Run& run, Dot at) {
   owned->shown = run.shown;
   // The tail opens a subtree that closes where the whole run's does.
   OrderTree::Leaf& end = *OrderTree::subtree_end(run).leaf;
-  owned->closes = &end == &run ? run.closes + 1 : 0;
-  order_.insert(*owned, &run);
+  owned->closes = &end == &run ? 1 : 0;
+  order_.insert(*owned, {.after = &run, .lender = &run, .closes = run.closes});
   Run& tail = *owned.release();
-  OrderTree::add_brackets(end, 0, &end == &run ? -run.closes : 1);
+  if (&end != &run) OrderTree::add_brackets(end, 0, 1);
   run.items.dots.length = kept;
   run.items.text.resize(run.items.text.size() - tail.items.text.size());
   measure(run);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "document/part.hpp"
 #include "store/checksum.hpp"
 #include "sync/log_tier.hpp"
 
@@ -81,8 +82,20 @@ void Archive::each_after(std::uint64_t position, FunctionRef<bool(const LogRow&)
 
 Document Archive::load(const Head& head) {
   Document document = head.snapshot_at == 0 ? Document() : Document::load(snapshot(head), own_data);
-  each_after(head, head.snapshot_at, [&](const LogRow& row) { document.merge(Delta::decode(row.delta, own_data)); });
+  replay_log(head, document);
   return document;
+}
+
+std::optional<Document> Archive::load_part(const Head& head, std::string_view path) {
+  if (head.snapshot_at == 0 || path.empty()) return std::nullopt;
+  Document part = detail::load_part(snapshot(head), path, own_data);
+  replay_log(head, part);
+  if (!stands_for_whole(part, path)) return std::nullopt;
+  return part;
+}
+
+void Archive::replay_log(const Head& head, Document& document) {
+  each_after(head, head.snapshot_at, [&](const LogRow& row) { document.merge(Delta::decode(row.delta, own_data)); });
 }
 
 Version Archive::version(const Head& head) {
@@ -120,7 +133,7 @@ std::uint64_t Archive::log_size(const Head& head) {
   return file_.sql().number("SELECT sum(length(delta)) FROM log WHERE document = ?", head.id);
 }
 
-void Archive::append(Head& head, ByteView delta, std::uint64_t origin, const Document& document) {
+void Archive::append(Head& head, ByteView delta, std::uint64_t origin, const Document& document, bool is_part) {
   Database& sql = file_.sql_to_write();
   LogRow row{.position = file_.count_change(),
              .document = head.id,
@@ -142,7 +155,7 @@ void Archive::append(Head& head, ByteView delta, std::uint64_t origin, const Doc
     head.room -= weight;
     return;
   }
-  write_snapshot(head, document.save(), document.version());
+  write_snapshot(head, is_part ? load(head).save() : document.save(), document.version());
   // A peer that lacks more than the snapshot's size is better served by the state.
   trim_log(head, std::min<std::uint64_t>(log_bytes_, std::max(head.snapshot_size, least_log_bytes)));
 }

@@ -32,6 +32,8 @@ class Archive {
   Archive(StoreFile& file, std::size_t log_bytes) noexcept : file_(file), log_bytes_(log_bytes) {}
 
   [[nodiscard]] Document load(const Head& head);
+  /// Only what a read or an edit at `path` needs (document/part.hpp), or nothing if that takes the whole.
+  [[nodiscard]] std::optional<Document> load_part(const Head& head, std::string_view path);
   /// It reads the deltas since the snapshot, and not the snapshot.
   [[nodiscard]] Version version(const Head& head);
   /// Empty if there is none.
@@ -46,14 +48,15 @@ class Archive {
   [[nodiscard]] std::optional<Delta> lacking(const Head& head, const Version& known, const Version& current);
   [[nodiscard]] std::uint64_t log_size(const Head& head);
 
-  /// Adds the encoded delta that has brought `document` to its present state, and compacts if that is due.
-  void append(Head& head, ByteView delta, std::uint64_t origin, const Document& document);
+  /// Adds the encoded delta that has brought `document`, or a part, to its present state, and compacts if that is due.
+  void append(Head& head, ByteView delta, std::uint64_t origin, const Document& document, bool is_part);
   /// Leaves a snapshot of `document`, and no log.
   void compact(Head& head, const Document& document);
 
  private:
   [[nodiscard]] LogRow checked(const Head& head, Rows& rows, std::uint64_t number);
   [[nodiscard]] ByteView checked_part(const Head& head, Rows& rows, std::uint64_t part);
+  void replay_log(const Head& head, Document& document);
   void write_snapshot(Head& head, ByteView state, const Version& version);
   void trim_log(Head& head, std::uint64_t budget);
 

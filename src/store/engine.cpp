@@ -103,10 +103,29 @@ void Engine::replace(Slot& slot, Document document, bool announce) {
   slot.live->replace(std::move(document), announce);
 }
 
+std::shared_ptr<Slot> Engine::part_for(std::shared_ptr<Slot> slot, std::string_view path) {
+  session_.locked([&] {
+    if (slot->live) return;
+    session_.transact(Intent::read, [&] {
+      const Head head = catalogue_.find(slot->name);
+      std::optional<Document> part = archive_.load_part(head, path);
+      if (!part) return;
+      slot = std::make_shared<Slot>();
+      slot->name = head.name;
+      slot->live.emplace(std::move(*part), nullptr);
+      slot->mark = head.mark;
+      slot->is_part = true;
+    });
+  });
+  return slot;
+}
+
 void Engine::visit(Slot& slot, FunctionRef<void(LiveDocument&)> use) {
   session_.locked([&] {
     // The transaction ends first, so that a long read keeps no other process waiting.
-    if (slot.loans == 0) session_.transact(Intent::read, [&] { follow(slot, catalogue_.find(slot.name)); });
+    if (slot.loans == 0 && !slot.is_part) {
+      session_.transact(Intent::read, [&] { follow(slot, catalogue_.find(slot.name)); });
+    }
     lend(slot, [&] { use(*slot.live); });
   });
 }
@@ -154,7 +173,7 @@ bool Engine::change(const std::shared_ptr<Slot>& slot, Operation operation, std:
     // Only to a document that has nothing is the new part of a delta sure to be all of it.
     const bool as_given = head.id == 0 && !encoded.empty();
     if (head.id == 0) catalogue_.enrol(head);
-    archive_.append(head, as_given ? encoded : ByteView(delta.encode()), origin, document);
+    archive_.append(head, as_given ? encoded : ByteView(delta.encode()), origin, document, slot->is_part);
     head.type = type_of(document);
     catalogue_.write(head);
     slot->mark = head.mark;

@@ -35,6 +35,8 @@ struct Slot {
   /// A user's code has the document, which must stay as it is.
   int loans = 0;
   std::chrono::steady_clock::time_point used;
+  /// It holds what one call needs, and goes when that returns.
+  bool is_part = false;
 };
 
 /// Keeps documents in memory, each in step with the file. Any thread may use it, if it keeps a reference meanwhile.
@@ -44,6 +46,8 @@ class Engine {
 
   /// It stays in memory while the result lives.
   [[nodiscard]] std::shared_ptr<Slot> slot(std::string_view name);
+  /// `slot` or, if that is not loaded, a part that will do for `path`. It can be changed in the same transaction only.
+  [[nodiscard]] std::shared_ptr<Slot> part_for(std::shared_ptr<Slot> slot, std::string_view path);
   /// Lends the document as the file has it now.
   void visit(Slot& slot, FunctionRef<void(LiveDocument&)> use);
   /// Says whether it changed anything. For a merge, `origin` goes in the log, and `encoded` is the delta if the caller

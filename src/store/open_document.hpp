@@ -16,6 +16,9 @@ class OpenDocument {
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   virtual void visit(FunctionRef<void(LiveDocument&)> use) = 0;
   virtual void change(Operation operation) = 0;
+  /// The same, for calls that keep to one path.
+  virtual void visit_at(std::string_view /*path*/, FunctionRef<void(LiveDocument&)> use) { visit(use); }
+  virtual void change_at(std::string_view /*path*/, Operation operation) { change(operation); }
 
  private:
   std::string name_;

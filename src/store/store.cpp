@@ -18,6 +18,12 @@ class DirectDocument final : public OpenDocument {
 
   void visit(FunctionRef<void(LiveDocument&)> use) override { engine_->visit(*slot_, use); }
   void change(Operation operation) override { engine_->change(slot_, operation); }
+  void visit_at(std::string_view path, FunctionRef<void(LiveDocument&)> use) override {
+    engine_->visit(*engine_->part_for(slot_, path), use);
+  }
+  void change_at(std::string_view path, Operation operation) override {
+    engine_->session().transact(Intent::write, [&] { engine_->change(engine_->part_for(slot_, path), operation); });
+  }
 
  private:
   std::shared_ptr<Engine> engine_;

@@ -23,6 +23,17 @@ void StoredDocument::visit(FunctionRef<void(const Document&)> read) const {
   std::shared_ptr(open_)->visit([&](detail::LiveDocument& live) { read(live.document()); });
 }
 
+Delta StoredDocument::change_at(std::string_view path, FunctionRef<void(Transaction&)> edit) {
+  Delta delta;
+  std::shared_ptr(open_)->change_at(
+      path, [&](Document& to, BeforeCommit before) { delta = to.change(edit, UndoStep::separate, before); });
+  return delta;
+}
+
+void StoredDocument::visit_at(std::string_view path, FunctionRef<void(const Document&)> read) const {
+  std::shared_ptr(open_)->visit_at(path, [&](detail::LiveDocument& live) { read(live.document()); });
+}
+
 std::vector<Value> StoredDocument::get(std::string_view path, Syntax syntax) const {
   return view([&](const Document& document) { return document.get(path, syntax); });
 }

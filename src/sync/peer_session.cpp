@@ -36,10 +36,9 @@ void PeerSession::admit(const wire::Message& message) {
     for (const std::string& document : audit->documents) {
       if (!terms_.shares(document)) deny("use", document);
     }
-  } else if (!auditor_ && std::holds_alternative<wire::Fingerprints>(message)) {
-    throw Error(ErrorCode::damaged, "an answer came before any question");
-  } else if (!feed_ &&
-             (std::holds_alternative<wire::Ack>(message) || std::holds_alternative<wire::Versions>(message))) {
+  } else if ((!auditor_ && std::holds_alternative<wire::Fingerprints>(message)) ||
+             (!feed_ &&
+              (std::holds_alternative<wire::Ack>(message) || std::holds_alternative<wire::Versions>(message)))) {
     throw Error(ErrorCode::damaged, "an answer came before any question");
   }
 }

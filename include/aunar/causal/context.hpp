@@ -64,7 +64,7 @@ class Context {
     Tips() noexcept : array{} {}
     Tips(const Tips& /*other*/) noexcept : Tips() {}
     Tips(Tips&& other) noexcept : Tips() { other.fill(nullptr); }
-    Tips& operator=(Tips /*other*/) noexcept {
+    Tips& operator=(Tips /*other*/) noexcept {  // NOLINT(performance-unnecessary-value-param): it empties a moved one.
       fill(nullptr);
       return *this;
     }

@@ -126,6 +126,7 @@ class Document {
   void write_as(Writer writer) noexcept;
 
  private:
+  friend struct detail::Access;
   std::unique_ptr<detail::Replica> replica_;
 };
 

@@ -47,6 +47,15 @@ class StoredDocument {
     return detail::result_of<const Document&>(read, [&](auto&& use) { visit(use); });
   }
 
+  /// `change` and `view`, for a program that makes one call and exits. If the document is not in memory, they load only
+  /// what is on the way to `path` and under it, and keep none of it. `edit` and `read` must use no path outside that,
+  /// and no read of the whole: the rest may be missing.
+  Delta change_at(std::string_view path, FunctionRef<void(Transaction&)> edit);
+  template <std::invocable<const Document&> Read>
+  auto view_at(std::string_view path, Read&& read) const {
+    return detail::result_of<const Document&>(read, [&](auto&& use) { visit_at(path, use); });
+  }
+
   [[nodiscard]] std::vector<Value> get(std::string_view path, Syntax syntax = Syntax::plain) const;
   [[nodiscard]] Reading read(std::string_view path, Syntax syntax = Syntax::plain) const;
   [[nodiscard]] Json to_json(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain) const;
@@ -75,6 +84,7 @@ class StoredDocument {
   friend class detail::ValuePieces;
   explicit StoredDocument(std::shared_ptr<detail::OpenDocument> open) noexcept : open_(std::move(open)) {}
   void visit(FunctionRef<void(const Document&)> read) const;
+  void visit_at(std::string_view path, FunctionRef<void(const Document&)> read) const;
 
   std::shared_ptr<detail::OpenDocument> open_;
 };
