@@ -26,25 +26,28 @@ void conflict_on_each_key(std::size_t keys, TimeStep time) {
   check(ours.conflicts().empty() && content(ours).size() == keys, "each conflict is settled");
 }
 
-void conflict_on_one_key(std::size_t sides, TimeStep time) {
+void conflict_on_one_key(std::size_t sides, bool lists, TimeStep time) {
+  const std::string name = lists ? "one_key_lists/" : "one_key/";
   std::vector<Delta> deltas;
   while (deltas.size() < sides) {
     Document writer;
-    deltas.push_back(set(writer, "/key", deltas.size()));
+    deltas.push_back(set(writer, "/key", lists ? Json::array({deltas.size()}) : Json(deltas.size())));
   }
   Document document;
-  time("one_key/merge", [&] {
+  time(name + "merge", [&] {
     for (const Delta& delta : deltas) document.merge(delta);
   });
-  time("one_key/save_and_load", [&] { document = Document::load(document.save()); });
-  time("one_key/read", [&] { check(document.get("/key").size() == sides, "every side shows"); });
-  time("one_key/write", [&] { set(document, "/key", "settled"); });
+  time(name + "save_and_load", [&] { document = Document::load(document.save()); });
+  time(name + "read", [&] { check(document.get("/key").size() == sides, "every side shows"); });
+  time(name + "write", [&] { set(document, "/key", "settled"); });
   check(content(document).at("key") == "settled", "the conflict is settled");
 }
 
 void run_conflicts() {
   at_two_sizes(100'000 * scale(), conflict_on_each_key);
-  at_two_sizes(10'000 * scale(), conflict_on_one_key);
+  for (const bool lists : {false, true}) {
+    at_two_sizes(10'000 * scale(), [&](std::size_t sides, TimeStep time) { conflict_on_one_key(sides, lists, time); });
+  }
 }
 
 const Workload conflicts_workload{"conflicts", run_conflicts};

@@ -1,6 +1,7 @@
 #include "document/node.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace aunar::detail {
 
@@ -95,8 +96,13 @@ void Node::add_fact(Fact fact) noexcept {
   }
   std::vector<Fact>& all = rare()->facts;
   if (all.empty()) all.push_back(std::exchange(only_fact_, {}));
-  const auto position = std::ranges::lower_bound(all, fact.dot, {}, &Fact::dot);
-  all.insert(position, std::move(fact));
+  const auto index = std::ranges::lower_bound(all, fact.dot, {}, &Fact::dot) - all.begin();
+  const Fact* const last = &all.emplace_back();
+  // A slot may have a fact from each of thousands of writers. None points to itself, so they can move as bytes, over
+  // the blank one.
+  Fact* const place = all.data() + index;
+  std::memmove(static_cast<void*>(place + 1), place, static_cast<std::size_t>(last - place) * sizeof(Fact));
+  std::construct_at(place, std::move(fact));
 }
 
 Fact Node::take_fact(Dot dot) noexcept {

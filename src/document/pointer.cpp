@@ -54,7 +54,7 @@ Pointer::Pointer(std::string_view text) : text_(text) {
   bool checked = false;
   for (std::size_t end = 0; end < text.size();) {
     const std::size_t start = ++end;
-    // A tilde, and every byte that is not ASCII, has the high bit once two are added to it.
+    // A tilde, and every byte that is not ASCII, reaches 0x80 once two are added to it.
     unsigned bits = 0;
     for (; end < text.size() && text[end] != '/'; ++end) bits |= static_cast<unsigned char>(text[end]) + 2U;
     const std::string_view token(text.data() + start, end - start);

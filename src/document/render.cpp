@@ -1,6 +1,7 @@
 #include "document/render.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "document/spelling.hpp"
 #include "document/value.hpp"
@@ -14,17 +15,6 @@ Json render_map(const Thing& map, const Style& style) {
     object.emplace_hint(object.end(), spell_key(slot->step().rest(), style.syntax), render(*slot, style));
   }
   return object;
-}
-
-/// Whether this fact is a write of `thing`, or of something equal that therefore does not show.
-bool writes(const Fact& fact, const Thing& thing, const Things& hidden, Sight sight) {
-  if (fact.is_value())
-    return thing.value == (fact.tag() == Tag::latest ? Numbered::of(fact).bytes : fact.payload.view());
-  if (!fact.is_marker() || !thing.is(fact.tag())) return false;
-  const Marker marker = Marker::of(fact);
-  if (marker == thing.marker) return true;
-  const auto other = std::ranges::find(hidden, marker, &Thing::marker);
-  return other != hidden.end() && equal_things(*other, thing, sight);
 }
 
 /// Remains have no marker, so theirs are the writers of the facts inside.
@@ -41,15 +31,29 @@ void add_writers_inside(const Node& node, bool own_facts, std::vector<Writer>& w
   each(node.entries(), [&](const Node& child) { add_writers_inside(child, true, writers); });
 }
 
-std::vector<Writer> writers_of(const Thing& thing, const Things& hidden, Sight sight) {
-  std::vector<Writer> writers;
-  if (!thing.is_value() && !thing.dot) add_writers_inside(*thing.content, !thing.is(Tag::map), writers);
-  for (const Fact& fact : thing.slot->facts()) {
-    if (writes(fact, thing, hidden, sight)) writers.push_back(fact.dot.writer);
+/// Gives each value the writers of its thing, and of any equal container that therefore does not show.
+void add_writers(const Things& things, Sight sight, std::vector<Value>& values) {
+  const Node& slot = *things[0].slot;
+  std::map<std::string_view, std::vector<Writer>*> by_value;
+  std::map<Marker, std::vector<Writer>*> by_marker;
+  for (std::size_t i = 0; i < things.size(); ++i) {
+    const Thing& thing = things[i];
+    (thing.is_value() ? by_value[thing.value] : by_marker[thing.marker]) = &values[i].writers;
+    if (!thing.is_value() && !thing.dot) add_writers_inside(*thing.content, !thing.is(Tag::map), values[i].writers);
   }
-  std::ranges::sort(writers);
-  writers.erase(std::unique(writers.begin(), writers.end()), writers.end());
-  return writers;
+  if (const Things all = marked_containers(slot); sight == Sight::shown && all.size() > by_marker.size()) {
+    const auto last = last_equals(all, sight);
+    for (std::size_t i = 0; i < all.size(); ++i) by_marker.emplace(all[i].marker, by_marker[all[last[i]].marker]);
+  }
+  for (const Fact& fact : slot.facts()) {
+    std::vector<Writer>* writers = fact.is_marker() ? by_marker[Marker::of(fact)] : nullptr;
+    if (fact.is_value()) writers = by_value[fact.tag() == Tag::latest ? Numbered::of(fact).bytes : fact.payload.view()];
+    if (writers != nullptr) writers->push_back(fact.dot.writer);
+  }
+  for (Value& value : values) {
+    std::ranges::sort(value.writers);
+    value.writers.erase(std::ranges::unique(value.writers).begin(), value.writers.end());
+  }
 }
 
 /// Follows the rest of a pointer into a set or a value taken whole.
@@ -105,17 +109,11 @@ Json render(const Node& slot, const Style& style) {
 std::vector<Value> to_values(const Things& things, const Style& style) {
   std::vector<Value> values;
   if (things.empty()) return values;
-  Things hidden = marked_containers(*things[0].slot);
-  const auto is_listed = [&](const Thing& container) {
-    return std::ranges::any_of(things, [&](const Thing& t) { return !t.is_value() && t.marker == container.marker; });
-  };
-  hidden.erase(std::remove_if(hidden.begin(), hidden.end(), is_listed), hidden.end());
-  if (style.sight == Sight::remains) hidden.clear();
   for (const Thing& thing : things) {
     const Kind value_kind = thing.latest ? Kind::latest : Kind::value;
-    values.push_back({thing.is_value() ? value_kind : kind_of(thing.marker.tag), render(thing, style),
-                      writers_of(thing, hidden, style.sight)});
+    values.push_back({thing.is_value() ? value_kind : kind_of(thing.marker.tag), render(thing, style)});
   }
+  add_writers(things, style.sight, values);
   return values;
 }
 
@@ -138,7 +136,9 @@ std::vector<Value> get(const State& state, std::string_view path, Syntax syntax)
   std::optional<Json> json = find_json(state, pointer, {syntax});
   if (!json) return {};
   if (pointer.size() == 0) return {Value{Kind::map, std::move(*json)}};
-  return {Value{Kind::value, std::move(*json), writers_of(things_at(*reached.slot)[0], {}, Sight::shown)}};
+  std::vector<Value> inside{{Kind::value, std::move(*json)}};
+  add_writers(things_at(*reached.slot), Sight::shown, inside);
+  return inside;
 }
 
 Json to_json(const State& state, std::string_view path, OnConflict policy, Syntax syntax) {

@@ -1,6 +1,9 @@
 #include "document/view.hpp"
 
+#include <boost/container_hash/hash.hpp>
+
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "document/value.hpp"
@@ -62,6 +65,20 @@ std::vector<Node*> in_standing_order(const Places& list, const std::vector<Node*
   return ordered;
 }
 
+/// The same for things that are equal.
+std::size_t hash_of(const Thing& thing, Sight sight) {
+  if (thing.is_value()) return boost::hash_value(thing.value);
+  if (thing.is(Tag::counter)) return boost::hash_value(value_of_counter(thing));
+  if (thing.is(Tag::set)) return boost::hash_value(members_of(thing));
+  if (thing.is(Tag::text)) return boost::hash_value(text_of(thing));
+  std::size_t hash = 0;
+  for (const Node* const slot : slots_of(thing, sight)) {
+    boost::hash_combine(hash, thing.is(Tag::map) ? slot->step().view() : "");
+    for (const Thing& inner : things_at(*slot, sight)) boost::hash_combine(hash, hash_of(inner, sight));
+  }
+  return hash;
+}
+
 Node& element_named(const Node& list, Dot id) { return *list.find(make_step(StepKind::element, id)); }
 
 }  // namespace
@@ -98,9 +115,9 @@ Things things_at(const Node& slot, Sight sight) {
     for (const Thing& thing : remains_at(slot)) containers.push_back(thing);
     sort_containers(containers);
   }
-  for (auto thing = containers.begin(); thing != containers.end(); ++thing) {
-    const auto equal = [&](const Thing& later) { return equal_things(*thing, later, sight); };
-    if (std::none_of(thing + 1, containers.end(), equal)) things.push_back(*thing);
+  const auto last = last_equals(containers, sight);
+  for (std::size_t i = 0; i < containers.size(); ++i) {
+    if (last[i] == i) things.push_back(containers[i]);
   }
   return things;
 }
@@ -145,6 +162,21 @@ bool equal_things(const Thing& left, const Thing& right, Sight sight) {
            std::ranges::equal(things_at(*one, sight), things_at(*other, sight),
                               [&](const Thing& a, const Thing& b) { return equal_things(a, b, sight); });
   });
+}
+
+SmallVector<std::size_t, 2> last_equals(const Things& containers, Sight sight) {
+  // A comparison stops at the first difference, and a hash reads everything. So only many are worth hashing.
+  constexpr std::size_t most_compared = 8;
+  SmallVector<std::size_t, 2> last(containers.size());
+  if (containers.size() < 2) return last;
+  std::map<std::size_t, std::vector<std::size_t>> distinct_by_hash;
+  for (std::size_t i = containers.size(); i-- > 0;) {
+    auto& distinct = distinct_by_hash[containers.size() > most_compared ? hash_of(containers[i], sight) : 0];
+    const auto equal = [&](std::size_t later) { return equal_things(containers[i], containers[later], sight); };
+    const auto found = std::ranges::find_if(distinct, equal);
+    last[i] = found != distinct.end() ? *found : distinct.emplace_back(i);
+  }
+  return last;
 }
 
 std::vector<Node*> slots_of(const Thing& container, Sight sight) {

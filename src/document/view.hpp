@@ -45,6 +45,8 @@ enum class Sight { shown, remains };
 [[nodiscard]] bool holds_remains(const Thing& container);
 /// Whether two things read the same.
 [[nodiscard]] bool equal_things(const Thing& left, const Thing& right, Sight sight = Sight::shown);
+/// For each container, the index of the last that reads the same, which may be its own.
+[[nodiscard]] SmallVector<std::size_t, 2> last_equals(const Things& containers, Sight sight);
 
 /// The slots of a map by key, or of a list in order, that show.
 [[nodiscard]] std::vector<Node*> slots_of(const Thing& container, Sight sight = Sight::shown);

@@ -25,7 +25,7 @@ class SyncSide {
     protocol_.connect(other_side, selection);
   }
 
-  /// Stores what has come, hands `other` the answer, and says whether there was one.
+  /// Stores what has come, hands `other` the answer, and says whether there was one or there is more to read.
   bool step(SyncSide& other) {
     const PeerProtocol::Effects effects = protocol_.poll({});
     changed_.insert(effects.changed.begin(), effects.changed.end());
@@ -39,7 +39,7 @@ class SyncSide {
       }
       throw Error(effects.ended.front().reason);
     }
-    return !effects.send.empty();
+    return !effects.send.empty() || effects.wake_at == Milliseconds(0);
   }
 
   /// Records how far the other side has got.

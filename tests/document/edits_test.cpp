@@ -12,6 +12,8 @@ TEST_F(Edits, BadOnesNameTheCauseAndChangeNothing) {
   using enum ErrorCode;
   EXPECT_TRUE(refuses_edit(invalid_input, "start with a slash", [](Transaction& tx) { tx.set("x", 1); }));
   EXPECT_TRUE(refuses_edit(invalid_input, "~ at byte 2", [](Transaction& tx) { tx.set("/a~2", 1); }));
+  EXPECT_TRUE(refuses_edit(invalid_input, "UTF-8, at byte 4", [](Transaction& tx) { tx.set("/a/b\xff", 1); }));
+  EXPECT_TRUE(refuses_edit(invalid_input, "UTF-8, at byte 1", [](Transaction& tx) { tx.set("/\xfe", 1); }));
   EXPECT_TRUE(refuses_edit(invalid_input, "NaN", [](Transaction& tx) { tx.set("/x/y", {1, NAN}); }));
   EXPECT_TRUE(refuses_edit(invalid_input, "UTF-8, at byte 1", [](Transaction& tx) { tx.set("/x", "a\xed\xa0\x80"); }));
   EXPECT_TRUE(refuses_edit(invalid_input, "UTF-8", [](Transaction& tx) { tx.splice("/t", 0, 0, "\xc0\x80"); }));
@@ -209,6 +211,19 @@ TEST_F(Edits, ImportOfAShuffledListMovesItsRecords) {
   a.change([&](Transaction& tx) { tx.import_json("", records); });
   EXPECT_EQ(view(a), records.dump());
   EXPECT_EQ(a.element_id("/1"), id);
+}
+
+TEST_F(Edits, ManyListsAtOneKeyShowOnceEachWithAllTheirWriters) {
+  for (Writer writer = 100; writer < 130; ++writer) {
+    Document other({.new_writer = [&] { return writer; }});
+    a.merge(other.change([&](Transaction& tx) { tx.set("/k", Json::array({{{"n", writer % 10}}})); }));
+  }
+  const std::vector<Value> sides = a.get("/k");
+  ASSERT_EQ(sides.size(), 10U);
+  for (const Value& side : sides) {
+    const Writer n = side.json.at(0).at("n");
+    EXPECT_EQ(side.writers, (std::vector<Writer>{100 + n, 110 + n, 120 + n}));
+  }
 }
 
 }  // namespace

@@ -119,6 +119,16 @@ TEST_F(Syncing, BothSidesGetWhatTheOtherHadAndThenItCostsLittle) {
   EXPECT_LT(second.sent_bytes + second.received_bytes, 300U);
 }
 
+TEST_F(Syncing, MoreDocumentsThanOnePollReadsAllArrive) {
+  Store a = open("a");
+  Store b = open("b");
+  a.batch([&] {
+    for (int i = 0; i < 10'000; ++i) set(a.document("note" + std::to_string(i)), "/n", i);
+  });
+  a.sync(b);
+  EXPECT_EQ(b.documents().size(), 10'000U);
+}
+
 TEST_F(Syncing, AStoreWithItselfChangesNothing) {
   Store a = open("a");
   Store same = open("a");
