@@ -63,12 +63,15 @@ std::string conflicts_hint(const Arguments& arguments, const std::string& docume
 }
 
 std::size_t note_conflicts(const Arguments& arguments, const Store& store) {
+  constexpr std::size_t most_hints = 10;
+  std::size_t documents = 0;
   std::size_t total = 0;
-  for (const DocumentInfo& info : store.info(selection_of(arguments)).documents) {
-    if (info.type != Delta::type_name) continue;
-    const std::size_t count = store.document(info.name).conflicts().size();
-    if (count > 0) note(conflicts_hint(arguments, info.name, count));
+  for (const auto& [name, count] : store.count_conflicts(selection_of(arguments))) {
+    if (++documents <= most_hints) note(conflicts_hint(arguments, name, count));
     total += count;
+  }
+  if (documents > most_hints) {
+    note("and so in " + counted(documents - most_hints, "more document") + ": " + counted(total, "conflict") + " in all");
   }
   return total;
 }

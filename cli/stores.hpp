@@ -34,7 +34,7 @@ void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)>
 
 /// Words that say how many conflicts a document of STORE has open, and how to list them.
 [[nodiscard]] std::string conflicts_hint(const Arguments& arguments, const std::string& document, std::size_t count);
-/// Gives that hint on standard error for each selected document that needs it, and counts the conflicts in all.
+/// Gives that hint on standard error for the first selected documents that need it, and counts the conflicts in all.
 std::size_t note_conflicts(const Arguments& arguments, const Store& store);
 
 }  // namespace aunar::cli

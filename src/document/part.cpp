@@ -31,4 +31,8 @@ bool stands_for_whole(const Document& part, std::string_view path) {
   });
 }
 
+bool may_have_conflicts(const Document& document) noexcept {
+  return !Access::replica(document).state.suspects().empty();
+}
+
 }  // namespace aunar::detail

@@ -42,5 +42,7 @@ class PartFilter {
 [[nodiscard]] Document load_part(ByteView bytes, std::string_view path, const Limits& limits);
 /// False if a slot on the way has several containers. Whether those are equal depends on what was left out.
 [[nodiscard]] bool stands_for_whole(const Document& part, std::string_view path);
+/// False only if it has no conflict. It takes constant time.
+[[nodiscard]] bool may_have_conflicts(const Document& document) noexcept;
 
 }  // namespace aunar::detail

@@ -13,7 +13,7 @@ namespace {
 
 std::uint64_t head_checksum(const Head& head) {
   return checksum(as_bytes(head.name), head.id, checksum(as_bytes(head.type)), head.log_start, head.snapshot_at,
-                  head.mark.last, head.mark.history, head.snapshot_size, head.room);
+                  head.mark.last, head.mark.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts});
 }
 
 }  // namespace
@@ -36,8 +36,9 @@ Head Catalogue::read(const Rows& row) {
             .snapshot_at = row.number(4),
             .mark = {.last = row.number(5), .history = row.number(6)},
             .snapshot_size = row.number(7),
-            .room = row.number(8)};
-  if (row.number(9) != head_checksum(head)) {
+            .room = row.number(8),
+            .may_have_conflicts = row.number(9) != 0};
+  if (row.number(10) != head_checksum(head)) {
     file_.sql().damaged("row " + std::to_string(head.id) + " of its documents does not match its checksum");
   }
   return head;
@@ -100,11 +101,11 @@ void Catalogue::enrol(Head& head) {
 
 void Catalogue::write(const Head& head) {
   file_.sql_to_write().run(
-      "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (id) DO UPDATE SET "
-      "(type, log_start, snapshot_at, last, history, snapshot_size, room, checksum) = "
-      "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+      "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT (id) DO UPDATE SET "
+      "(type, log_start, snapshot_at, last, history, snapshot_size, room, may_have_conflicts, checksum) = "
+      "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
       head.id, std::string_view(head.name), std::string_view(head.type), head.log_start, head.snapshot_at,
-      head.mark.last, head.mark.history, head.snapshot_size, head.room, head_checksum(head));
+      head.mark.last, head.mark.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts}, head_checksum(head));
 }
 
 }  // namespace aunar::detail

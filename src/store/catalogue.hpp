@@ -34,6 +34,8 @@ struct Head {
   std::uint64_t snapshot_size = 0;
   /// How many more bytes of log are worth replaying before a new snapshot is.
   std::uint64_t room = 0;
+  /// Without it, the document is known to have no conflict.
+  bool may_have_conflicts = false;
 };
 
 /// The table `documents`, within a transaction. What it returns has been checked.

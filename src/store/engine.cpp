@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "document/part.hpp"
 #include "store/at_exit.hpp"
 #include "store/checksum.hpp"
 #include "store/value_layout.hpp"
@@ -175,6 +176,7 @@ bool Engine::change(const std::shared_ptr<Slot>& slot, Operation operation, std:
     if (head.id == 0) catalogue_.enrol(head);
     archive_.append(head, as_given ? encoded : ByteView(delta.encode()), origin, document, slot->is_part);
     head.type = type_of(document);
+    head.may_have_conflicts = may_have_conflicts(document) || (slot->is_part && head.may_have_conflicts);
     catalogue_.write(head);
     slot->mark = head.mark;
     tell_followers(*slot, delta, false);

@@ -25,7 +25,7 @@ CREATE TABLE store (
   revision INTEGER, names INTEGER, checksum INTEGER);
 CREATE TABLE documents (
   id INTEGER PRIMARY KEY, name TEXT UNIQUE, type TEXT, log_start INTEGER, snapshot_at INTEGER, last INTEGER,
-  history INTEGER, snapshot_size INTEGER, room INTEGER, checksum INTEGER);
+  history INTEGER, snapshot_size INTEGER, room INTEGER, may_have_conflicts INTEGER, checksum INTEGER);
 CREATE TABLE snapshots (document INTEGER, part INTEGER, checksum INTEGER, bytes BLOB, UNIQUE (document, part));
 CREATE TABLE log (
   position INTEGER PRIMARY KEY, document INTEGER, number INTEGER, origin INTEGER, checksum INTEGER, delta BLOB,

@@ -17,6 +17,7 @@ void verify_document(detail::Engine& engine, const detail::Head& head) {
   };
   expect(archive.version(head) == document.version(), "does not have the version that is recorded for it");
   expect(detail::type_of(document) == head.type, "does not have the type that is recorded for it");
+  expect(head.may_have_conflicts || document.conflicts().empty(), "has a conflict that is not recorded");
   archive.each_after(head, head.log_start, [&](const detail::LogRow& row) {
     expect(document.version().covers(Delta::decode(row.delta, detail::own_data).version()),
            "lacks a change that is in its log");
@@ -40,6 +41,20 @@ StoreInfo Store::info(const Selection& selection) const {
     }
   });
   return info;
+}
+
+std::map<std::string, std::size_t> Store::count_conflicts(const Selection& selection) const {
+  const auto engine = open_->flushed();
+  std::map<std::string, std::size_t> counts;
+  engine->session().transact(detail::Intent::read, [&] {
+    for (const detail::Head& head : engine->catalogue().list(selection)) {
+      if (!head.may_have_conflicts) continue;
+      engine->read(head, [&](const Document& document) {
+        if (const std::size_t count = document.conflicts().size(); count > 0) counts[head.name] = count;
+      });
+    }
+  });
+  return counts;
 }
 
 void Store::verify() const {

@@ -81,6 +81,20 @@ class Exchange(CliTest):
             self.aunar("sync", "a.db", "b.db", *flags)
         self.assertEqual([peer["behind"] for peer in self.info("a.db")["peers"]], [0])
 
+    def test_conflicts_in_many_documents_get_ten_hints_and_a_total(self):
+        for number in range(12):
+            for store in ("a.db", "b.db"):
+                self.aunar("set", store, "/by", store, "--doc", f"d{number:02}")
+        done = self.attempt("sync", "a.db", "b.db", "--json")
+        self.assertEqual(json.loads(done.stdout)["conflicts"], 12)
+        self.assertEqual(
+            done.stderr.decode().splitlines()[9:],
+            [
+                "1 conflict is open: see `aunar conflicts a.db --doc d09`",
+                "and so in 2 more documents: 12 conflicts in all",
+            ],
+        )
+
     def test_sync_counts_each_direction(self):
         self.aunar("set", "a.db", "/x", os.urandom(2000).hex(), "--string")
         first, again = (json.loads(self.aunar("sync", "a.db", "b.db", "--json")) for _ in range(2))

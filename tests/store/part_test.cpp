@@ -57,6 +57,7 @@ TEST_F(Part, AgreesWithTheWholeOnRandomEditsOfTwoReplicas) {
       const std::string expected = change(whole);
       ASSERT_EQ(outcome_of([&] { return unloaded().change_at(path, edit), ""; }), expected);
       ASSERT_EQ(unloaded().conflicts().size(), whole.conflicts().size()) << path << " at step " << step;
+      ASSERT_EQ(open("a.db").count_conflicts()["main"], whole.conflicts().size()) << path << " at step " << step;
       ASSERT_EQ(shown(unloaded()).size(), whole.to_json("", OnConflict::mark).dump().size()) << "at step " << step;
     }
     if (step % 10 != 0) continue;

@@ -10,6 +10,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -88,6 +89,8 @@ class Store {
   /// The names of the documents and values that have a value or a conflict, sorted.
   [[nodiscard]] std::vector<std::string> documents(const Selection& selection = {}) const;
   [[nodiscard]] StoreInfo info(const Selection& selection = {}) const;
+  /// How many conflicts are open in each document that has any, by name. It loads those, and few others.
+  [[nodiscard]] std::map<std::string, std::size_t> count_conflicts(const Selection& selection = {}) const;
 
   /// Runs `work`, and commits all that it changes and merges at once, or none of it if it throws. Other threads and
   /// writers wait meanwhile, and listeners are called afterwards. With an executor or background commit it covers
