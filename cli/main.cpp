@@ -5,6 +5,10 @@
 
 #include <aunar/error.hpp>
 
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
 namespace aunar::cli {
 namespace {
 
@@ -86,10 +90,24 @@ Exit run_program(std::span<const std::string> words) {
   return Exit::failed;
 }
 
+/// Cleaning up after a failed allocation can need another, which fails too. A store is then as after a kill.
+[[noreturn]] void end_abruptly() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    std::fputs("error: out of memory\n", stderr);
+    std::_Exit(static_cast<int>(Exit::failed));
+  } catch (const std::exception& error) {
+    note_error(error.what());
+  }
+  std::abort();
+}
+
 }  // namespace
 }  // namespace aunar::cli
 
 int main(int argc, char** argv) {
+  std::set_terminate(aunar::cli::end_abruptly);
   const std::vector<std::string> words(argv + 1, argv + argc);
   return static_cast<int>(aunar::cli::run_program(words));
 }

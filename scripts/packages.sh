@@ -8,6 +8,8 @@ base_packages=(
 network_packages=(libssl-dev libcurl4-openssl-dev libnats-dev libpugixml-dev)
 test_packages=(libgtest-dev libgmock-dev zlib1g-dev iso-codes openssl ca-certificates nats-server)
 lint_packages=(clang-format-22 clang-tidy-22 python3-venv)
+# For fuzzing and coverage.
+clang_packages=(clang-22 llvm-22 libclang-rt-22-dev)
 
 # Installs those of the named packages that are missing, as root or through sudo.
 install_packages() {

@@ -103,13 +103,14 @@ void Context::insert(DotRange range) {
 }
 
 template <class Sorted>
-void Context::insert_all(const Sorted& ranges) {
+void Context::insert_all(const Sorted& ranges, FunctionRef<void()> once_sure) {
   // Only ranges that touch nothing need memory, so get it for those before anything changes.
   tips_.fill(nullptr);
   Ranges apart;
   for (const DotRange& range : ranges) {
     if (first_touching(range) == ranges_.end()) apart.insert(apart.end(), range);
   }
+  if (once_sure) once_sure();
   for (const DotRange& range : ranges) {
     if (const auto touching = first_touching(range); touching != ranges_.end()) widen(touching, range);
   }
@@ -124,6 +125,15 @@ void Context::insert(std::span<const DotRange> ranges) {
     return;
   }
   ranges.size() == 1 ? insert(ranges.front()) : insert_all(ranges);
+  find_tips(ranges.back());
+}
+
+void Context::insert(std::span<const DotRange> ranges, FunctionRef<void()> once_sure) {
+  if (std::ranges::all_of(ranges, [&](const DotRange& range) { return extends_tip(range); })) {
+    once_sure();
+    return insert(ranges);
+  }
+  insert_all(ranges, once_sure);
   find_tips(ranges.back());
 }
 
@@ -150,7 +160,7 @@ Bytes Context::encode() const {
 
 Context Context::decode(ByteView bytes, const Limits& limits) {
   const detail::Unsealed envelope(detail::Format::version, bytes, limits);
-  ByteReader in(envelope.body());
+  ByteReader in(envelope.body(), limits);
   Context context = read(in);
   in.expect_done();
   return context;

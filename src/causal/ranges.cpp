@@ -2,6 +2,8 @@
 
 #include <aunar/error.hpp>
 
+#include <aunar/error.hpp>
+
 #include <algorithm>
 
 namespace aunar::detail {
@@ -78,7 +80,7 @@ void write_ranges(ByteWriter& out, const Ranges& ranges) {
   }
 }
 
-void read_ranges(ByteReader& in, Ranges& ranges, Budget* budget) {
+void read_ranges(ByteReader& in, Ranges& ranges) {
   for (std::size_t writers = in.count(sizeof(Writer) + 1); writers > 0; --writers) {
     const Writer writer = in.fixed64();
     if (!ranges.empty() && writer <= ranges.back().first.writer) in.fail("writers are out of order");
@@ -89,7 +91,7 @@ void read_ranges(ByteReader& in, Ranges& ranges, Budget* budget) {
       const std::uint64_t length = (head & has_length) != 0 ? std::min(in.varint(), counter_limit) + 2 : 1;
       if (first <= from || distance_to(from, first) != distance) in.fail("ranges of dots are not maximal");
       if (first + length > counter_limit) refuse_counter();
-      if (budget != nullptr) budget->spend(sizeof(DotRange));
+      in.spend(4 * sizeof(DotRange));  // With its node in a context's tree.
       ranges.push_back({{writer, first}, length});
     }
   }

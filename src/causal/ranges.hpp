@@ -9,8 +9,6 @@
 #include <algorithm>
 #include <span>
 
-#include "codec/budget.hpp"
-
 namespace aunar::detail {
 
 template <class T, std::size_t Inline>
@@ -41,7 +39,7 @@ bool normalize(Ranges& ranges);
 
 void write_ranges(ByteWriter& out, const Ranges& ranges);
 /// Fills `ranges`, which is empty.
-void read_ranges(ByteReader& in, Ranges& ranges, Budget* budget = nullptr);
+void read_ranges(ByteReader& in, Ranges& ranges);
 
 /// A counter, or a distance between two, with its lane moved to the low bits so that it makes a short varint.
 [[nodiscard]] inline std::uint64_t fold_lane(std::uint64_t counter) {

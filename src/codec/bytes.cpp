@@ -39,9 +39,15 @@ std::uint64_t ByteReader::fixed64() {
 }
 
 std::size_t ByteReader::count(std::size_t entry_size) {
+  constexpr std::size_t memory_for_entry = 64;
   const std::uint64_t entries = varint();
   if (entries > remaining() / entry_size) fail("a count is larger than what follows it");
+  spend(entries * memory_for_entry);
   return entries;
+}
+
+void ByteReader::refuse_size() const {
+  throw Error(ErrorCode::limit, "decoded, the input passes the limit of " + std::to_string(limit_) + " bytes");
 }
 
 void ByteReader::fail(std::string_view cause) const {

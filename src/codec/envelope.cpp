@@ -7,6 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
@@ -74,7 +75,9 @@ Bytes expand(ByteView frame, const Limits& limits) {
     check_size(size, limits);
     if (size / greatest_ratio <= frame.size()) {
       Bytes body(size);
-      if (ZSTD_decompress(body.data(), body.size(), frame.data(), frame.size()) == size) return body;
+      const std::size_t result = ZSTD_decompress(body.data(), body.size(), frame.data(), frame.size());
+      if (result == size) return body;
+      if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     }
   }
   throw Error(ErrorCode::damaged, "damaged data: it does not decompress");
@@ -88,7 +91,8 @@ Bytes seal(Format format, std::span<const ByteView> sections) {
   Bytes out;
   out.reserve(1 + std::min(size, least_worth_compressing) + checksum_size);
   out.push_back(static_cast<std::byte>(static_cast<unsigned>(format) << 4 | format_version));
-  if (size >= least_worth_compressing && compress_into(out, sections, size)) {
+  // Peers compare versions by a hash of their bytes, and releases of zstd differ in what they write.
+  if (format != Format::version && size >= least_worth_compressing && compress_into(out, sections, size)) {
     out[0] |= std::byte{compressed_flag};
   } else {
     out.reserve(1 + size + checksum_size);

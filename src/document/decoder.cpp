@@ -18,8 +18,7 @@ class Decoder {
  public:
   Decoder(ByteView body, const Limits& limits, Ranges& context, Sink& sink, Place root)
       : sink_(sink),
-        head_(body),
-        budget_(limits, body.size()),
+        head_(body, limits),
         context_(read_context(context)),
         next_point_(context, Lane::facts),
         next_span_(context, Lane::places) {
@@ -28,8 +27,11 @@ class Decoder {
 
   void decode() {
     if (!head_.done() && ByteReader(head_).byte() == wire::op_columns) split_columns();
-    while (!in(wire::ops).done()) {
+    for (std::size_t entries = 0; !in(wire::ops).done();) {
       const std::uint8_t op = in(wire::ops).byte();
+      if (!columns_ && op >= wire::op_point && ++entries > wire::most_entries_in_one_stream) {
+        fail("so many facts need columns");
+      }
       if (op >= wire::op_span) {
         read_span(op);
       } else if (op >= wire::op_point) {
@@ -57,7 +59,7 @@ class Decoder {
   };
 
   const Ranges& read_context(Ranges& context) {
-    read_ranges(head_, context, &budget_);
+    read_ranges(head_, context);
     return context;
   }
 
@@ -72,6 +74,18 @@ class Decoder {
     for (std::size_t i = 0; i < sizes.size(); ++i) columns[i] = ByteReader(head_.raw(sizes[i]));
     head_.expect_done();
     columns_ = columns;
+    head_.spend(memory_for(columns[wire::ops].rest()));
+  }
+
+  /// It is counted first, so that an input past the limit is refused before it has taken any.
+  static std::size_t memory_for(ByteView operations) noexcept {
+    std::size_t bytes = 0;
+    for (const std::byte operation : operations) {
+      const auto op = static_cast<std::uint8_t>(operation);
+      const std::size_t for_step = op == wire::op_up ? 0 : sizeof(Facts::Location);
+      bytes += op >= wire::op_span ? sizeof(Facts::Span) : op >= wire::op_point ? sizeof(Facts::Point) : for_step;
+    }
+    return bytes;
   }
 
   Step read_step(std::uint8_t op) {
@@ -112,7 +126,6 @@ class Decoder {
     const std::size_t depth = parent.depth + (is_container(kind) ? 0 : 1);
     check_nesting(depth + (kind == StepKind::list || kind == StepKind::set ? 1 : 0));
     if (++locations_ == std::numeric_limits<std::uint32_t>::max()) fail("there are too many paths");
-    budget_.spend(sizeof(Facts::Location));
     parent.last_child = sink_.add_location(parent.location, std::move(step));
     path_.push_back(Frame{parent.last_child, kind, depth});
   }
@@ -129,7 +142,6 @@ class Decoder {
     claim({dot}, Lane::facts, next_point_);
     Fact fact{dot, make_payload(tag, wire::has_rest(tag) ? read_sized() : "")};
     check_fact(fact, path_.back().kind, path_.back().depth);
-    budget_.spend(sizeof(Facts::Point));
     last_point_ = dot;
     sink_.add_point(path_.back().location, std::move(fact));
   }
@@ -152,7 +164,6 @@ class Decoder {
     if (frame.kind == StepKind::text && !items.hollow) items.text = read_text(items.dots.length);
     if (frame.next_element && last_span_.continues_with(items)) fail("runs are not maximal");
     if (!frame.next_element) frame.next_element = first;
-    budget_.spend(sizeof(Facts::Span));
     std::tie(last_span_.dots, last_span_.hollow, last_span_.element) =
         std::tie(items.dots, items.hollow, items.element);
     sink_.add_span(frame.location, std::move(items));
@@ -215,7 +226,6 @@ class Decoder {
 
   Sink& sink_;
   ByteReader head_;
-  Budget budget_;
   const Ranges& context_;
   wire::Expected next_point_;
   wire::Expected next_span_;

@@ -85,7 +85,10 @@ void Editor::drop_equals_around(const Node& slot) {
 
 Dot Editor::add_fact(Node& node, Payload payload) {
   const Dot dot = issue(Lane::facts).first;
-  state_.add_fact(node, {dot, std::move(payload)});
+  Fact fact{dot, std::move(payload)};
+  // A peer may have named this very dot as a container's owner, and a marker that owns itself is spelt otherwise.
+  if (fact.is_marker()) fact.payload = Marker::of(fact).payload(dot);
+  state_.add_fact(node, std::move(fact));
   return dot;
 }
 

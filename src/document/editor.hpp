@@ -38,6 +38,10 @@ class Editor {
     issued_ = point.issued;
     stamps_ = {};
   }
+  void take_back(const Savepoint& point) {
+    state_.take_back(point.mark);
+    roll_back(point);
+  }
   /// Runs `edit` so that it changes nothing if it throws.
   template <class Edit>
   void atomically(const Edit& edit) {

@@ -8,6 +8,8 @@ namespace aunar::detail {
 
 Dot Editor::add_items(Node& sequence, Items items, bool shown) {
   items.dots = issue(Lane::places, items.dots.length);
+  // A peer may have named an element after this very place. It is then the element's first, and no move.
+  if (items.element == items.dots.first) items.element = {};
   state_.add_items(sequence, items, shown);
   return items.dots.first;
 }

@@ -32,6 +32,16 @@ struct Journal {
   std::vector<Items> items;
   /// Entries before this one do not grow, because a rollback may stop there.
   std::size_t sealed = 0;
+
+  /// Forgets the entries from `first` on, and what they saved.
+  void cut(std::size_t first) noexcept {
+    for (; entries.size() > first; entries.pop_back()) {
+      const Entry& last = entries.back();
+      if (last.action == Action::fact_removed) facts.resize(last.saved);
+      if (last.action == Action::items_removed || last.action == Action::hollowed) items.resize(last.saved);
+    }
+    sealed = first;
+  }
 };
 
 }  // namespace aunar::detail

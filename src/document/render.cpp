@@ -101,7 +101,8 @@ Json render(const Node& slot, const Style& style) {
                                          " values that were written concurrently");
   }
   Json marked = Json::object();
-  Json& sides = marked[conflict_key];
+  // A null that is to become an array is left broken if memory runs out.
+  Json& sides = marked[conflict_key] = Json::array();
   for (const Thing& thing : things) sides.push_back(render(thing, style));
   return marked;
 }

@@ -41,11 +41,11 @@ class OpenChange {
     return Access::make_delta([&](Facts& facts) { extract_change(state, added, facts); });
   }
 
-  /// All that can fail comes before `before`, but for the context's growth.
+  /// All that can fail comes before `before`.
   void commit(const Ranges& added, const Delta& delta, Origin origin, BeforeCommit before) {
     if (replica_->listeners) deliveries_ = replica_->listeners->prepare(replica_->state, origin);
-    if (before) before(delta);
-    replica_->state.commit(added);
+    const auto show = [&] { before(delta); };
+    replica_->state.commit(added, before ? FunctionRef<void()>(show) : FunctionRef<void()>());
     if (!deliveries_.empty()) listeners_ = replica_->listeners.get();
     std::exchange(replica_, nullptr)->changing = false;
   }

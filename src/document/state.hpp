@@ -51,11 +51,15 @@ class State {
 
   /// A point to roll back to.
   [[nodiscard]] std::size_t mark() noexcept { return journal_.sealed = journal_.entries.size(); }
+  /// For a change that has failed. It may allocate, and ends the process if it cannot.
   void roll_back(std::size_t mark) noexcept;
-  /// Calls `look` while the state is as it was before the open change.
+  /// The same for one that goes on. After a throw, roll back.
+  void take_back(std::size_t mark);
+  /// Calls `look` while the state is as it was before the open change. After a throw, roll back.
   void look_back(FunctionRef<void()> look);
   /// Makes the open change last, and adds the dots to the context. If this throws, the change is still open.
-  void commit(const Ranges& added);
+  /// Nothing fails after `once_sure`, which may be empty.
+  void commit(const Ranges& added, FunctionRef<void()> once_sure);
   void abandon() noexcept;
 
  private:
@@ -67,6 +71,7 @@ class State {
   void log_loss(Journal::Action action, const Slice& slice);
   void refill(Node& node, const Items& items);
   void revert(const Journal::Entry& entry);
+  void revert_since(std::size_t first);
   void close() noexcept;
 
   Context context_;

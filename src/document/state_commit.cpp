@@ -51,39 +51,40 @@ void State::revert(const Journal::Entry& entry) {
 }
 
 void State::roll_back(std::size_t mark) noexcept {
-  std::vector<Journal::Entry>& entries = journal_.entries;
-  while (entries.size() > mark) {
-    const Journal::Entry entry = entries.back();
-    const std::size_t rest = journal_.sealed = entries.size() - 1;
-    const std::size_t facts = entry.action == Journal::Action::fact_removed ? entry.saved : journal_.facts.size();
-    const bool saved_items =
-        entry.action == Journal::Action::items_removed || entry.action == Journal::Action::hollowed;
-    const std::size_t items = saved_items ? entry.saved : journal_.items.size();
-    entries.pop_back();
-    revert(entry);
-    // The opposite change was journalled like any other. Forget both.
-    entries.resize(rest);
-    journal_.facts.resize(facts);
-    journal_.items.resize(items);
+  // One entry at a time, so that each gives its memory back before the next needs any.
+  for (std::size_t last = this->mark(); last-- > mark;) {
+    revert(Journal::Entry(journal_.entries[last]));
+    journal_.cut(last);
   }
   settle();
 }
 
-void State::look_back(FunctionRef<void()> look) {
-  const std::size_t end = mark();
-  for (std::size_t i = end; i-- > 0;) revert(Journal::Entry(journal_.entries[i]));
+/// Journals the opposite changes like any others, so that it can fail.
+void State::revert_since(std::size_t first) {
+  for (std::size_t i = mark(); i-- > first;) revert(Journal::Entry(journal_.entries[i]));
   settle();
-  look();
-  roll_back(end);
 }
 
-void State::commit(const Ranges& added) {
+void State::take_back(std::size_t mark) {
+  revert_since(mark);
+  journal_.cut(mark);
+}
+
+void State::look_back(FunctionRef<void()> look) {
+  const std::size_t end = mark();
+  revert_since(0);
+  look();
+  take_back(end);
+}
+
+void State::commit(const Ranges& added, FunctionRef<void()> once_sure) {
   for (Node* const node : touched_) {
     if (node->suspect_ || !is_slot(node->kind()) || !may_conflict(*node)) continue;
     suspects_.insert(node);
     node->suspect_ = true;
   }
-  context_.insert(std::span(added.data(), added.size()));
+  const std::span ranges(added.data(), added.size());
+  once_sure ? context_.insert(ranges, once_sure) : context_.insert(ranges);
   close();
 }
 

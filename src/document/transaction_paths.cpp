@@ -42,7 +42,7 @@ void edit_unless_same(Editor& editor, std::string_view path, FunctionRef<void(No
     Node& slot = editor.make_slot(Pointer(path));
     const std::size_t arrived = editor.state().mark();
     edit(slot);
-    if (editor.state().mark() == arrived) editor.roll_back(start);
+    if (editor.state().mark() == arrived) editor.take_back(start);
   });
 }
 

@@ -273,7 +273,10 @@ class Sockets::Connection : public std::enable_shared_from_this<Connection> {
     stream().tls ? stream().tls->async_handshake(side, then(next)) : (this->*next)();
   }
 
-  void read_request() { http::async_read(stream(), buffer_, request_.emplace(), then(&Connection::show_request)); }
+  void read_request() {
+    request_.emplace().header_limit(32 << 10);  // A browser adds its cookies, which can pass Beast's default of 8 KiB.
+    http::async_read(stream(), buffer_, *request_, then(&Connection::show_request));
+  }
 
   void show_request() {
     const auto& request = request_->get();

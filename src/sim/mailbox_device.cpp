@@ -42,4 +42,11 @@ void MailboxDevice::crash(bool mid_request) {
   in_pass_ = false;
 }
 
+void MailboxDevice::overwrite(const Image& image, bool in_use) {
+  storage_ = MemoryStorage<>(image.storage);
+  saved_memory_ = image.memory;
+  versions_at_start_.clear();
+  if (!in_use) crash(false);
+}
+
 }  // namespace aunar::sim::detail

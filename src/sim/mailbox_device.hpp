@@ -26,6 +26,15 @@ class MailboxDevice {
   /// Loses all but its documents and what it last saved. With `mid_request`, it first makes one more request.
   void crash(bool mid_request);
 
+  /// What a store's file holds.
+  struct Image {
+    MemoryStorage<> storage;
+    Bytes memory;
+  };
+  [[nodiscard]] Image image() const { return {storage_, saved_memory_}; }
+  /// Writes `image` over its store. If it is `in_use`, the protocol goes on with what it remembers.
+  void overwrite(const Image& image, bool in_use);
+
   [[nodiscard]] Delta state(const std::string& document) { return storage_.value(document).state(); }
   [[nodiscard]] const Selection& selection() const noexcept { return settings_.selection; }
   /// What it had when its latest pass began.

@@ -15,7 +15,7 @@ struct MailboxEventOdds {
 };
 
 // In the order of `MailboxEvent::Kind`.
-constexpr std::array<MailboxEventOdds, 13> mailbox_event_odds{{{"edit", 60},
+constexpr std::array<MailboxEventOdds, 16> mailbox_event_odds{{{"edit", 60},
                                                                {"sync", 50},
                                                                {"step", 40},
                                                                {"crash", 10},
@@ -24,6 +24,9 @@ constexpr std::array<MailboxEventOdds, 13> mailbox_event_odds{{{"edit", 60},
                                                                {"duplicate", 2},
                                                                {"wait", 12},
                                                                {"back up", 2},
+                                                               {"save", 6},
+                                                               {"restore", 4},
+                                                               {"copy", 4},
                                                                {"damage", 2},
                                                                {"damage silently", 1},
                                                                {"roll back", 1},

@@ -20,6 +20,9 @@ struct MailboxEvent {
     duplicate,     ///< A file gets a conflicted copy.
     wait,          ///< Time passes.
     back_up,       ///< The folder is saved, for `roll_back`.
+    save,          ///< The replica's store is saved, for `restore`.
+    restore,       ///< Its store goes back to that, in use or not.
+    copy,          ///< Its store becomes a copy of another's, in use or not.
     // These destroy what the mailbox holds.
     damage,
     damage_silently,
@@ -50,7 +53,8 @@ struct MailboxHistory {
 ///
 /// - No deletion takes anything from the mailbox. With the grace wait, none does so even from a device's own copy.
 /// - When a pass has settled, the mailbox has all that the replica had.
-/// - Once faults stop, so do writes and deletions. Every replica, and a new one, then has every edit.
+/// - Once faults stop, so do writes and deletions. Every replica, and a new one, then has every edit, but for those
+///   whose only copies a `restore` or a `copy` wrote over.
 /// - At rest the blobs are at most 64, and 4 times the states' bytes, and a pass only lists them.
 [[nodiscard]] std::optional<std::string> play(const MailboxHistory& history);
 

@@ -1,3 +1,5 @@
+#include <aunar/lattice/lattice.hpp>
+
 #include "sim/mailbox_device.hpp"
 #include "sim/mailbox_history.hpp"
 #include "sync/blob_name.hpp"
@@ -73,6 +75,7 @@ class MailboxWorld {
       : history_(history), random_(history.seed), folder_(history.replicas + 1) {
     for (std::size_t replica = 0; replica < history.replicas; ++replica) {
       add_device(replica % 4 == 3 ? Selection{.prefix = "even/"} : Selection{});
+      saved_.push_back(devices_.back().image());
     }
     for (std::size_t document = 0; history.large && document < history.documents; ++document) {
       std::string text(12'000 / history.documents, ' ');
@@ -110,6 +113,17 @@ class MailboxWorld {
       case back_up:
         backup_ = folder_.files(replica);
         return;
+      case save:
+        saved_[replica] = device.image();
+        return;
+      case restore:
+        return overwrite(device, saved_[replica], choice.chance(0.5));
+      case copy:
+        if (const MailboxDevice& other = devices_[choice.below(history_.replicas)];
+            other.selection().prefix == device.selection().prefix) {
+          overwrite(device, other.image(), choice.chance(0.5));
+        }
+        return;
       case damage:
       case damage_silently:
         needs_verifying_ = needs_verifying_ || event.kind == damage_silently;
@@ -132,15 +146,19 @@ class MailboxWorld {
       folder_.advance(simulated_grace, longest_file_delay);
     }
     come_to_rest();
-    check_size();
     for (MailboxDevice& device : devices_) {
       demand(checked_step(device) == RequestKind::list && !checked_step(device), "an idle pass did more than list");
     }
+    check_size();
     finish_pass(add_device({}));
-    for (MailboxDevice& device : devices_) {
-      for (const auto& [document, all] : edits_) {
-        demand(device.state(document) == (device.selection().contains(document) ? all : Delta()),
-               "a replica ended without every edit of " + document);
+    for (const auto& [document, all] : edits_) {
+      const Delta end = devices_.back().state(document);
+      demand(precedes(kept_[document], end) && (destroyed_ || end.version().covers(ever_held_[document])),
+             "a new replica ended without every edit of " + document);
+      demand(precedes(end, all), "a new replica ended with an edit of " + document + " that nobody made");
+      for (MailboxDevice& device : devices_) {
+        demand(device.state(document) == (device.selection().contains(document) ? end : Delta()),
+               "the replicas ended with different states of " + document);
       }
     }
     for (const std::string& name : copies_) {
@@ -159,7 +177,18 @@ class MailboxWorld {
 
   void change(MailboxDevice& device, std::size_t number, FunctionRef<void(Transaction&)> edit) {
     const std::string document = (number % 2 == 0 ? "even/" : "odd/") + std::to_string(number);
-    if (device.selection().contains(document)) edits_[document].join(device.change(document, edit));
+    if (!device.selection().contains(document)) return;
+    const Delta delta = device.change(document, edit);
+    edits_[document].join(delta);
+    kept_[document].join(delta);
+  }
+
+  void overwrite(MailboxDevice& device, const MailboxDevice::Image& image, bool in_use) {
+    device.overwrite(image, in_use);
+    for (auto& [document, kept] : kept_) {
+      kept = {};
+      for (MailboxDevice& each : devices_) kept.join(each.state(document));
+    }
   }
 
   void make_edit(MailboxDevice& device, Random& choice) {
@@ -225,7 +254,8 @@ class MailboxWorld {
       ++blobs;
       blob_bytes += file.content->size();
     }
-    for (const auto& [document, all] : edits_) state_bytes += document.size() + all.encode().size();
+    for (const auto& [document, all] : edits_)
+      state_bytes += document.size() + devices_[0].state(document).encode().size();
     demand(blobs <= 64 && blob_bytes <= 4 * state_bytes, "at rest, " + std::to_string(blobs) + " blobs take " +
                                                              std::to_string(blob_bytes) + " bytes for states of " +
                                                              std::to_string(state_bytes));
@@ -235,8 +265,9 @@ class MailboxWorld {
   Random random_;
   SyncedFolder folder_;
   std::deque<MailboxDevice> devices_;
-  /// By document, the join of every edit.
-  std::map<std::string, Delta> edits_;
+  std::vector<MailboxDevice::Image> saved_;
+  /// By document, the join of every edit, and of those that some replica has kept.
+  std::map<std::string, Delta> edits_, kept_;
   Reach reach_;
   Versions ever_held_, ever_arrived_;
   SyncedFolder::Files backup_;

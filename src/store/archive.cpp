@@ -62,9 +62,10 @@ Bytes Archive::snapshot(const Head& head) {
 }
 
 void Archive::each_after(const Head& head, std::uint64_t number, FunctionRef<void(const LogRow&)> visit) {
-  if (number >= head.mark.last) return;
   Rows rows = file_.sql().query("SELECT * FROM log WHERE document = ? AND number > ? ORDER BY number", head.id, number);
   while (number < head.mark.last) visit(checked(head, rows, ++number));
+  // That shows a write which the disk lost.
+  if (number == head.mark.last && rows.next()) file_.sql().damaged("its row for \"" + head.name + "\" is out of date");
 }
 
 void Archive::each_after(std::uint64_t position, FunctionRef<bool(const LogRow&)> visit) {
@@ -78,6 +79,7 @@ void Archive::each_after(std::uint64_t position, FunctionRef<bool(const LogRow&)
     }
     if (!visit(*row)) return;
   }
+  if (position == file_.row().log_end && rows.next()) file_.sql().damaged("its own row is out of date");
 }
 
 Document Archive::load(const Head& head) {

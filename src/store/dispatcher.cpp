@@ -2,7 +2,7 @@
 
 namespace aunar::detail {
 
-int& StateLock::depth() noexcept {
+int& state_locks_held() noexcept {
   thread_local int locks = 0;
   return locks;
 }
@@ -10,6 +10,11 @@ int& StateLock::depth() noexcept {
 void Dispatcher::post(Call call) {
   const std::lock_guard lock(mutex_);
   calls_.push_back(std::move(call));
+}
+
+void Dispatcher::post(std::list<Call>& calls) noexcept {
+  const std::lock_guard lock(mutex_);
+  calls_.splice(calls_.end(), calls);
 }
 
 bool Dispatcher::idle() const {

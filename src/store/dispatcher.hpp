@@ -1,27 +1,26 @@
 #pragma once
 
-#include <deque>
 #include <exception>
 #include <functional>
+#include <list>
 #include <mutex>
 
 namespace aunar::detail {
 
+/// How many `StateLock`s this thread is inside, of any store.
+[[nodiscard]] int& state_locks_held() noexcept;
+
 /// Locks a store's state. Users' code can run inside one, as a transaction does, but their listeners never do.
+template <class Mutex>
 class StateLock {
  public:
-  explicit StateLock(std::recursive_mutex& mutex) : lock_(mutex) { ++depth(); }
+  explicit StateLock(Mutex& mutex) : lock_(mutex) { ++state_locks_held(); }
   StateLock(const StateLock&) = delete;
   StateLock& operator=(const StateLock&) = delete;
-  ~StateLock() { --depth(); }
-
-  /// Whether this thread is inside one, of any store.
-  [[nodiscard]] static bool held() noexcept { return depth() > 0; }
+  ~StateLock() { --state_locks_held(); }
 
  private:
-  static int& depth() noexcept;
-
-  std::lock_guard<std::recursive_mutex> lock_;
+  std::lock_guard<Mutex> lock_;
 };
 
 using Call = std::function<void()>;
@@ -33,6 +32,8 @@ class Dispatcher {
   explicit Dispatcher(std::function<void(std::exception_ptr)> on_error) : on_error_(std::move(on_error)) {}
 
   void post(Call call);
+  /// Takes all of `calls`, which needs no memory.
+  void post(std::list<Call>& calls) noexcept;
   [[nodiscard]] bool idle() const;
   /// Makes the calls that wait. If it is already doing so, on this thread or another, they are left to that.
   void deliver() noexcept;
@@ -42,7 +43,7 @@ class Dispatcher {
  private:
   std::function<void(std::exception_ptr)> on_error_;
   mutable std::mutex mutex_;
-  std::deque<Call> calls_;
+  std::list<Call> calls_;
   bool delivering_ = false;
 };
 

@@ -64,9 +64,7 @@ void Engine::post(const Slot& slot, Call call) {
 
 void Engine::tell_followers(Slot& slot, const Delta& delta, bool replaces) {
   for (const auto& follower : slot.followers) {
-    post(slot, [follower, delta, replaces] {
-      if (const auto tell = follower.lock()) (*tell)(delta, replaces);
-    });
+    if (const auto tell = follower.lock()) post(slot, (*tell)(delta, replaces));
   }
 }
 
@@ -82,6 +80,7 @@ Document& Engine::follow(Slot& slot, const Head& head) {
     catch_up(slot, head);
   }
   slot.mark = head.mark;
+  slot.live->make_up_for_missed_events();
   return slot.live->document();
 }
 

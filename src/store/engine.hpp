@@ -18,7 +18,8 @@ inline constexpr std::chrono::milliseconds poll_interval{10};
 using Operation = FunctionRef<void(Document&, BeforeCommit)>;
 
 /// Is told of each delta that a document takes in or, if the file went back in time, of the whole state.
-using Follower = std::function<void(const Delta&, bool replaces)>;
+/// It returns a call that cannot fail, which is made once that is committed.
+using Follower = std::function<Call(const Delta&, bool replaces)>;
 
 /// A document of the file, in memory. The session's lock guards it.
 struct Slot {

@@ -25,7 +25,10 @@ class Foreground::Handle final : public OpenDocument {
       : OpenDocument(replica->name), store_(std::move(store)), replica_(std::move(replica)) {}
 
   void visit(FunctionRef<void(LiveDocument&)> use) override {
-    store_->foreground->locked([&] { use(*replica_->live); });
+    store_->foreground->locked([&] {
+      if (store_->foreground->loans_ == 1) replica_->live->make_up_for_missed_events();
+      use(*replica_->live);
+    });
   }
   void change(Operation operation) override {
     store_->foreground->locked([&] { store_->foreground->change(*replica_, operation); });
@@ -104,8 +107,10 @@ std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name) {
   replica->name = name;
   replica->slot = engine_->slot(name);
   replica->follower = std::make_shared<const Follower>(
-      [owner = weak_from_this(), to = std::weak_ptr(replica)](const Delta& delta, bool replaces) {
-        if (const auto self = owner.lock()) self->receive({.to = to, .delta = delta, .replaces = replaces});
+      [owner = weak_from_this(), to = std::weak_ptr(replica)](const Delta& delta, bool replaces) -> Call {
+        return [owner, one = std::list<Incoming>{{.to = to, .delta = delta, .replaces = replaces}}]() mutable {
+          if (const auto self = owner.lock()) self->receive(one);
+        };
       });
   engine_->visit(*replica->slot, [&](LiveDocument& stored) {
     replica->live.emplace(stored.document(), [this](Call call) { dispatcher_.post(std::move(call)); });
@@ -131,10 +136,10 @@ void Foreground::change(Replica& replica, Operation operation) {
   });
 }
 
-void Foreground::receive(Incoming incoming) {
+void Foreground::receive(std::list<Incoming>& incoming) noexcept {
   {
     const std::lock_guard lock(boxes_mutex_);
-    inbox_.push_back(std::move(incoming));
+    inbox_.splice(inbox_.end(), incoming);
   }
   deliver();
 }
@@ -207,7 +212,7 @@ void Foreground::deliver_here() noexcept {
 
 void Foreground::deliver() noexcept {
   // Whoever holds the lock comes here after it, or else the store's thread does.
-  if (StateLock::held()) return;
+  if (state_locks_held() > 0) return;
   {
     const std::lock_guard lock(boxes_mutex_);
     if (inbox_.empty() && dispatcher_.idle()) return;

@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <list>
 #include <map>
 #include <thread>
 
@@ -49,7 +50,7 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   void locked(FunctionRef<void()> work);
   [[nodiscard]] std::shared_ptr<Replica> load(std::string_view name);
   void change(Replica& replica, Operation operation);
-  void receive(Incoming incoming);
+  void receive(std::list<Incoming>& incoming) noexcept;
   void send(const std::string& name, const Delta& delta);
   void apply_inbox();
   void apply(Replica& replica, const Incoming& incoming);
@@ -73,7 +74,7 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   std::condition_variable wake_;
   std::deque<Outgoing> outbox_;
   std::uint64_t sent_ = 0;
-  std::deque<Incoming> inbox_;
+  std::list<Incoming> inbox_;
   bool closing_ = false;
   std::thread thread_;
 };

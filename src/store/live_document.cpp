@@ -51,7 +51,7 @@ void Subscriber::call(const Event& event) {
 void Subscriber::cancel() noexcept {
   active_ = false;
   // A call that is running may be waiting for the very lock that this thread holds.
-  if (StateLock::held()) return;
+  if (state_locks_held() > 0) return;
   const std::lock_guard lock(calling_);
   if (!in_call_) listener_ = nullptr;
 }
@@ -60,10 +60,31 @@ LiveDocument::LiveDocument(Document document, std::function<void(Call)> post)
     : document_(std::move(document)), post_(std::move(post)) {}
 
 Subscription LiveDocument::attach(Document& document, const Entry& entry) {
-  const auto forward = [this, subscriber = entry.subscriber](const Event& event) {
-    if (subscriber->active()) post_([subscriber, event] { subscriber->call(event); });
+  const auto forward = [this, subscriber = entry.subscriber, path = entry.path](const Event& event) {
+    if (!subscriber->active()) return;
+    try {
+      if (subscriber->missed != subscriber->made_up) return make_up(subscriber, path);
+      post_([subscriber, event] { subscriber->call(event); });
+    } catch (const std::bad_alloc&) {
+      ++subscriber->missed;
+    }
   };
   return document.subscribe(entry.path, forward, entry.unit);
+}
+
+void LiveDocument::make_up(const std::shared_ptr<Subscriber>& subscriber, const std::string& path) {
+  Event event = replacement_event(Document(), document_, path);
+  if (event.edits.empty()) event.edits.push_back({.kind = EditKind::remove, .path = path});
+  post_([subscriber, event = std::move(event), missed = subscriber->missed.load()] {
+    subscriber->made_up = missed;
+    subscriber->call(event);
+  });
+}
+
+void LiveDocument::make_up_for_missed_events() {
+  for (const Entry& entry : entries_) {
+    if (entry.subscriber->missed != entry.subscriber->made_up) make_up(entry.subscriber, entry.path);
+  }
 }
 
 std::shared_ptr<Subscriber> LiveDocument::subscribe(std::string_view path, Listener listener, Unit unit) {

@@ -21,6 +21,10 @@ class Subscriber {
   void cancel() noexcept;
   [[nodiscard]] bool active() const noexcept { return active_; }
 
+  /// Counts the events that could not be passed on for want of memory, and those that were made up for since.
+  std::atomic<std::uint64_t> missed = 0;
+  std::atomic<std::uint64_t> made_up = 0;
+
  private:
   std::atomic<bool> active_ = true;
   std::recursive_mutex calling_;
@@ -44,6 +48,8 @@ class LiveDocument {
   void enable_undo(const UndoLimits& limits);
   /// With `announce`, each subscriber gets one event that sets all it sees.
   void replace(Document document, bool announce);
+  /// So does each that has missed an event.
+  void make_up_for_missed_events();
 
  private:
   struct Entry {
@@ -53,6 +59,7 @@ class LiveDocument {
     Subscription subscription;
   };
   [[nodiscard]] Subscription attach(Document& document, const Entry& entry);
+  void make_up(const std::shared_ptr<Subscriber>& subscriber, const std::string& path);
 
   Document document_;
   std::function<void(Call)> post_;

@@ -27,22 +27,33 @@ std::uint64_t ack_checksum(const StoreFile& file, AckKey key, std::uint64_t posi
 }  // namespace
 
 std::optional<Bytes> read_record(StoreFile& file, std::string_view key) {
-  Rows rows = file.sql().query("SELECT * FROM records WHERE key = ?", as_bytes(key));
-  if (!rows.next()) return std::nullopt;
-  const ByteView bytes = checked_record(file, rows);
-  return Bytes(bytes.begin(), bytes.end());
+  if (Rows rows = file.sql().query("SELECT * FROM records WHERE key = ?", as_bytes(key)); rows.next()) {
+    const ByteView bytes = checked_record(file, rows);
+    if (rows.text(0) != key) file.sql().damaged("its index of records leads to the wrong one");
+    return Bytes(bytes.begin(), bytes.end());
+  }
+  // A damaged record must not read as an absent one.
+  verify_records(file);
+  return std::nullopt;
 }
 
 void write_record(StoreFile& file, std::string_view key, ByteView bytes) {
   const ByteView name = as_bytes(key);
   const std::uint64_t sum = bytes.empty() ? 0 : record_checksum(name, bytes);
-  if (sum == file.sql().number("SELECT checksum FROM records WHERE key = ?", name)) return;
-  if (bytes.empty()) return file.sql_to_write().run("DELETE FROM records WHERE key = ?", name);
-  file.sql_to_write().run("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", name, sum, bytes);
+  const std::uint64_t old_sum = file.sql().number("SELECT checksum FROM records WHERE key = ?", name);
+  if (sum == old_sum) return;
+  Database& sql = file.sql_to_write();
+  file.count_record(old_sum, sum);
+  if (bytes.empty()) return sql.run("DELETE FROM records WHERE key = ?", name);
+  sql.run("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", name, sum, bytes);
 }
 
 void verify_records(StoreFile& file) {
-  for (Rows rows = file.sql().query("SELECT * FROM records"); rows.next();) checked_record(file, rows);
+  std::uint64_t sum = 0;
+  // This looks each key up as `read_record` does, and so leaves out those that damage to the index has hidden.
+  Rows rows = file.sql().query("SELECT * FROM records WHERE key IN (SELECT CAST(key AS BLOB) FROM records)");
+  for (; rows.next(); sum += rows.number(1)) checked_record(file, rows);
+  if (sum != file.row().records) file.sql().damaged("one of its records is missing");
 }
 
 std::optional<std::uint64_t> read_ack(StoreFile& file, AckKey key) {

@@ -29,7 +29,7 @@ void Session::transact(Intent intent, FunctionRef<void()> work) {
     if (failed_) throw Error(ErrorCode::io, "nothing was committed, because a part of the batch had failed");
     file_.commit();
     committed = true;
-    for (Call& call : if_committed_) dispatcher_.post(std::move(call));
+    dispatcher_.post(if_committed_);
   });
 }
 

@@ -47,13 +47,14 @@ class Session {
   void run_nested(Intent intent, FunctionRef<void()> work);
   void end(bool committed) noexcept;
 
-  std::recursive_mutex mutex_;
+  /// Not recursive, because the child of a fork could not unlock that.
+  std::mutex mutex_;
   std::atomic<std::thread::id> owner_;
   StoreFile file_;
   bool in_transaction_ = false;
   bool failed_ = false;
   int loans_ = 0;
-  std::vector<Call> if_committed_;
+  std::list<Call> if_committed_;
   std::vector<std::function<void(bool)>> at_end_;
   Dispatcher dispatcher_;
 

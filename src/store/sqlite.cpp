@@ -4,6 +4,7 @@
 #include <aunar/sync/storage.hpp>
 
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <new>
 #include <system_error>
@@ -48,7 +49,7 @@ void Database::Close::operator()(sqlite3* connection) const noexcept { sqlite3_c
 void Database::Close::operator()(sqlite3_stmt* statement) const noexcept { sqlite3_finalize(statement); }
 
 Database::Database(std::filesystem::path path, bool create, std::chrono::milliseconds busy_timeout)
-    : path_(std::move(path)), busy_timeout_(busy_timeout) {
+    : path_(std::move(path)), process_(::getpid()), busy_timeout_(busy_timeout) {
   // Even a reader asks to write, since it may have to roll back after a crash. SQLite settles for less if it must.
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   sqlite3* connection = nullptr;
@@ -62,13 +63,19 @@ Database::Database(std::filesystem::path path, bool create, std::chrono::millise
   sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
 }
 
+Database::~Database() {
+  // Closing it would roll back the parent's transaction, and delete its journal.
+  if (in_transaction() && inherited()) std::ignore = connection_.release();
+}
+
 // SQLite's own handler backs off to 100 ms, and so hardly ever gets a turn beside a process that commits in a loop.
-int Database::wait_while_busy(void* database, int attempts) {
+// The timeout is for a whole transaction: a large one asks for the lock at every statement, and goes on if refused.
+int Database::wait_while_busy(void* database, int /*attempts*/) {
   auto& self = *static_cast<Database*>(database);
-  const auto now = std::chrono::steady_clock::now();
-  if (attempts == 0) self.busy_since_ = now;
-  if (std::chrono::duration_cast<std::chrono::milliseconds>(now - self.busy_since_) >= self.busy_timeout_) return 0;
+  if (std::chrono::duration_cast<std::chrono::milliseconds>(self.waited_) >= self.busy_timeout_) return 0;
+  const auto start = std::chrono::steady_clock::now();
   std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  self.waited_ += std::chrono::steady_clock::now() - start;
   return 1;
 }
 
@@ -88,11 +95,34 @@ void Database::script(const std::string& sql) {
 
 bool Database::in_transaction() const noexcept { return sqlite3_get_autocommit(connection_.get()) == 0; }
 
-void Database::roll_back() noexcept {
-  if (in_transaction()) sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+bool Database::inherited() const noexcept { return process_ != ::getpid(); }
+
+void Database::expect_own_transaction() const {
+  if (!in_transaction() || !inherited()) return;
+  throw Error(ErrorCode::misuse, path_.string() + " cannot be used by a child of a fork made in the midst of a change");
 }
 
-void Database::forget_pages() noexcept { sqlite3_db_release_memory(connection_.get()); }
+void Database::begin(bool write) {
+  // SQLite trusts its cache while the file's change counter is the same, and a restored file can have the same one.
+  sqlite3_db_release_memory(connection_.get());
+  waited_ = {};
+  run(write ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+void Database::commit() {
+  try {
+    run("COMMIT");
+  } catch (const Error& error) {
+    // SQLite takes these two steps after it has deleted the journal, which is the commit.
+    const int step = sqlite3_extended_errcode(connection_.get());
+    if (step != SQLITE_IOERR_DIR_FSYNC && step != SQLITE_IOERR_TRUNCATE) throw;
+    throw Error(ErrorCode::io, path_.string() + " was written, but the disk then failed, so a power cut may undo that");
+  }
+}
+
+void Database::roll_back() noexcept {
+  if (in_transaction() && !inherited()) sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
 
 void Database::check(int result) const {
   if (result == SQLITE_OK) return;

@@ -2,6 +2,8 @@
 
 #include <aunar/codec/bytes.hpp>
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -52,6 +54,7 @@ class Database {
   Database(std::filesystem::path path, bool create, std::chrono::milliseconds busy_timeout);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
+  ~Database();
 
   /// `sql` is a literal, which is prepared once. The parameters must outlive the result.
   template <class... Parameters>
@@ -72,9 +75,14 @@ class Database {
   void script(const std::string& sql);
 
   [[nodiscard]] bool in_transaction() const noexcept;
+  /// Whether this process was forked from the one that made the connection.
+  [[nodiscard]] bool inherited() const noexcept;
+  /// A transaction that is inherited is the parent's, and is left alone. Throws `Error` (misuse) if there is one.
+  void expect_own_transaction() const;
+  /// The transaction reads the file afresh.
+  void begin(bool write);
+  void commit();
   void roll_back() noexcept;
-  /// Makes the next statement read the file afresh.
-  void forget_pages() noexcept;
 
   /// Throws unless `result` is SQLITE_OK.
   void check(int result) const;
@@ -90,8 +98,9 @@ class Database {
   sqlite3_stmt* prepared(const char* sql);
 
   std::filesystem::path path_;
+  pid_t process_;
   std::chrono::milliseconds busy_timeout_;
-  std::chrono::steady_clock::time_point busy_since_;
+  std::chrono::steady_clock::duration waited_{};
   std::unique_ptr<sqlite3, Close> connection_;
   std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, Close>> statements_;
 };

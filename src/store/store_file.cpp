@@ -3,7 +3,6 @@
 #include <aunar/error.hpp>
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <cassert>
 #include <cerrno>
@@ -18,11 +17,11 @@ namespace {
 constexpr std::uint64_t application_id = 0x41756e72;  // "Aunr"
 constexpr std::uint64_t store_format = 1;
 
-// docs/stores.md explains the tables.
+// docs/formats.md explains the tables.
 constexpr const char* schema = R"(
 CREATE TABLE store (
   id INTEGER PRIMARY KEY, writer INTEGER, incarnation INTEGER, token INTEGER, log_start INTEGER, log_end INTEGER,
-  revision INTEGER, names INTEGER, checksum INTEGER);
+  revision INTEGER, names INTEGER, records INTEGER, checksum INTEGER);
 CREATE TABLE documents (
   id INTEGER PRIMARY KEY, name TEXT UNIQUE, type TEXT, log_start INTEGER, snapshot_at INTEGER, last INTEGER,
   history INTEGER, snapshot_size INTEGER, room INTEGER, may_have_conflicts INTEGER, checksum INTEGER);
@@ -36,7 +35,8 @@ CREATE TABLE records (key BLOB UNIQUE, checksum INTEGER, bytes BLOB);
 )";
 
 std::uint64_t store_row_checksum(const StoreRow& row) {
-  return checksum({}, row.writer, row.incarnation, row.token, row.log_start, row.log_end, row.revision, row.names);
+  return checksum({}, row.writer, row.incarnation, row.token, row.log_start, row.log_end, row.revision, row.names,
+                  row.records);
 }
 
 [[noreturn]] void refuse_to_overwrite(const std::filesystem::path& path) {
@@ -62,11 +62,16 @@ StoreFile::StoreFile(const std::filesystem::path& path, const StoreOptions& opti
   struct stat status{};
   const bool exists = ::stat(path_.c_str(), &status) == 0;
   if (exists && !S_ISREG(status.st_mode)) throw Error(ErrorCode::io, path_.string() + " is not a file, so not a store");
-  if (must_be_new && status.st_size != 0) refuse_to_overwrite(path_);
   if (!may_create) identity_ = identify();
-  connect(may_create);
-  // A store that is being made, or whose making was cut short, is blank. SQLite takes a file of one byte for that too.
-  new_ = must_be_new || (may_create && blank() && size() != 1);
+  try {
+    connect(may_create);
+    // A store that is being made, or whose making was cut short, is blank. SQLite takes a file of one byte for that
+    // too.
+    new_ = may_create && blank() && size() != 1;
+  } catch (const Error& error) {
+    if (!must_be_new || error.code() != ErrorCode::damaged) throw;
+  }
+  if (must_be_new && !new_) refuse_to_overwrite(path_);
   if (new_) database_->script("PRAGMA auto_vacuum = FULL");
 }
 
@@ -85,14 +90,14 @@ std::uint64_t StoreFile::size() const {
 
 /// Unless it may `create`, `identity_` is what was at the path just before.
 void StoreFile::connect(bool create) {
-  process_ = 0;
+  connected_ = false;
   database_.emplace(path_, create, busy_timeout_);
   if (create) identity_ = identify();
   // Without EXTRA, a power cut can bring the journal back and undo a commit that has returned.
   database_->script(
       "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST; PRAGMA cell_size_check = ON");
   lease_ = Lease(identity_);
-  process_ = ::getpid();
+  connected_ = true;
 }
 
 void StoreFile::expect_writable() const {
@@ -101,14 +106,13 @@ void StoreFile::expect_writable() const {
 
 void StoreFile::begin(Intent intent) {
   if (intent == Intent::write) expect_writable();
+  if (connected_) database_->expect_own_transaction();
   // A connection stays with the file that it opened, and must not cross a fork.
-  for (FileIdentity now = identify(); now != identity_ || process_ != ::getpid(); now = identify()) {
+  for (FileIdentity now = identify(); now != identity_ || !connected_ || database_->inherited(); now = identify()) {
     identity_ = now;
     connect(false);
   }
-  // SQLite trusts its cache while the file's change counter is the same, and a restored file can have the same one.
-  database_->forget_pages();
-  database_->run(intent == Intent::write ? "BEGIN IMMEDIATE" : "BEGIN");
+  database_->begin(intent == Intent::write);
   intent_ = intent;
   written_ = false;
   if (std::exchange(new_, false)) {
@@ -148,8 +152,8 @@ void StoreFile::read_row() {
   Rows rows = database_->query("SELECT * FROM store");
   if (!rows.next()) database_->damaged("its own row is missing");
   row_ = {rows.number(1), rows.number(2), rows.number(3), rows.number(4),
-          rows.number(5), rows.number(6), rows.number(7)};
-  if (rows.number(8) != store_row_checksum(row_)) database_->damaged("its own row does not match its checksum");
+          rows.number(5), rows.number(6), rows.number(7), rows.number(8)};
+  if (rows.number(9) != store_row_checksum(row_)) database_->damaged("its own row does not match its checksum");
 }
 
 void StoreFile::change_identity() {
@@ -159,6 +163,7 @@ void StoreFile::change_identity() {
 
 Database& StoreFile::sql_to_write() {
   assert(writing());
+  database_->expect_own_transaction();
   ++writes_;
   // After some failures SQLite rolls back by itself, and would then commit each statement alone.
   if (!database_->in_transaction()) throw Error(ErrorCode::io, path_.string() + ": an earlier write has failed");
@@ -180,9 +185,10 @@ std::uint64_t StoreFile::count_change() {
 
 void StoreFile::commit() {
   if (!written_) return roll_back();
-  sql_to_write().run("INSERT OR REPLACE INTO store VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?)", row_.writer, row_.incarnation,
-                     row_.token, row_.log_start, row_.log_end, row_.revision, row_.names, store_row_checksum(row_));
-  database_->run("COMMIT");
+  sql_to_write().run("INSERT OR REPLACE INTO store VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row_.writer,
+                     row_.incarnation, row_.token, row_.log_start, row_.log_end, row_.revision, row_.names,
+                     row_.records, store_row_checksum(row_));
+  database_->commit();
 }
 
 void StoreFile::roll_back() noexcept {

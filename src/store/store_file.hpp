@@ -3,8 +3,6 @@
 #include <aunar/causal/dot.hpp>
 #include <aunar/store/options.hpp>
 
-#include <sys/types.h>
-
 #include <algorithm>
 #include <optional>
 
@@ -30,6 +28,8 @@ struct StoreRow {
   std::uint64_t revision = 0;
   /// The sum of the checksums of all documents' names, which shows that none has gone missing.
   std::uint64_t names = 0;
+  /// Likewise of all records.
+  std::uint64_t records = 0;
 };
 
 /// A store's file: its format, its transactions, and the identity that it writes under. One thread uses it at a time.
@@ -67,6 +67,9 @@ class StoreFile {
   std::uint64_t count_change();
   void count_trimmed(std::uint64_t position) noexcept { row_.log_start = std::max(row_.log_start, position); }
   void count_name(std::uint64_t checksum) noexcept { row_.names += checksum; }
+  void count_record(std::uint64_t old_checksum, std::uint64_t checksum) noexcept {
+    row_.records += checksum - old_checksum;
+  }
 
  private:
   void connect(bool create);
@@ -84,7 +87,7 @@ class StoreFile {
 
   std::optional<Database> database_;
   FileIdentity identity_;
-  pid_t process_ = 0;
+  bool connected_ = false;
   Lease lease_;
 
   Intent intent_ = Intent::read;

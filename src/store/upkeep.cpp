@@ -61,6 +61,10 @@ void Store::verify() const {
   const auto engine = open_->flushed();
   engine->session().transact(detail::Intent::read, [&] {
     detail::Database& sql = engine->file().sql();
+    // SQLite reads what was cut from the last page as zeros.
+    if (engine->file().size() < sql.number("PRAGMA page_count") * sql.number("PRAGMA page_size")) {
+      sql.damaged("it was cut short");
+    }
     if (detail::Rows rows = sql.query("PRAGMA integrity_check(1)"); rows.next() && rows.text(0) != "ok") {
       const std::string_view report = rows.text(0);
       sql.damaged(report.substr(report.rfind('\n') + 1));  // The line before it names the database.

@@ -20,7 +20,7 @@ Bytes encode_by_name(detail::Format format, const Entries& entries, WriteEntry w
 template <class Entries, class ReadEntry>
 Entries decode_by_name(detail::Format format, ByteView bytes, const Limits& limits, ReadEntry read_entry) {
   const detail::Unsealed envelope(format, bytes, limits);
-  ByteReader in(envelope.body());
+  ByteReader in(envelope.body(), limits);
   Entries entries;
   std::string_view previous;
   for (std::size_t left = in.count(3); left > 0; --left) {

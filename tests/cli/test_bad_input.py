@@ -68,6 +68,7 @@ class BadJson(BadInput):
     def test_bad_typed_json(self):
         self.refused(1, r"\$counter", "set", "a.db", "/x", '{"$counter":"many"}', "--typed")
         self.refused(1, r"\$bytes", "set", "a.db", "/x", '{"$bytes":"*"}', "--typed")
+        self.refused(1, r"\$bytes", "set", "a.db", "/x", '{"$bytes":"AAé"}', "--typed")
 
 
 class BadEdits(BadInput):

@@ -85,6 +85,18 @@ class JetStream(NatsTest):
         self.assertEqual(len(self.blobs()), 1)
         self.assertEqual(nats.message(self.bucket, f"$KV.{self.bucket}.setting"), b"not ours")
 
+    def test_a_buckets_own_limit_on_values_is_kept_to(self):
+        self.make_bucket(max_msg_size=65536)
+        self.sync(self.init("a.db", {"big": noise(200_000)}))
+        self.assert_reads(self.newcomer(), {"big": noise(200_000)})
+
+    def test_the_marker_of_a_deleted_key_is_no_blob(self):
+        self.publish(self.init("a.db"), "/k", 1)
+        nats.request(self.parts()[0][2], b"")
+        self.assertEqual(self.sync(self.init("b.db"))["notes"], "")
+        self.sync("a.db")
+        self.assert_reads(self.newcomer(), {"k": 1})
+
     def test_a_deleted_bucket_is_made_and_filled_again(self):
         self.publish(self.init("a.db"), "/k", 1)
         nats.stream("DELETE", self.bucket)

@@ -54,12 +54,16 @@ class Encrypted(EncryptedSuite, S3Test):
 
 
 class Flaky(http.server.BaseHTTPRequestHandler):
-    """Passes requests on to MinIO. Each of the server's `faults` first spoils one: a status, or None to hang up."""
+    """Passes requests on to MinIO. Each of `faults` first spoils one: a status, an error code, or None to hang up."""
 
     def relay(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         self.server.methods.append(self.command)
-        status, headers, answer = next(self.server.faults, 0), [], b"<Error><Code>SlowDown</Code></Error>"
+        fault = next(self.server.faults, 0)
+        status, code = (403, fault) if isinstance(fault, str) else (fault, "SlowDown")
+        headers, answer = [], f"<Error><Code>{code}</Code></Error>".encode()
+        if self.command == "PUT" and "content-md5" not in self.headers:
+            status = 400  # As Amazon answers for a bucket with Object Lock.
         if status is None:
             return
         if status == 0:
@@ -127,6 +131,13 @@ class S3(S3Test):
         self.sync(self.init("a.db", {"k": 1}))
         self.sync("a.db")
         self.assertEqual(methods, ["GET", "PUT", "GET"])
+
+    def test_an_archived_object_is_named_and_the_rest_is_merged(self):
+        self.sync(self.init("a.db", {"k": 1}, "--doc", "first"))
+        self.sync(self.init("b.db", {"k": 2}, "--doc", "second"))
+        self.through_proxy([0, "InvalidObjectState"])
+        self.fails(f"{min(self.blobs())}.*InvalidObjectState", self.init("c.db"))
+        self.assert_reads("c.db", {"k": 2}, "--doc", "second")
 
     def test_throttling_server_errors_and_dropped_connections_are_retried(self):
         methods = self.through_proxy([503, 429, 0, 500, None, 0, 0, 502, 0])

@@ -86,6 +86,10 @@ class Access(ServerTest):
                 self.assertEqual(client.status, status, origin)
                 self.assertNotIn("aunar.token", client.headers)
 
+    def test_a_browsers_cookies_may_be_long(self):
+        with Client(self.serve().port, headers=["Cookie: a=" + "b" * 16_000]) as client:
+            self.assertEqual(client.status, 101)
+
     def test_bad_settings_are_refused_before_listening(self):
         self.init("s.db")
         # The name is never looked up: it is refused for not being loopback's.

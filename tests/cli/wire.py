@@ -9,6 +9,7 @@ import os
 import socket
 import struct
 import threading
+import time
 
 XXHASH = ctypes.CDLL("libxxhash.so.0")
 ZSTD = ctypes.CDLL("libzstd.so.1")
@@ -57,7 +58,7 @@ class Reader:
 class Client:
     """Connects as a browser does, with its token as a subprotocol. `status` is that of the handshake."""
 
-    def __init__(self, port, token=None, origin=None, subprotocol="aunar.1"):
+    def __init__(self, port, token=None, origin=None, subprotocol="aunar.1", headers=()):
         self.socket = socket.create_connection(("127.0.0.1", port), timeout=30)
         self.stream = self.socket.makefile("rb")
         lines = [
@@ -69,6 +70,7 @@ class Client:
             "Sec-WebSocket-Key: " + base64.b64encode(os.urandom(16)).decode(),
             f"Sec-WebSocket-Protocol: {subprotocol}" + (f", aunar.token.{token.encode().hex()}" if token else ""),
             *([f"Origin: {origin}"] if origin else []),
+            *headers,
         ]
         self.socket.sendall("\r\n".join([*lines, "", ""]).encode())
         self.status = int(self.stream.readline().split()[1])
@@ -191,6 +193,22 @@ def cutting_proxy(port, allowance):
     proxy = Listener(handle)
     proxy.cuts = 0
     return proxy
+
+
+def slow_proxy(port, bytes_a_second):
+    def pump(source, sink):
+        with contextlib.suppress(OSError):
+            while block := source.recv(4096):
+                time.sleep(len(block) / bytes_a_second)
+                sink.sendall(block)
+            sink.shutdown(socket.SHUT_RDWR)
+
+    def handle(client):
+        with socket.create_connection(("127.0.0.1", port)) as server:
+            threading.Thread(target=pump, args=[server, client], daemon=True).start()
+            pump(client, server)
+
+    return Listener(handle)
 
 
 def answering(response):

@@ -3,6 +3,8 @@
 
 #include <aunar/codec/envelope.hpp>
 #include <aunar/document/document.hpp>
+#include <aunar/lattice/encoding.hpp>
+#include <aunar/sync/bundle.hpp>
 #include <random>
 
 #include "document/facts.hpp"
@@ -137,6 +139,21 @@ TEST(Decoder, HoldsAnInputToItsLimitBothDecompressedAndDecoded) {
     EXPECT_LT(bytes.size(), 1000U);
     EXPECT_TRUE(refuses(ErrorCode::limit, "50000", [&] { return Delta::decode(bytes, {50000}); }));
   }
+}
+
+TEST(Decoder, HoldsBundlesVersionsAndPlainValuesToTheSameLimit) {
+  Summary summary;
+  Version gaps;
+  for (std::uint64_t i = 1; i <= 2000; ++i) {
+    summary.versions[std::to_string(i)];
+    gaps.insert(Dot{1, 2 * i});
+  }
+  EXPECT_GT(gaps.encode().size(), 2000);  // It is not compressed.
+  const Bytes flags = encode(std::vector<std::optional<bool>>(2000));
+  EXPECT_TRUE(refuses(ErrorCode::limit, "decoded", [&] { return Summary::decode(summary.encode(), {50000}); }));
+  EXPECT_TRUE(refuses(ErrorCode::limit, "decoded", [&] { return Version::decode(gaps.encode(), {50000}); }));
+  EXPECT_TRUE(
+      refuses(ErrorCode::limit, "decoded", [&] { return decode<std::vector<std::optional<bool>>>(flags, {50000}); }));
 }
 
 TEST(Decoder, RefusesNestingPastTheLimit) {

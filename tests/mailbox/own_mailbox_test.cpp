@@ -151,6 +151,37 @@ TEST_F(OwnMailbox, SilentDamageIsFoundByVerifyingAndHealed) {
   EXPECT_EQ(read(newcomer()), read(store));
 }
 
+TEST_F(OwnMailbox, EveryCutAndEveryFlippedBitOfABlobIsRefusedWithNothingApplied) {
+  for (const auto& key : {std::optional<aunar::Key>(), std::optional(aunar::Key::generate())}) {
+    const Store writer = new_store(), reader = new_store();
+    set(writer, "/k", 1);
+    mailbox->blobs.clear();
+    aunar::sync_once(writer, mailbox, {.mailbox = {.key = key}});
+    const auto [name, sound] = *mailbox->blobs.begin();
+    const auto documents_from = [&](const Bytes& content) {
+      mailbox->blobs = {{name, content}};
+      warnings.clear();
+      aunar::sync_once(reader, mailbox, {.mailbox = {.key = key}, .verify = true, .on_warning = [&](const auto& text) {
+                                           warnings += text;
+                                         }});
+      return reader.summary().versions.size();
+    };
+    for (std::size_t bit = 0; bit < 9 * sound.size(); ++bit) {
+      Bytes harmed = sound;
+      if (bit < 8 * sound.size()) harmed[bit / 8] ^= std::byte{1} << bit % 8;
+      if (bit >= 8 * sound.size()) harmed.resize(bit - (8 * sound.size()));
+      try {
+        ASSERT_EQ(documents_from(harmed), 0) << bit;
+        EXPECT_NE(warnings.find(name), std::string::npos) << bit;
+      } catch (const aunar::Error& error) {
+        // With no key, a damaged blob that starts as encrypted data does stops the sync.
+        EXPECT_TRUE(!key && bit < 8 && reader.documents().empty()) << bit << ": " << error.what();
+      }
+    }
+    EXPECT_EQ(documents_from(sound), 1);
+  }
+}
+
 TEST_F(OwnMailbox, AReplacementThatRottedDuringTheGraceWaitIsWrittenAgainBeforeAnythingIsDeleted) {
   const Store store = new_store();
   set(store, "/k", letters(5000));

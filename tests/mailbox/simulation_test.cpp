@@ -2,18 +2,14 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
 namespace {
 
 using aunar::sim::detail::find_mailbox_failure;
 using aunar::sim::detail::MailboxEvent;
 using aunar::sim::detail::MailboxHistory;
 
-/// AUNAR_SOAK=N makes N times as many runs.
 void expect_no_failure(std::size_t runs, std::size_t replicas, std::size_t events) {
-  const char* soak = std::getenv("AUNAR_SOAK");  // NOLINT(concurrency-mt-unsafe): nothing changes the environment.
-  const auto failure = find_mailbox_failure(1, runs * (soak == nullptr ? 1 : std::stoul(soak)), replicas, events);
+  const auto failure = find_mailbox_failure(1, runs, replicas, events);
   EXPECT_FALSE(failure) << *failure;
 }
 

@@ -15,22 +15,6 @@ using Listening = InFolder;
 using Editing = InFolder;
 using Background = InFolder;
 
-/// Plain JSON that only events change.
-class Mirror {
- public:
-  explicit Mirror(StoredDocument document)
-      : json(document.to_json("", OnConflict::mark)), subscription_(document.subscribe("", [this](const Event& event) {
-          for (const Edit& edit : event.edits) json.patch_inplace(Json::array({to_patch(edit)}));
-          origins.push_back(event.origin);
-        })) {}
-
-  Json json;
-  std::vector<Origin> origins;
-
- private:
-  Subscription subscription_;
-};
-
 /// A user interface's loop, which the test turns by hand.
 class Loop {
  public:

@@ -292,6 +292,18 @@ TEST_F(Sharing, ThreadsCountExactlyAndListenersHearEachChangeInOrder) {
   EXPECT_EQ(heard.back(), 100);
 }
 
+TEST_F(Sharing, ALargeTransactionWaitsForOneTimeoutInAllAndNotForOneAtEachStatement) {
+  Store store = open("a", {.busy_timeout = std::chrono::milliseconds(500)});
+  Sqlite reader(folder / "a");
+  reader.run("BEGIN; SELECT * FROM store");
+  // With a timeout for each statement, this would outlast the limit on a test's time.
+  const auto outgrow_the_cache = [&] {
+    set(store.document(), "/large", noise(4'000'000));
+    for (int i = 0; i < 1000; ++i) store.set_record(std::to_string(i), as_bytes(noise(4000)));
+  };
+  EXPECT_TRUE(refuses([&] { store.batch(outgrow_the_cache); }, ErrorCode::io, "is busy"));
+}
+
 TEST_F(Sharing, ABusyStoreTimesOutAndWorksAfterwards) {
   const StoredDocument document = open("a", {.busy_timeout = 20ms}).document();
   // The first stops a write from starting, and the second from committing.

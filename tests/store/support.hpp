@@ -16,11 +16,17 @@
 
 namespace aunar::testing {
 
+inline std::string contents_of(const std::filesystem::path& file) {
+  std::stringstream text;
+  text << std::ifstream(file, std::ios::binary).rdbuf();
+  return text.str();
+}
+
 /// Gives each test a folder of its own, which also holds its leases.
 class InFolder : public ::testing::Test {
  protected:
   void SetUp() override {
-    std::string pattern = std::filesystem::temp_directory_path() / "aunar-XXXXXX";
+    std::string pattern = parent / "aunar-test-XXXXXX";
     ASSERT_NE(::mkdtemp(pattern.data()), nullptr);
     folder = pattern;
     ::setenv("XDG_RUNTIME_DIR", pattern.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no thread has started.
@@ -30,17 +36,36 @@ class InFolder : public ::testing::Test {
   [[nodiscard]] Store open(const std::string& name, const StoreOptions& options = {}) const {
     return Store::open(folder / name, options);
   }
-  [[nodiscard]] std::string contents(const std::string& name) const {
-    std::stringstream text;
-    text << std::ifstream(folder / name, std::ios::binary).rdbuf();
-    return text.str();
-  }
+  [[nodiscard]] std::string contents(const std::string& name) const { return contents_of(folder / name); }
   /// Writes in place, so that the file keeps its inode.
   void overwrite(const std::string& name, const std::string& bytes) const {
     std::ofstream(folder / name, std::ios::binary) << bytes;
   }
 
+  std::filesystem::path parent = std::filesystem::temp_directory_path();
   std::filesystem::path folder;
+};
+
+/// The same in memory, for tests that commit thousands of times and do not depend on a real sync.
+class InQuickFolder : public InFolder {
+ protected:
+  InQuickFolder() { parent = "/dev/shm"; }
+};
+
+/// Plain JSON that only events change.
+class Mirror {
+ public:
+  explicit Mirror(StoredDocument document)
+      : json(document.to_json("", OnConflict::mark)), subscription_(document.subscribe("", [this](const Event& event) {
+          for (const Edit& edit : event.edits) json.patch_inplace(Json::array({to_patch(edit)}));
+          origins.push_back(event.origin);
+        })) {}
+
+  Json json;
+  std::vector<Origin> origins;
+
+ private:
+  Subscription subscription_;
 };
 
 /// Another program's connection to a file.

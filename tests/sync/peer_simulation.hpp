@@ -36,6 +36,22 @@ struct PeerEvent {
   }
 };
 
+struct DocumentSubject {
+  using Value = Document;
+  using State = Delta;
+  static Delta state(const Document& document) { return document.state(); }
+  static Delta edit(Document& document, Writer /*writer*/, std::uint64_t number) {
+    return document.change([&](Transaction& tx) {
+      const std::string key = "/k" + std::to_string(number / 4 % 3);
+      const std::size_t length = tx.size("/text");
+      if (number % 4 == 0 && !tx.get(key).empty()) return tx.remove(key);
+      if (number % 4 == 1) return tx.splice("/text", length / 2, length > 3 ? 1 : 0, "ab");
+      if (number % 4 == 2) return tx.increment("/count");
+      tx.set(key, number);
+    });
+  }
+};
+
 /// `Subject` has a `Value` for `MemoryStorage`, its lattice `State`, `state(value)`, and `edit(value, writer, number)`,
 /// which returns a delta that no other edit does.
 template <class Subject>
@@ -46,8 +62,9 @@ class PeerWorld {
   static constexpr std::array<const char*, 2> names{"a", "b"};
 
  public:
-  /// The seed settles the shape, the settings and the network's faults.
-  explicit PeerWorld(std::uint64_t seed) : random_(seed), nodes_(2 + random_.below(5)) {
+  /// The seed settles the number of replicas, the shape, the settings and the network's faults.
+  PeerWorld(std::uint64_t seed, std::size_t most_replicas)
+      : random_(seed), nodes_(2 + random_.below(most_replicas - 1)) {
     links_ = connect_as(static_cast<Shape>(seed % 4), nodes_.size());
     loss_ = std::array{0.0, 0.05, 0.3}[random_.below(3)];
     options_ = {.flush_interval = Milliseconds(random_.below(2) * 20),
@@ -220,14 +237,22 @@ class PeerWorld {
   }
 
   void settle() {
-    States wanted;
+    // What a restore or a copy wrote over may still be on its way to a peer, so the end lies between these two.
+    States wanted, ever_held;
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
       const States held = states(at);
-      for (const std::size_t document : {0, 1}) wanted[document].join(held[document]);
+      for (const std::size_t document : {0, 1}) {
+        wanted[document].join(held[document]);
+        ever_held[document].join(held[document]);
+        for (const States& life : nodes_[at].past_lives) ever_held[document].join(life[document]);
+      }
     }
     require(run_until(now_ + std::chrono::minutes(10)), "traffic does not stop");
+    const States end = states(0);
+    require(covers(end, wanted), "a replica ended without all that the others held");
+    require(covers(ever_held, end), "a replica ended with what none of them ever held");
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
-      require(states(at) == wanted, "a replica did not end with the join of what all of them held");
+      require(states(at) == end, "the replicas ended with different states");
       for (const std::size_t peer : links_[at]) {
         require(nodes_[at].protocol->status(peer).synced(), "a replica does not know that it has synced");
       }
@@ -246,9 +271,9 @@ class PeerWorld {
   std::vector<Made> made_;
 };
 
-inline std::vector<PeerEvent> draw_peer_events(std::uint64_t seed) {
+inline std::vector<PeerEvent> draw_peer_events(std::uint64_t seed, std::size_t count) {
   sim::Random random(~seed);
-  std::vector<PeerEvent> events(50);
+  std::vector<PeerEvent> events(count);
   for (PeerEvent& event : events) {
     const auto usual = random.chance(0.6) ? PeerEvent::edit : PeerEvent::wait;
     const auto any = static_cast<PeerEvent::Kind>(random.below(PeerEvent::copy + 1));
@@ -259,10 +284,13 @@ inline std::vector<PeerEvent> draw_peer_events(std::uint64_t seed) {
 
 /// Plays one history for each seed. Returns the first failure, shrunk, or nothing.
 template <class Subject>
-std::string simulate_peers(std::uint64_t seeds) {
-  for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
-    const auto fault = [&](const std::vector<PeerEvent>& events) { return PeerWorld<Subject>(seed).play(events); };
-    std::vector<PeerEvent> events = draw_peer_events(seed);
+std::string simulate_peers(std::uint64_t first_seed, std::size_t runs, std::size_t most_replicas = 6,
+                           std::size_t length = 50) {
+  for (std::uint64_t seed = first_seed; seed < first_seed + runs; ++seed) {
+    const auto fault = [&](const std::vector<PeerEvent>& events) {
+      return PeerWorld<Subject>(seed, most_replicas).play(events);
+    };
+    std::vector<PeerEvent> events = draw_peer_events(seed, length);
     if (fault(events).empty()) continue;
     events = sim::shrink(events, [&](const auto& fewer) { return !fault(fewer).empty(); });
     std::string report = "seed " + std::to_string(seed) + ": " + fault(events) + "\n";

@@ -5,32 +5,8 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
 namespace aunar::test {
 namespace {
-
-/// AUNAR_PEER_SEEDS makes a longer soak.
-std::uint64_t peer_seeds(std::uint64_t usual) {
-  const char* const given = std::getenv("AUNAR_PEER_SEEDS");  // NOLINT(concurrency-mt-unsafe): there is one thread.
-  return given == nullptr ? usual : std::stoull(given);
-}
-
-struct DocumentSubject {
-  using Value = Document;
-  using State = Delta;
-  static Delta state(const Document& document) { return document.state(); }
-  static Delta edit(Document& document, Writer /*writer*/, std::uint64_t number) {
-    return document.change([&](Transaction& tx) {
-      const std::string key = "/k" + std::to_string(number / 4 % 3);
-      const std::size_t length = tx.size("/text");
-      if (number % 4 == 0 && !tx.get(key).empty()) return tx.remove(key);
-      if (number % 4 == 1) return tx.splice("/text", length / 2, length > 3 ? 1 : 0, "ab");
-      if (number % 4 == 2) return tx.increment("/count");
-      tx.set(key, number);
-    });
-  }
-};
 
 /// A lattice with a version and a difference.
 struct SetSubject {
@@ -68,12 +44,10 @@ struct NumbersSubject {
   }
 };
 
-TEST(PeerSimulation, DocumentsConvergeAndTrafficStops) {
-  EXPECT_EQ(simulate_peers<DocumentSubject>(peer_seeds(120)), "");
-}
-TEST(PeerSimulation, SetsConvergeAndTrafficStops) { EXPECT_EQ(simulate_peers<SetSubject>(peer_seeds(60)), ""); }
+TEST(PeerSimulation, DocumentsConvergeAndTrafficStops) { EXPECT_EQ(simulate_peers<DocumentSubject>(1, 120), ""); }
+TEST(PeerSimulation, SetsConvergeAndTrafficStops) { EXPECT_EQ(simulate_peers<SetSubject>(1, 60), ""); }
 TEST(PeerSimulation, ALatticeWithNoVersionConvergesAndTrafficStops) {
-  EXPECT_EQ(simulate_peers<NumbersSubject>(peer_seeds(300)), "");
+  EXPECT_EQ(simulate_peers<NumbersSubject>(1, 300), "");
 }
 
 /// Replicas that gossip over a network that loses, repeats and reorders frames.

@@ -43,6 +43,8 @@ class Context {
   void insert(DotRange range);
   void insert(std::span<const DotRange> ranges);
   void join(const Context& other);
+  /// The same, calling `once_sure` when it has all the memory that it needs. If that throws, nothing is added.
+  void insert(std::span<const DotRange> ranges, FunctionRef<void()> once_sure);
 
   /// The maximal ranges, in order.
   [[nodiscard]] auto begin() const noexcept { return ranges_.begin(); }
@@ -75,7 +77,7 @@ class Context {
   [[nodiscard]] Ranges::iterator first_touching(DotRange range) const noexcept;
   void widen(Ranges::iterator touching, DotRange range) noexcept;
   template <class Sorted>
-  void insert_all(const Sorted& ranges);
+  void insert_all(const Sorted& ranges, FunctionRef<void()> once_sure = {});
 
   Ranges ranges_;
   Tips tips_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <aunar/limits.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -71,6 +73,10 @@ class ByteReader {
  public:
   ByteReader() = default;
   explicit ByteReader(ByteView bytes) noexcept : bytes_(bytes) {}
+  /// It holds the bytes, and what is decoded from them, to the limit for one input.
+  ByteReader(ByteView bytes, const Limits& limits) : bytes_(bytes), limit_(limits.max_input_bytes) {
+    spend(bytes.size());
+  }
 
   std::uint8_t byte() {
     if (done()) fail("it ends too soon");
@@ -94,7 +100,13 @@ class ByteReader {
   std::string_view string() { return as_chars(sized()); }
   ByteView rest() { return raw(remaining()); }
   /// A number of entries that take at least `entry_size` bytes each, so it is safe to loop on or to allocate for.
+  /// It spends what a container takes for so many.
   std::size_t count(std::size_t entry_size = 1);
+  /// Counts memory that decoding takes, where a few bytes stand for many. Throws `Error` (limit) past the limit.
+  void spend(std::size_t bytes) {
+    if (bytes > limit_ - spent_) refuse_size();
+    spent_ += bytes;
+  }
 
   [[nodiscard]] std::size_t remaining() const noexcept { return bytes_.size() - position_; }
   [[nodiscard]] bool done() const noexcept { return position_ == bytes_.size(); }
@@ -106,9 +118,12 @@ class ByteReader {
 
  private:
   std::uint64_t long_varint(std::uint8_t first);
+  [[noreturn]] void refuse_size() const;
 
   ByteView bytes_;
   std::size_t position_ = 0;
+  std::size_t limit_ = SIZE_MAX;
+  std::size_t spent_ = 0;
 };
 
 }  // namespace aunar

@@ -70,7 +70,7 @@ template <Encodable T>
     return T::decode(bytes, limits);
   } else {
     const detail::Unsealed envelope(detail::Format::value, bytes, limits);
-    ByteReader in(envelope.body());
+    ByteReader in(envelope.body(), limits);
     detail::expect_type(in, type_name<T>());
     T value = Codec<T>::read(in);
     in.expect_done();

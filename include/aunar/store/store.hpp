@@ -64,7 +64,7 @@ struct StoreSync {
 ///
 /// It is a handle: copies refer to one open store, which closes with the last of them and of its documents.
 /// Every call can throw `Error`: io if the disk fails or the file stays busy, and damaged if a checksum does not
-/// match. A call that throws has left the file as it was.
+/// match. A call that throws has left the file as it was, unless its message says that the file "was written".
 class Store {
  public:
   /// Throws `Error`: io, damaged for a file that is no store, or newer_format.

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
+#include <future>
 #include <vector>
 
 namespace aunar::detail {
@@ -14,16 +16,25 @@ namespace {
 // An election takes 4 to 6 seconds, and a split vote as long again.
 constexpr std::chrono::seconds nats_patience{25};
 constexpr std::chrono::milliseconds nats_pause{200};
-// A request that went to a dead leader is never answered, so the first wait is short. Each next one is longer, for
-// the sake of slow links.
+// A request that went to a dead leader is never answered, so the first wait is short.
 constexpr std::int64_t answer_wait_ms = 1500;
+// For each server, of which libnats gives each 2 seconds to accept and 2 more to answer.
+constexpr std::chrono::seconds dial_wait{4};
 constexpr std::int64_t ping_interval_ms = 5000;
 constexpr std::int64_t write_wait_ms = 20'000;
 
 using NatsOptions = std::unique_ptr<natsOptions, decltype(&natsOptions_Destroy)>;
 using NatsMessage = std::unique_ptr<natsMsg, decltype(&natsMsg_Destroy)>;
 
-NatsOptions options_for(const std::set<std::string>& servers) {
+/// The host of the only one of these URLs, unless it is an address.
+std::string sole_host_name(const std::set<std::string>& servers) {
+  if (servers.size() != 1) return "";
+  const std::string place = servers.begin()->substr(std::string_view("nats://").size());
+  const std::string host = place.substr(0, place.rfind(':'));
+  return host.starts_with('[') || host.find_first_not_of("0123456789.") == std::string::npos ? "" : host;
+}
+
+NatsOptions options_for(const std::set<std::string>& servers, const std::string& host_name) {
   natsOptions* options = nullptr;
   if (natsOptions_Create(&options) != NATS_OK) throw std::bad_alloc();
   NatsOptions owner(options, natsOptions_Destroy);
@@ -46,10 +57,13 @@ NatsOptions options_for(const std::set<std::string>& servers) {
   }
   if (const std::string token = setting("NATS_TOKEN"); !token.empty()) natsOptions_SetToken(options, token.c_str());
   if (const std::string file = setting("NATS_CREDS"); !file.empty()) {
+    if (!std::ifstream(file)) throw Error(ErrorCode::denied, "cannot read " + file + ", which NATS_CREDS names");
     natsOptions_SetUserCredentialsFromFiles(options, file.c_str(), nullptr);
   }
   if (const std::string file = setting("NATS_CA"); !file.empty()) {
     natsOptions_SetSecure(options, true);
+    // Nodes tell of each other by address, which their certificates seldom hold.
+    if (!host_name.empty()) natsOptions_SetExpectedHostname(options, host_name.c_str());
     if (natsOptions_LoadCATrustedCertificates(options, file.c_str()) != NATS_OK) {
       throw Error(ErrorCode::denied, "cannot read certificates from " + file + ", which NATS_CA names");
     }
@@ -73,14 +87,19 @@ NatsOptions options_for(const std::set<std::string>& servers) {
   }
 }
 
-/// Whether a refusal only says that the cluster is between leaders.
+/// Whether an answer only says that the cluster is between leaders.
 bool is_leaderless(const nlohmann::json& answer) {
+  // With no leader, any node describes a stream from its own copy, which may be stale.
+  if (answer.contains("cluster") && answer.value("/cluster/leader"_json_pointer, "").empty()) return true;
   const int code = answer.value("/error/err_code"_json_pointer, 0);
   return code == JSClusterNotAvailErr || code == JSClusterNotLeaderErr || code == JSClusterNoPeersErr ||
          code == JSStreamOfflineErr;
 }
 
 }  // namespace
+
+NatsConnection::NatsConnection(std::set<std::string> servers)
+    : servers_(std::move(servers)), host_name_(sole_host_name(servers_)) {}
 
 void NatsConnection::listen(std::string subject, std::function<void()> heard) {
   subject_ = std::move(subject);
@@ -93,15 +112,19 @@ nlohmann::json NatsConnection::request(const std::string& subject, ByteView body
     connect();
     natsMsg* reply = nullptr;
     const natsStatus status = natsConnection_Request(&reply, connection_.get(), subject.c_str(), body.data(),
-                                                     static_cast<int>(body.size()), wait_ms);
+                                                     static_cast<int>(body.size()), wait_ms + crossing_ms_);
     const NatsMessage owner(reply, natsMsg_Destroy);
     std::string cause = natsStatus_GetText(status);
+    std::string advice = "is nats-server running with -js, and are most of its nodes up?";
     if (status == NATS_OK) {
       const std::string_view text(natsMsg_GetData(reply), static_cast<std::size_t>(natsMsg_GetDataLength(reply)));
       nlohmann::json answer = nlohmann::json::parse(text, nullptr, false);
       if (!answer.is_object()) throw Error(ErrorCode::io, "something other than JetStream answered on " + subject);
       if (!is_leaderless(answer)) return answer;
-      cause = answer.value("/error/description"_json_pointer, "");
+      cause = answer.value("/error/description"_json_pointer, "the bucket has no leader");
+      if (answer.value("/error/err_code"_json_pointer, 0) == JSClusterNoPeersErr) {
+        advice = "too few nodes have room for the bucket: add some, or lower ?replicas=";
+      }
     } else if (const char* last = nullptr;
                natsConnection_GetLastError(connection_.get(), &last) == NATS_NOT_PERMITTED) {
       const std::string refusal = last;
@@ -109,12 +132,22 @@ nlohmann::json NatsConnection::request(const std::string& subject, ByteView body
       throw Error(ErrorCode::denied, "with these credentials the bucket is read-only or closed (" + refusal + ")");
     }
     if (std::chrono::steady_clock::now() > deadline) {
-      throw Error(ErrorCode::io, "JetStream does not answer (" + cause +
-                                     "): is nats-server running with -js, and are most of its nodes up?");
+      throw Error(ErrorCode::io, "JetStream does not answer (" + cause.append("): ").append(advice));
     }
-    if (status == NATS_TIMEOUT) wait_ms += answer_wait_ms / 2;
+    if (status == NATS_TIMEOUT) {
+      drain(wait_ms);
+      wait_ms += answer_wait_ms / 2;
+    }
     pause_.about(nats_pause);
   }
+}
+
+/// On a slow link, a request that timed out or its answer is still on its way, and a repeat would queue behind it.
+void NatsConnection::drain(std::int64_t waited_ms) {
+  const auto start = std::chrono::steady_clock::now();
+  if (natsConnection_FlushTimeout(connection_.get(), write_wait_ms) != NATS_OK) return;
+  const auto took = std::chrono::steady_clock::now() - start;
+  if (took > nats_pause) crossing_ms_ += waited_ms + (took / std::chrono::milliseconds(1));
 }
 
 void NatsConnection::notify(const std::string& subject) {
@@ -132,17 +165,34 @@ void NatsConnection::interrupt() noexcept {
   if (connection_) natsConnection_Close(connection_.get());
 }
 
+/// libnats has no timeout for a TLS handshake, so that is left to a thread which nobody waits for.
+NatsConnection::Handle NatsConnection::dial() {
+  std::packaged_task task([options = options_for(servers_, host_name_), server = *servers_.begin()] {
+    natsConnection* connection = nullptr;
+    const natsStatus status = natsConnection_Connect(&connection, options.get());
+    if (status != NATS_OK) throw_unconnected(status, server);
+    return Handle(connection, natsConnection_Destroy);
+  });
+  std::future<Handle> made = task.get_future();
+  std::thread(std::move(task)).detach();
+  const auto deadline = std::chrono::steady_clock::now() + (servers_.size() + 1) * dial_wait;
+  while (made.wait_for(nats_pause) != std::future_status::ready) {
+    pause_.about({});
+    if (std::chrono::steady_clock::now() > deadline) throw_unconnected(NATS_TIMEOUT, *servers_.begin());
+  }
+  return made.get();
+}
+
 void NatsConnection::connect() {
   if (connection_ && !natsConnection_IsClosed(connection_.get())) return;
   if (connection_) learn_servers();
   disconnect();
   pause_.about({});
-  natsConnection* connection = nullptr;
-  const natsStatus status = natsConnection_Connect(&connection, options_for(servers_).get());
-  if (status != NATS_OK) throw_unconnected(status, *servers_.begin());
+  Handle made = dial();
+  natsConnection* const connection = made.get();
   {
     const std::scoped_lock lock(mutex_);
-    connection_.reset(connection);
+    connection_ = std::move(made);
   }
   natsSubscription* subscription = nullptr;
   if (!heard_ || natsConnection_SubscribeSync(&subscription, connection, subject_.c_str()) != NATS_OK) return;

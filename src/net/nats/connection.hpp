@@ -20,7 +20,7 @@ namespace aunar::detail {
 class NatsConnection {
  public:
   /// `servers` are `nats://` URLs. The nodes that they tell of are used too.
-  explicit NatsConnection(std::set<std::string> servers) : servers_(std::move(servers)) {}
+  explicit NatsConnection(std::set<std::string> servers);
   NatsConnection(const NatsConnection&) = delete;
   NatsConnection& operator=(const NatsConnection&) = delete;
   ~NatsConnection() { disconnect(); }
@@ -40,17 +40,24 @@ class NatsConnection {
   void interrupt() noexcept;
 
  private:
+  using Handle = std::unique_ptr<natsConnection, decltype(&natsConnection_Destroy)>;
+
+  [[nodiscard]] Handle dial();
   void connect();
+  void drain(std::int64_t waited_ms);
   void disconnect() noexcept;
   void learn_servers();
 
   std::set<std::string> servers_;
+  std::string host_name_;
+  /// What a slow link was seen to add to a request.
+  std::int64_t crossing_ms_ = 0;
   std::string subject_;
   std::function<void()> heard_;
   Pause pause_;
   /// Guards changes of `connection_` against `interrupt`.
   std::mutex mutex_;
-  std::unique_ptr<natsConnection, decltype(&natsConnection_Destroy)> connection_{nullptr, natsConnection_Destroy};
+  Handle connection_{nullptr, natsConnection_Destroy};
   std::thread listener_;
 };
 

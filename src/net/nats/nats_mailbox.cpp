@@ -92,6 +92,10 @@ class NatsMailbox final : public Mailbox {
         return refusal_code(first) == JSNoMessageFoundErr ? std::nullopt : std::optional(std::move(content));
       }
       check(answer, "read");
+      if (!answer.contains("/message/data"_json_pointer)) {  // The marker that `nats kv del` leaves in a key's place.
+        remove_if_allowed(blob);
+        return std::nullopt;
+      }
       append_base64(content, answer.value("/message/data"_json_pointer, ""));
     }
     return content;
@@ -99,7 +103,7 @@ class NatsMailbox final : public Mailbox {
 
   Blob put(const std::string& name, ByteView content) override {
     Blob blob{name, content.size()};
-    const std::size_t part_size = std::min(largest_part, connection_.max_payload());
+    const std::size_t part_size = std::min({largest_part, largest_value_, connection_.max_payload()});
     const std::size_t parts = std::max<std::size_t>(1, (content.size() + part_size - 1) / part_size);
     for (std::size_t part = parts; part-- > 0;) {
       const ByteView rest = content.subspan(part * part_size);
@@ -138,6 +142,8 @@ class NatsMailbox final : public Mailbox {
         page = call("INFO", page_request);
       }
       check(page, "list");
+      const auto most = page.value("/config/max_msg_size"_json_pointer, std::int64_t{0});
+      largest_value_ = most > 0 ? static_cast<std::size_t>(most) : largest_part;
       const json listed = page.value("/state/subjects"_json_pointer, json::object());
       for (const auto& subject : listed.items()) all.push_back(subject.key());
       if (listed.empty() || all.size() >= page.value("total", std::size_t{0})) return all;
@@ -173,10 +179,14 @@ class NatsMailbox final : public Mailbox {
       auto& since = unfinished_since_.try_emplace(name, now).first->second;
       if (now - since < parts_abandoned_after) continue;
       since = now;
-      try {
-        remove(blob);
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a client that may only read leaves them to another.
-      }
+      remove_if_allowed(blob);
+    }
+  }
+
+  void remove_if_allowed(const Blob& blob) {
+    try {
+      remove(blob);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a client that may only read leaves it to another.
     }
   }
 
@@ -200,6 +210,8 @@ class NatsMailbox final : public Mailbox {
   std::string keys_;
   std::string announcements_;
   std::optional<int> replicas_;
+  /// The bucket's own limit, as of the last listing.
+  std::size_t largest_value_ = largest_part;
   std::map<std::string, std::chrono::steady_clock::time_point> unfinished_since_;
 };
 

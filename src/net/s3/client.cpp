@@ -2,6 +2,7 @@
 
 #include "net/mailbox/targets.hpp"
 
+#include <openssl/evp.h>
 #include <sodium.h>
 #include <pugixml.hpp>
 
@@ -47,11 +48,20 @@ std::string aws_setting(std::initializer_list<const char*> names) {
   return "";
 }
 
+std::string md5_base64(ByteView bytes) {
+  std::array<unsigned char, 16> hash{};
+  if (EVP_Digest(bytes.data(), bytes.size(), hash.data(), nullptr, EVP_md5(), nullptr) != 1) {
+    throw Error(ErrorCode::io, "OpenSSL does not offer MD5, which S3 needs");
+  }
+  std::array<char, sodium_base64_ENCODED_LEN(16, sodium_base64_VARIANT_ORIGINAL)> text{};
+  return sodium_bin2base64(text.data(), text.size(), hash.data(), hash.size(), sodium_base64_VARIANT_ORIGINAL);
+}
+
 std::string bucket_url(const std::string& bucket, const std::string& region) {
   const std::string endpoint = aws_setting({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
   if (endpoint.empty()) {
     // Amazon's certificate covers one label, so a name with dots goes in the path.
-    const std::string host = "s3." + region + ".amazonaws.com";
+    const std::string host = "s3." + region + (region.starts_with("cn-") ? ".amazonaws.com.cn" : ".amazonaws.com");
     return "https://" + (bucket.find('.') == std::string::npos ? bucket + "." + host : host + "/" + bucket);
   }
   if (!(endpoint.starts_with("http://") || endpoint.starts_with("https://")) ||
@@ -163,6 +173,7 @@ CURLcode S3Client::attempt(const S3Request& request, S3Response& response) {
   if (!session_token_.empty()) lines.push_back("x-amz-security-token: " + session_token_);
   if (request.method == "PUT") {
     lines.emplace_back("content-type: application/octet-stream");
+    lines.push_back("content-md5: " + md5_base64(request.body));  // A bucket with Object Lock refuses a write without.
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
   } else {

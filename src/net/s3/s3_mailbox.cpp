@@ -48,6 +48,10 @@ class S3Mailbox final : public Mailbox {
   std::optional<Bytes> get(const Blob& blob) override {
     S3Response response = client_.send({.method = "GET", .key = prefix_ + blob.name, .expected_size = blob.size});
     if (response.error_code == "NoSuchKey") return std::nullopt;
+    // These can concern one object: it was archived, or another account wrote it.
+    if (response.error_code == "InvalidObjectState" || response.error_code == "AccessDenied") {
+      throw Error(ErrorCode::damaged, "cannot read it (" + response.error_code + ")");
+    }
     return checked(std::move(response), "read").body;
   }
 

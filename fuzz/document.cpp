@@ -1,0 +1,80 @@
+// Up to three pieces, each a delta. The first is loaded, merged with the others, read and edited.
+
+#include "exercise.hpp"
+#include "laws.hpp"
+#include "outline.hpp"
+#include "samples.hpp"
+
+namespace aunar::fuzz {
+namespace {
+
+/// Merges as a store does, which keeps only the new part of a delta.
+void check_merge(Document& document, const Delta& delta) {
+  const Delta before = document.state();
+  Delta fresh;
+  check_events(document, [&] {
+    try {
+      document.merge(delta, [&](const Delta& part) { fresh = Delta::decode(part.encode()); });
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::diverged) throw;
+    }
+  });
+  const Delta after = document.state();
+  require(after == try_join<Delta>(before, delta).value_or(before), "a merge is the join, or changes nothing");
+  require(after == joined(before, fresh), "the new part of a delta has the effect of all of it");
+  check_reloads(document);
+}
+
+bool run_document(std::string_view input) {
+  const std::vector<Bytes> pieces = fill_in(input);
+  // No input can name a writer that is its own hash.
+  const Environment environment = fixed_environment(ByteReader(Digest::of(as_bytes(input)).bytes).fixed64());
+  const auto first = decoded([&] { return Delta::decode(pieces[0], input_limits); });
+  auto loaded = decoded([&] { return Document::load(pieces[0], input_limits, environment); });
+  require(first.has_value() == loaded.has_value(), "load and decode accept the same bytes");
+  if (!first) return false;
+
+  Document merged(environment);
+  merged.merge(*first);
+  require(merged.state() == *first && loaded->state() == *first, "load and merge give the decoded state");
+  require(merged.digest() == first->digest() && merged.save() == first->encode(), "equal states have equal bytes");
+  check_reloads(merged);
+
+  std::array<Delta, 2> others{sample_history()[0], sample_history()[1]};
+  for (std::size_t i = 1; i < pieces.size() && i <= others.size(); ++i) {
+    const auto other = decoded([&] { return Delta::decode(pieces[i], input_limits); });
+    if (!other) return false;
+    others[i - 1] = *other;
+  }
+  check_laws(*first, others[0], others[1]);
+  for (std::size_t i = 1; i < pieces.size() && i <= others.size(); ++i) check_merge(*loaded, others[i - 1]);
+
+  // A peer knows our writer, and can name dots that it has yet to use.
+  const bool as_stranger = input.size() % 2 == 0;
+  if (!as_stranger) loaded->write_as(1);
+  check_edits(*loaded, as_stranger);
+  return true;
+}
+
+std::vector<std::string> document_seeds() {
+  const std::vector<Delta>& history = sample_history();
+  const Bytes whole = sample_state().encode();
+  const std::string compressed = checksummed(std::string(as_chars(whole).substr(0, whole.size() - 4)));
+  std::vector<std::string> seeds{outline_of(whole), compressed};
+  for (std::size_t i = 0; i < history.size(); ++i) {
+    seeds.push_back(outline_of(history[i].encode()));
+    // The first few deltas make one container each, which later ones edit.
+    for (std::size_t made = 0; made < std::min<std::size_t>(i, 5); ++made) {
+      if (i % 5 != made && i > 12) continue;
+      seeds.push_back(outline_of(history[made].encode()) + next_piece() + outline_of(history[i].encode()) +
+                      next_piece() + outline_of(history[(i + 1) % history.size()].encode()));
+    }
+  }
+  return seeds;
+}
+
+}  // namespace
+
+const Target document_target{"document", run_document, document_seeds};
+
+}  // namespace aunar::fuzz

@@ -1,0 +1,181 @@
+// The first piece is a byte of flags. Each later one is a frame from a peer or, if it is shorter than any, a pause.
+
+#include <aunar/sync/memory_storage.hpp>
+#include <aunar/sync/state_gossip.hpp>
+
+#include "exercise.hpp"
+#include "laws.hpp"
+#include "outline.hpp"
+#include "samples.hpp"
+#include "sync/peer_wire.hpp"
+
+namespace aunar::fuzz {
+namespace {
+
+namespace wire = detail::wire;
+
+enum PeerFlag : std::uint8_t { read_only = 1, lossy = 2, verifies = 4, small_frames = 8, holds = 16, small_limit = 32 };
+constexpr std::uint8_t gossips = 64;
+
+/// A replica whose nonces can be foreseen, so that a recording of its peer can be played to another like it.
+struct Side {
+  Side(std::uint64_t number, unsigned flags, const Delta& state)
+      : storage({.random = counting_from(number)}),
+        protocol(storage, {.frame_bytes = (flags & small_frames) != 0 ? 128U : 4096U,
+                           .resend_after = Milliseconds((flags & lossy) != 0 ? 1000 : 0),
+                           .limits = (flags & small_limit) != 0 ? Limits{40} : input_limits,
+                           .verify = (flags & verifies) != 0,
+                           .hold = (flags & holds) != 0,
+                           .random = counting_from(number)}),
+        grant{.write = (flags & read_only) == 0} {
+    storage.merge("main", state.encode(), 0, {});
+    protocol.connect(0, {}, grant);
+  }
+
+  /// Returns the frames for peer 0.
+  std::vector<Bytes> poll(Milliseconds pause) {
+    PeerProtocol::Effects effects = protocol.poll(now += pause);
+    if (effects.held) protocol.release(*effects.held);
+    for (const auto& [peer, reason] : effects.ended) {
+      ended = true;
+      const auto control = [](unsigned char letter) { return letter < ' ' || letter == 0x7F; };
+      require(std::ranges::none_of(std::string_view(reason.what()), control), "a reason has no control character");
+    }
+    std::vector<Bytes> frames;
+    for (auto& [to, frame] : effects.send) {
+      std::ignore = wire::decode_frame(frame);
+      frames.push_back(std::move(frame));
+    }
+    return frames;
+  }
+
+  MemoryStorage<> storage;
+  PeerProtocol protocol;
+  Grant grant;
+  Milliseconds now{0};
+  bool ended = false;
+};
+
+const Delta& server_state() {
+  static const Delta state = Delta::decode(sample_state(2).encode());
+  return state;
+}
+
+/// The log is what other peers are sent, and what a store keeps.
+void check_storage(MemoryStorage<>& storage) {
+  std::map<std::string, Delta> logged;
+  for (const LogEntry& entry : storage.entries(0, SIZE_MAX)) logged[entry.document].join(Delta::decode(entry.delta));
+  for (const auto& [name, version] : storage.summary({}).versions) {
+    require(logged[name] == storage.value(name).state(), "the log adds up to the state");
+    check_reloads(storage.value(name));
+  }
+  require(precedes(server_state(), storage.value().state()), "a peer only adds to a replica");
+}
+
+bool run_gossip(MemoryStorage<>& storage, std::span<const Bytes> frames) {
+  StateGossip gossip(storage, {0}, {.limits = input_limits, .random = counting_from(1)});
+  bool accepted = true;
+  for (const Bytes& frame : frames) {
+    try {
+      accepted &= decoded([&] { return gossip.receive(0, frame); }).has_value();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::diverged) throw;
+    }
+  }
+  require(!gossip.poll(Milliseconds(0)).empty(), "gossip goes on");
+  return accepted;
+}
+
+bool run_session(Side& server, std::span<const Bytes> frames) {
+  std::ignore = server.poll(Milliseconds(0));
+  for (const Bytes& frame : frames) {
+    if (frame.size() > 1) {
+      server.protocol.receive(0, frame);
+    } else if (!frame.empty() && frame[0] == std::byte{0}) {
+      server.protocol.connect(0, {}, server.grant);
+    } else {
+      std::ignore = server.poll(Milliseconds(frame.empty() ? 10 : 200 * static_cast<int>(frame[0])));
+    }
+  }
+  std::ignore = server.poll(Milliseconds(10));
+  std::ignore = server.protocol.status(0);
+  require(server.grant.write || server.storage.extent().end == 1, "a reader changes nothing");
+  return !server.ended;
+}
+
+bool run_peer(std::string_view input) {
+  const std::vector<Bytes> pieces = fill_in(input);
+  if (pieces[0].size() != 1) return false;
+  const auto flags = static_cast<unsigned>(pieces[0][0]);
+  Side server(100, flags, server_state());
+  const std::span frames = std::span(pieces).subspan(1);
+  const bool accepted = (flags & gossips) != 0 ? run_gossip(server.storage, frames) : run_session(server, frames);
+  if (server.storage.extent().end > 1) check_storage(server.storage);
+  return accepted;
+}
+
+std::string outline_of_message(ByteView message) {
+  const wire::Message read = wire::decode_message(message, {});
+  const auto* change = std::get_if<wire::Change>(&read);
+  const std::size_t inner = change != nullptr                              ? change->delta.size()
+                            : std::holds_alternative<wire::Versions>(read) ? message.size() - 1
+                                                                           : 0;
+  return std::string(as_chars(message.first(message.size() - inner))) + outline_of(message.last(inner));
+}
+
+/// With `in_parts`, each whole message goes as a part.
+std::string outline_of_frame(ByteView frame, bool in_parts) {
+  const wire::Frame read = wire::decode_frame(frame);
+  const auto* data = std::get_if<wire::Data>(&read);
+  if (data == nullptr || data->payload.empty() || data->payload[0] == std::byte{0}) return outline_of(frame);
+  const detail::Unsealed envelope(detail::Format::message, frame);
+  std::string outline = "\x71";
+  outline += as_chars(envelope.body().first(envelope.body().size() - data->payload.size()));
+  for (ByteReader in(data->payload); !in.done();) {
+    const std::string message = outline_of_message(in.sized());
+    outline += in_parts ? '\0' + as_part(message) : sized(message);
+  }
+  return checksummed(outline);
+}
+
+/// All that an honest client sends to the server that these flags give.
+std::string record_client(unsigned flags, bool in_parts = false) {
+  Side server(100, flags, server_state());
+  Side client(200, flags & (lossy | verifies | small_frames), sample_history()[0]);
+  client.protocol.set_presence("main", R"({"at":1})");
+  std::string outline(1, static_cast<char>(flags));
+  for (int turn = 0; turn < 7; ++turn) {
+    if (turn == 0) client.storage.merge("other", sample_history()[2].encode(), 0, {});
+    if (turn == 4) client.storage.merge("main", sample_history()[5].encode(), 0, {});
+    for (const Bytes& frame : server.poll(Milliseconds(turn == 0 ? 0 : 10))) client.protocol.receive(0, frame);
+    for (const Bytes& frame : client.poll(Milliseconds(10))) {
+      server.protocol.receive(0, frame);
+      outline += next_piece() + outline_of_frame(frame, in_parts);
+    }
+    outline += next_piece();
+  }
+  return outline;
+}
+
+std::vector<std::string> peer_seeds() {
+  const std::string bundle = outline_of(Bundle{{{"main", {{}, sample_history()[5].encode()}}}}.encode());
+  const std::string gossip_start = "\x71\x10" + std::string(16, 'd');
+  const Bytes refusal = PeerProtocol::refusal(Error(ErrorCode::denied, "no"));
+  return {
+      record_client(0),
+      record_client(0, true),
+      record_client(read_only),
+      record_client(lossy | verifies),
+      record_client(small_frames | holds),
+      record_client(small_frames | small_limit),
+      record_client(0) + next_piece() + outline_of(refusal),
+      static_cast<char>(gossips) + next_piece() + checksummed(gossip_start + as_part(bundle)) + next_piece() +
+          checksummed(gossip_start),
+  };
+}
+
+}  // namespace
+
+const Target peer_target{"peer", run_peer, peer_seeds};
+
+}  // namespace aunar::fuzz

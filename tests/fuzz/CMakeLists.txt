@@ -1,0 +1,8 @@
+if(TARGET aunar::net)
+  aunar_test(fuzz aunar::net Boost::headers PkgConfig::xxhash)
+  file(GLOB targets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fuzz/*.cpp)
+  list(FILTER targets EXCLUDE REGEX "/libfuzzer.cpp$")
+  target_sources(fuzz_test PRIVATE ${targets})
+  target_include_directories(fuzz_test PRIVATE ${PROJECT_SOURCE_DIR}/fuzz ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(fuzz_test PRIVATE AUNAR_FINDINGS="${CMAKE_CURRENT_SOURCE_DIR}/findings")
+endif()
