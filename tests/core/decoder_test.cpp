@@ -177,6 +177,21 @@ TEST(Merge, WorkFollowsTheNumberOfRunsAndNotTheirLengths) {
   EXPECT_EQ(Document::load(document.save()).to_json("", OnConflict::fail), "hi");
 }
 
+TEST(Merge, RefusesOneDotForTwoItems) {
+  const auto text_of = [](const Facts::Span& span) {
+    Facts facts = facts_in_a_text();
+    facts.spans.push_back(span);
+    return Delta::decode(facts.encode());
+  };
+  Document document;
+  document.merge(text_of({1, {{{1, 2}, 2}, {}, false, "ab"}}));
+  for (const Delta& other :
+       {text_of({1, {{{1, 2}, 2}, {}, false, "aB"}}), text_of({1, {{{1, 2}, 2}, {{1, 1}}, true}})}) {
+    EXPECT_TRUE(refuses(ErrorCode::diverged, "one dot", [&] { document.merge(other); }));
+    EXPECT_EQ(document.to_json("", OnConflict::fail), "ab");
+  }
+}
+
 TEST(Merge, HangsTheLeastDotOfACycleFromTheRoot) {
   Facts facts = facts_in_a_text();
   facts.spans = {{1, {{{1, 1}, 2}, {{1, 4}}, false, "ab"}},

@@ -38,7 +38,7 @@ class Version1 : public InFolder {
     for (const char* name : {"main", "many"}) {
       const StoredDocument document = store.document(name);
       EXPECT_EQ(document.to_json("", OnConflict::mark, Syntax::typed), expected[name]["json"]);
-      EXPECT_EQ(document.digest().hex(), expected[name]["digest"]);
+      EXPECT_EQ(document.digest().hex(), expected[name]["digest"].get<std::string>());
     }
     const StoredDocument main = store.document();
     Json conflicts = Json::array();
@@ -102,7 +102,7 @@ TEST_F(Version1, EitherSideOfARecordedExchangeIsUnderstood) {
     std::string heard;
     Milliseconds now{0};
     for (const Json& turn : turns) {
-      if (turn["from"] != side) {
+      if (turn["from"].get<std::string>() != side) {
         for (const Json& frame : turn["frames"]) protocol.receive(0, from_hex(frame));
         continue;
       }
@@ -112,7 +112,8 @@ TEST_F(Version1, EitherSideOfARecordedExchangeIsUnderstood) {
     }
     EXPECT_TRUE(protocol.status(0).synced());
     EXPECT_EQ(heard, side == "a" ? R"("b")" : R"("a")");
-    for (const char* name : {"main", "many"}) EXPECT_EQ(storage.digest(name).hex(), expected[name]["digest"]);
+    for (const char* name : {"main", "many"})
+      EXPECT_EQ(storage.digest(name).hex(), expected[name]["digest"].get<std::string>());
   }
 }
 

@@ -69,6 +69,23 @@ TEST_F(Listening, AMirrorStaysTrueThroughCompactionAndRestore) {
   EXPECT_EQ(mirror.json.dump(), R"({"a":1,"c":3})");
 }
 
+TEST_F(Listening, ARestoreSetsOrRemovesWhatEachPathShowsAndIsSilentWhereNothingWas) {
+  StoredDocument document = open("a").document();
+  set(document, "/kept", 1);
+  const std::string backup = contents("a");
+  set(document, "/kept", 2);
+  set(document, "/gone", 3);
+  Json heard = Json::array();
+  std::vector<Subscription> subscriptions;
+  for (const char* path : {"/kept", "/gone", "/never"}) {
+    subscriptions.push_back(
+        document.subscribe(path, [&](const Event& event) { heard += to_patch(event.edits.at(0)); }));
+  }
+  overwrite("a", backup);
+  EXPECT_EQ(shown(document), R"({"kept":1})");
+  EXPECT_EQ(heard, parse_json(R"([{"op":"replace","path":"/kept","value":1},{"op":"remove","path":"/gone"}])"));
+}
+
 TEST_F(Listening, NothingIsHeardOfABatchUntilItIsCommitted) {
   Store store = open("a");
   const Mirror mirror(store.document());

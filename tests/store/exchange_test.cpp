@@ -246,6 +246,19 @@ TEST_F(Log, ACopyOrARestoreHasANewIncarnationAndNoAcks) {
   storage->read([&] { EXPECT_FALSE(storage->ack({.peer = 5})); });
 }
 
+TEST_F(Log, APeerIsListedOnceAndACopyKnowsOfNone) {
+  const auto storage = open("a").storage();
+  storage->write([&] {
+    for (const std::uint64_t scope : {1, 2}) storage->set_ack({.peer = 5, .scope = scope}, 0);
+  });
+  EXPECT_EQ(open("a").info().peers.size(), 1);
+  overwrite("copy", contents("a"));
+  const auto reader = open("copy", {.mode = OpenMode::read_only}).storage();
+  reader->read([&] { EXPECT_FALSE(reader->ack({.peer = 5, .scope = 1})); });
+  set(open("copy").document(), "/n", 1);
+  EXPECT_TRUE(open("copy").info().peers.empty());
+}
+
 /// A user's own type, with no difference and no version.
 struct Seen {
   static constexpr std::string_view type_name = "seen";

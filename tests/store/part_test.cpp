@@ -38,6 +38,16 @@ std::function<void(Transaction&)> random_edit(std::mt19937& random, const std::s
   };
 }
 
+TEST_F(Part, TheRootAndADocumentInMemoryAreReadWhole) {
+  set(unloaded(), "", {{"a", 1}, {"b", 2}});
+  open("a.db").compact();
+  const auto size = [](const Document& document) { return document.to_json("", OnConflict::fail).size(); };
+  const StoredDocument document = unloaded();
+  EXPECT_EQ(document.view_at("/a", size), 1);
+  EXPECT_EQ(document.view_at("", size), 2);
+  EXPECT_EQ(document.view_at("/a", size), 2);
+}
+
 TEST_F(Part, AgreesWithTheWholeOnRandomEditsOfTwoReplicas) {
   std::mt19937 random(1);
   Document peer;

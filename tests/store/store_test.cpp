@@ -1,5 +1,7 @@
 // Opening, keeping and compacting; the writer lease; threads and processes.
 
+#include <aunar/types/counters.hpp>
+
 #include <thread>
 
 #include "store/support.hpp"
@@ -50,6 +52,16 @@ TEST_F(Opening, ANewerFormatIsRefusedEvenIfItComesWhileOpen) {
   EXPECT_TRUE(refuses([&] { set(document, "/x", 1); }, ErrorCode::newer_format, "upgrade"));
 }
 
+TEST_F(Opening, EachWayOfBeingNoStoreIsNamed) {
+  const StoreOptions existing{.mode = OpenMode::existing};
+  overwrite("empty", "");
+  EXPECT_TRUE(refuses([&] { (void)open("empty", existing); }, ErrorCode::damaged, "it is empty"));
+  EXPECT_TRUE(refuses([&] { (void)open("empty/a", existing); }, ErrorCode::io, "Not a directory"));
+  (void)open("a");
+  Sqlite(folder / "a").run("PRAGMA user_version = 0");
+  EXPECT_TRUE(refuses([&] { (void)open("a"); }, ErrorCode::damaged, "no format version"));
+}
+
 TEST_F(Opening, AReadOnlyStoreRefusesWrites) {
   set(open("a").document(), "/x", 1);
   const StoredDocument document = open("a", {.mode = OpenMode::read_only}).document();
@@ -66,6 +78,40 @@ TEST_F(Keeping, DocumentsAreListedWhileTheyHaveAValue) {
   EXPECT_EQ(store.documents({.prefix = ".."}), Names{"../x"});
   EXPECT_EQ(store.documents({.names = {"b", "none", "b"}}), Names{"b"});
   EXPECT_TRUE(store.summary().versions.contains("gone"));
+}
+
+TEST_F(Keeping, InfoAndMergesKeepToASelectionAndLeaveOutWhatWasEmptied) {
+  Store store = open("a");
+  for (const char* name : {"x/1", "x/2", "y"}) set(store.document(name), "/n", 1);
+  store.document("x/2").change([](Transaction& tx) { tx.remove(""); });
+  const StoreInfo info = store.info({.names = {"x/1", "x/2", "y"}, .prefix = "x/"});
+  ASSERT_EQ(info.documents.size(), 1);
+  EXPECT_EQ(info.documents[0].name, "x/1");
+  EXPECT_EQ(open("b").merge(store.bundle(), {.prefix = "y"}), Names{"y"});
+  EXPECT_EQ(store.unload_idle(1h), 3);
+}
+
+TEST_F(Keeping, WhatIsAlreadySoIsNotWrittenAgain) {
+  Store store = open("a");
+  const auto storage = store.storage();
+  const auto write_all = [&] {
+    store.set_record("key", as_bytes("value"));
+    storage->write([&] { storage->set_ack({.peer = 5}, 0); });
+    store.value<PNCounter>("stock").merge(PNCounter().increment(1));
+  };
+  write_all();
+  const std::string before = contents("a");
+  write_all();
+  EXPECT_TRUE(contents("a") == before);
+}
+
+TEST_F(Keeping, AnApplicationsExtensionOnTheRootDoesNotMakeADocumentAValue) {
+  open("a").document().change([](Transaction& tx) {
+    tx.set("/n", 1);
+    tx.set_extension("", {2, Bytes(1)});
+    tx.set_extension("", {1, {}});
+  });
+  EXPECT_EQ(open("a").info().documents.at(0).type, "document");
 }
 
 TEST_F(Keeping, BadNamesAreRefused) {
@@ -198,6 +244,35 @@ TEST_F(Lease, AfterARebootTheWriterIsNew) {
   increment(open("a").document(), "/n");
   increment(open("a").document(), "/n");
   EXPECT_EQ(open("a").document().version().writers().size(), 2U);
+}
+
+TEST_F(Lease, AFolderThatOthersCouldWriteToIsNotTrustedWithIt) {
+  std::filesystem::create_directories(folder / "open/aunar");
+  std::filesystem::permissions(folder / "open/aunar", std::filesystem::perms::all);
+  std::filesystem::create_directories(folder / "file");
+  overwrite("file/aunar", "");
+  for (const std::filesystem::path& runtime : {folder / "open", folder / "file", folder / "absent", {"relative"}}) {
+    ::setenv("XDG_RUNTIME_DIR", runtime.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no thread has started.
+    increment(open("a").document(), "/n");
+  }
+  EXPECT_TRUE(std::filesystem::is_empty(folder / "open/aunar"));
+  EXPECT_EQ(open("a").document().version().writers().size(), 1);
+}
+
+TEST_F(Lease, WhereItCannotBeWrittenItLastsAsLongAsTheOpening) {
+  const StoredDocument document = open("a").document();
+  std::filesystem::remove_all(folder / "aunar");
+  for (int turn = 0; turn < 3; ++turn) increment(document, "/n");
+  EXPECT_EQ(document.version().writers().size(), 1);
+  increment(open("a").document(), "/n");
+  EXPECT_EQ(document.version().writers().size(), 2);
+}
+
+TEST_F(Lease, OneThatWasCutIsNone) {
+  increment(open("a").document(), "/n");
+  std::filesystem::resize_file(*std::filesystem::directory_iterator(folder / "aunar"), 7);
+  increment(open("a").document(), "/n");
+  EXPECT_EQ(open("a").document().version().writers().size(), 2);
 }
 
 TEST_F(Lease, MemoryFollowsAFileThatIsRestoredOrReplacedWhileOpen) {
