@@ -71,7 +71,8 @@ std::size_t note_conflicts(const Arguments& arguments, const Store& store) {
     total += count;
   }
   if (documents > most_hints) {
-    note("and so in " + counted(documents - most_hints, "more document") + ": " + counted(total, "conflict") + " in all");
+    note("and so in " + counted(documents - most_hints, "more document") + ": " + counted(total, "conflict") +
+         " in all");
   }
   return total;
 }

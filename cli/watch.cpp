@@ -49,7 +49,9 @@ Command watch_command() {
       .parameters = {store_parameter, {"[PATH]", "only changes at and under this JSON Pointer"}, doc_parameter},
       .examples = {"aunar watch notes.db /todo"},
       .run = run_watch,
-      .details = "`aunar patch` applies the lines to a copy that was imported from what `get` printed.\nConflicts that open and close are noted on standard error.",
+      .details =
+          "`aunar patch` applies the lines to a copy that was imported from what `get` printed.\nConflicts that open "
+          "and close are noted on standard error.",
   };
 }
 

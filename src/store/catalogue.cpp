@@ -13,7 +13,8 @@ namespace {
 
 std::uint64_t head_checksum(const Head& head) {
   return checksum(as_bytes(head.name), head.id, checksum(as_bytes(head.type)), head.log_start, head.snapshot_at,
-                  head.mark.last, head.mark.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts});
+                  head.mark.last, head.mark.history, head.snapshot_size, head.room,
+                  std::uint64_t{head.may_have_conflicts});
 }
 
 }  // namespace
@@ -105,7 +106,8 @@ void Catalogue::write(const Head& head) {
       "(type, log_start, snapshot_at, last, history, snapshot_size, room, may_have_conflicts, checksum) = "
       "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
       head.id, std::string_view(head.name), std::string_view(head.type), head.log_start, head.snapshot_at,
-      head.mark.last, head.mark.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts}, head_checksum(head));
+      head.mark.last, head.mark.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts},
+      head_checksum(head));
 }
 
 }  // namespace aunar::detail
