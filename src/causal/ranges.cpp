@@ -2,8 +2,6 @@
 
 #include <aunar/error.hpp>
 
-#include <aunar/error.hpp>
-
 #include <algorithm>
 
 namespace aunar::detail {

@@ -101,6 +101,7 @@ void Node::add_fact(Fact fact) noexcept {
   // A slot may have a fact from each of thousands of writers. None points to itself, so they can move as bytes, over
   // the blank one.
   Fact* const place = all.data() + index;
+  // NOLINTNEXTLINE(bugprone-undefined-memory-manipulation): see above.
   std::memmove(static_cast<void*>(place + 1), place, static_cast<std::size_t>(last - place) * sizeof(Fact));
   std::construct_at(place, std::move(fact));
 }

@@ -238,6 +238,8 @@ class MailboxWorld {
   void come_to_rest() {
     for (int round = 0, quiet_rounds = 0; quiet_rounds < 2; ++round) {
       demand(round < most_rounds_to_rest, "the replicas never stopped writing and deleting");
+      // For a minute a replica trusts its reading of a blob, and deletes what others publish to make up for its rot.
+      if (needs_verifying_) folder_.advance(std::chrono::seconds(10), longest_file_delay);
       bool busy = folder_.in_transit() > 0;
       for (MailboxDevice& device : devices_) {
         busy = finish_pass(device) || busy;
@@ -254,8 +256,11 @@ class MailboxWorld {
       ++blobs;
       blob_bytes += file.content->size();
     }
-    for (const auto& [document, all] : edits_)
-      state_bytes += document.size() + devices_[0].state(document).encode().size();
+    for (const auto& [document, all] : edits_) {
+      // Changes whose base is lost everywhere stay, in case it comes back.
+      const std::size_t with_lost = destroyed_ ? all.encode().size() : 0;
+      state_bytes += document.size() + std::max(devices_[0].state(document).encode().size(), with_lost);
+    }
     demand(blobs <= 64 && blob_bytes <= 4 * state_bytes, "at rest, " + std::to_string(blobs) + " blobs take " +
                                                              std::to_string(blob_bytes) + " bytes for states of " +
                                                              std::to_string(state_bytes));
