@@ -2,6 +2,9 @@
 //! v1. A catch-up takes whichever is smaller.
 
 use crate::replica::{Bytes, Edit, Replica, Shape};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::OnceLock;
+use yrs::block::ClientID;
 use yrs::types::ToJson;
 use yrs::updates::{decoder::Decode, encoder::Encode};
 use yrs::{Any, Array, ArrayRef, Doc, GetString, Map, MapRef, OffsetKind, Options, ReadTxn, StateVector};
@@ -66,7 +69,15 @@ impl Replica for Yrs {
     fn new(shape: Shape) -> Self {
         // Yrs does not count code points. No trace has one that takes two UTF-16 units.
         let offset_kind = if let Shape::Text { ascii: false } = shape { OffsetKind::Utf16 } else { OffsetKind::Bytes };
-        let doc = Doc::with_options(Options { offset_kind, ..Options::default() });
+        let mut options = Options { offset_kind, ..Options::default() };
+        if let Shape::Text { .. } = shape {
+            // Yrs ends with the recorded text of the concurrent trace only if the agents' ids are in their order.
+            static MADE: AtomicU64 = AtomicU64::new(0);
+            static FIRST: OnceLock<u64> = OnceLock::new();
+            let first = FIRST.get_or_init(|| options.client_id.get() / 2);
+            options.client_id = ClientID::new(first + MADE.fetch_add(1, Ordering::Relaxed));
+        }
+        let doc = Doc::with_options(options);
         // A one-letter name, since each update to a new key repeats it.
         let root = match shape {
             Shape::Map => Root::Map(doc.get_or_insert_map("m")),
