@@ -22,6 +22,11 @@ Integer parse_integer(std::string_view name, std::string_view text, std::string_
 
 }  // namespace
 
+std::string Parameter::name() const {
+  const std::size_t start = spelling.starts_with('[') ? 1 : 0;
+  return spelling.substr(start, spelling.find_first_of(" ].", start) - start);
+}
+
 std::vector<std::string> Arguments::all(std::string_view name) const {
   const auto found = values_.find(name);
   return found == values_.end() ? std::vector<std::string>() : found->second;

@@ -30,6 +30,8 @@ class UsageError : public std::runtime_error {
 struct Parameter {
   std::string spelling;
   std::string help;
+
+  [[nodiscard]] std::string name() const;
 };
 
 /// What a command was given, by parameter name. A value of the wrong form throws `UsageError`.

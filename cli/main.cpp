@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "completion.hpp"
 #include "help.hpp"
 #include "parser.hpp"
 #include "terminal.hpp"
@@ -11,6 +12,8 @@
 
 namespace aunar::cli {
 namespace {
+
+Command completion_command();
 
 std::vector<Section> all_sections() {
   std::vector<Section> sections = {
@@ -28,16 +31,39 @@ std::vector<Section> all_sections() {
 #ifdef AUNAR_WITH_SIM
   sections.push_back({"Test", {sim_command()}});
 #endif
+  sections.push_back({"Set up", {completion_command()}});
   return sections;
 }
 
-Command find_command(const std::string& name) {
+std::vector<Command> all_commands() {
+  std::vector<Command> commands;
   for (Section& section : all_sections()) {
     for (Command& command : section.commands) {
-      if (command.name != name) continue;
       command.parameters.push_back({"[--max-input BYTES]", "refuse a larger input; 1 GiB by default"});
-      return std::move(command);
+      commands.push_back(std::move(command));
     }
+  }
+  return commands;
+}
+
+Command completion_command() {
+  return {
+      .name = "completion",
+      .summary = "Print a script that completes commands and options in a shell",
+      .parameters = {{"SHELL", "bash, zsh or fish"}},
+      .examples = {"source <(aunar completion bash)", "aunar completion fish | source"},
+      .run =
+          [](const Arguments& arguments) {
+            const auto shell =
+                arguments.choice<std::string_view>("SHELL", {{"bash", "bash"}, {"zsh", "zsh"}, {"fish", "fish"}});
+            print(completion_script(shell, all_commands()));
+          },
+  };
+}
+
+Command find_command(const std::string& name) {
+  for (Command& command : all_commands()) {
+    if (command.name == name) return std::move(command);
   }
   throw UsageError("there is no command '" + name + "'; `aunar --help` lists them");
 }

@@ -9,13 +9,8 @@
 namespace aunar::cli {
 namespace {
 
-std::string name_of(const Parameter& parameter) {
-  const std::size_t start = parameter.spelling.starts_with('[') ? 1 : 0;
-  return parameter.spelling.substr(start, parameter.spelling.find_first_of(" ].", start) - start);
-}
-
 void declare(CLI::App& app, const Parameter& parameter) {
-  const std::string name = name_of(parameter);
+  const std::string name = parameter.name();
   const bool positional = !name.starts_with('-');
   if (!positional && parameter.spelling.find(' ') == std::string::npos) {
     app.add_flag(name)->disable_flag_override();
@@ -55,7 +50,7 @@ std::optional<Arguments> parse_arguments(const Command& command, std::span<const
 
   Arguments::Values values;
   for (const Parameter& parameter : command.parameters) {
-    const std::string name = name_of(parameter);
+    const std::string name = parameter.name();
     const CLI::Option* option = app.get_option(name);
     if (option->count() > 0) values[name] = option->results();
   }

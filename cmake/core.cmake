@@ -1,13 +1,8 @@
-find_package(Boost 1.81 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-
 aunar_library(core codec lattice causal types sequence document sync)
 target_link_libraries(aunar_core
   PUBLIC nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers PkgConfig::sodium PkgConfig::xxhash PkgConfig::zstd)
+  PRIVATE PkgConfig::aunar_sodium PkgConfig::aunar_zstd $<BUILD_INTERFACE:Boost::headers>
+    $<BUILD_INTERFACE:PkgConfig::aunar_xxhash>)
 
 # An edit passes through many small functions of four layers. Compiled as one unit, they inline into each other,
 # once g++ is let grow that unit as far as it takes.

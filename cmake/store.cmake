@@ -1,5 +1,4 @@
-find_package(SQLite3 3.37 REQUIRED)
-find_package(Threads REQUIRED)
-
 aunar_library(store store)
-target_link_libraries(aunar_store PUBLIC aunar::core PRIVATE PkgConfig::xxhash SQLite::SQLite3 Threads::Threads)
+target_link_libraries(aunar_store
+  PUBLIC aunar::core
+  PRIVATE $<BUILD_INTERFACE:PkgConfig::aunar_xxhash> SQLite::SQLite3 Threads::Threads)

@@ -1,3 +1,26 @@
+# Settles the option `name`, which builds `part` on top of the options that follow. Left unset, it is on if all that
+# the part needs is there. Set on, what is missing is an error.
+macro(aunar_optional name part)
+  if(NOT DEFINED ${name} OR ${name})
+    set(aunar_missing "")
+    aunar_find_to_build(${part})
+    foreach(needed IN ITEMS ${ARGN})
+      if(NOT ${needed})
+        list(APPEND aunar_missing ${needed})
+      endif()
+    endforeach()
+    list(JOIN aunar_missing " " aunar_missing)
+    if(aunar_missing STREQUAL "")
+      set(${name} ON)
+    elseif(${name})
+      message(FATAL_ERROR "Aunar's ${part} needs: ${aunar_missing}")
+    else()
+      message(STATUS "Aunar's ${part} is left out. It needs: ${aunar_missing}")
+      set(${name} OFF)
+    endif()
+  endif()
+endmacro()
+
 # Gives `target` the project's warnings and build settings.
 function(aunar_settings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
@@ -17,10 +40,17 @@ endfunction()
 
 # Adds the library aunar::`name`, made of the layers that follow.
 function(aunar_library name)
-  add_library(aunar_${name})
+  add_library(aunar_${name} STATIC)
   add_library(aunar::${name} ALIAS aunar_${name})
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE folders)
   aunar_sources(aunar_${name} ${folders})
   target_compile_features(aunar_${name} PUBLIC cxx_std_20)
-  target_include_directories(aunar_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(aunar_${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  if(NOT EMSCRIPTEN)
+    # It can go into a shared library, and its functions still inline into each other.
+    set_target_properties(aunar_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(aunar_${name} PRIVATE -fno-semantic-interposition)
+  endif()
 endfunction()

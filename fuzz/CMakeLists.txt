@@ -2,7 +2,7 @@
 add_executable(aunar_fuzz ${PROJECT_SOURCE_DIR}/src/net/key.cpp ${PROJECT_SOURCE_DIR}/src/net/mailbox/files.cpp)
 aunar_sources(aunar_fuzz ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(aunar_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(aunar_fuzz PRIVATE aunar::core Boost::headers PkgConfig::sodium PkgConfig::xxhash)
+target_link_libraries(aunar_fuzz PRIVATE aunar::core Boost::headers PkgConfig::aunar_sodium PkgConfig::aunar_xxhash)
 target_link_options(aunar_fuzz PRIVATE -fsanitize=fuzzer)
 # Only the library's branches guide the search.
 target_compile_options(aunar_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)

@@ -6,7 +6,11 @@ base_packages=(
   libboost1.81-dev libcli11-dev libsodium-dev libsqlite3-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
 )
 network_packages=(libssl-dev libcurl4-openssl-dev libnats-dev libpugixml-dev)
-test_packages=(libgtest-dev libgmock-dev zlib1g-dev iso-codes openssl ca-certificates nats-server)
+test_packages=(
+  libgtest-dev libgmock-dev zlib1g-dev iso-codes openssl ca-certificates nats-server
+  python3-dev python3-venv pybind11-dev libboost-context1.81-dev gcc dpkg-dev file git zsh fish
+)
+browser_packages=(chromium fonts-dejavu-core)
 lint_packages=(clang-format-22 clang-tidy-22 python3-venv)
 # For fuzzing and coverage.
 clang_packages=(clang-22 llvm-22 libclang-rt-22-dev)

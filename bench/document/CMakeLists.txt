@@ -1,1 +1,1 @@
-aunar_bench(document aunar::core aunar_traces PkgConfig::zstd)
+aunar_bench(document aunar::core aunar_traces PkgConfig::aunar_zstd)

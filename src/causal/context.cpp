@@ -117,23 +117,15 @@ void Context::insert_all(const Sorted& ranges, FunctionRef<void()> once_sure) {
   ranges_.merge(apart);
 }
 
-void Context::insert(std::span<const DotRange> ranges) {
+void Context::insert(std::span<const DotRange> ranges, FunctionRef<void()> once_sure) {
   if (std::ranges::all_of(ranges, [&](const DotRange& range) { return extends_tip(range); })) {
+    if (once_sure) once_sure();
     for (const DotRange& range : ranges) {
       const_cast<DotRange*>(tips_[range.first.counter / detail::lane_size])->length += range.length;
     }
     return;
   }
-  ranges.size() == 1 ? insert(ranges.front()) : insert_all(ranges);
-  find_tips(ranges.back());
-}
-
-void Context::insert(std::span<const DotRange> ranges, FunctionRef<void()> once_sure) {
-  if (std::ranges::all_of(ranges, [&](const DotRange& range) { return extends_tip(range); })) {
-    once_sure();
-    return insert(ranges);
-  }
-  insert_all(ranges, once_sure);
+  ranges.size() == 1 && !once_sure ? insert(ranges.front()) : insert_all(ranges, once_sure);
   find_tips(ranges.back());
 }
 

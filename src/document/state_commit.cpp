@@ -83,8 +83,7 @@ void State::commit(const Ranges& added, FunctionRef<void()> once_sure) {
     suspects_.insert(node);
     node->suspect_ = true;
   }
-  const std::span ranges(added.data(), added.size());
-  once_sure ? context_.insert(ranges, once_sure) : context_.insert(ranges);
+  context_.insert(std::span(added.data(), added.size()), once_sure);
   close();
 }
 

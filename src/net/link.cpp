@@ -30,19 +30,15 @@ TargetKind kind_of(std::string_view target) {
   return detail::is_store_target(target) ? TargetKind::store : TargetKind::mailbox;
 }
 
-namespace {
-
-Link started(const Store& store, std::unique_ptr<detail::Driver> driver, LinkOptions&& options) {
-  auto control = std::make_unique<detail::LinkControl>(store, std::move(options), std::move(driver));
+Link detail::LinkControl::started(const Store& store, std::unique_ptr<Driver> driver, LinkOptions&& options) {
+  auto control = std::make_unique<LinkControl>(store, std::move(options), std::move(driver));
   control->start();
   return Link(std::move(control));
 }
 
-}  // namespace
-
 Link connect(const Store& store, std::string_view target, LinkOptions options) {
   auto driver = detail::make_driver(target, options);
-  return started(store, std::move(driver), std::move(options));
+  return detail::LinkControl::started(store, std::move(driver), std::move(options));
 }
 
 LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions options) {
@@ -51,7 +47,7 @@ LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions op
 }
 
 Link connect(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options) {
-  return started(store, detail::mailbox_driver(std::move(mailbox)), std::move(options));
+  return detail::LinkControl::started(store, detail::mailbox_driver(std::move(mailbox)), std::move(options));
 }
 
 LinkStatus sync_once(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options) {

@@ -39,6 +39,7 @@ class LinkControl {
 
   // For the owner.
 
+  static Link started(const Store& store, std::unique_ptr<Driver> driver, LinkOptions&& options);
   /// Runs the driver on a thread, until destruction.
   void start(bool serves_clients = false);
   /// Runs the driver on this thread, until the first pass ends. Throws what the driver does.

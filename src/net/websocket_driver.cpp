@@ -39,17 +39,6 @@ Error explain(const SocketEvent& closed, const Dial& server, bool opened) {
   }
 }
 
-std::optional<Error> refusal_of(const PeerStatus& status) {
-  if (status.refused.empty()) return std::nullopt;
-  const std::string& first = status.refused.front();
-  const std::string cause = first.starts_with(status.grant.prefix) ? "the token is read-only"
-                                                                   : "the token is only for names that start with '" +
-                                                                         wire::printable(status.grant.prefix) + "'";
-  return Error(ErrorCode::denied, cause + ", so the changes to " +
-                                      wire::documents_in_words(first, status.refused.size()) +
-                                      " were not sent; they stay in this store");
-}
-
 class WebSocketDriver final : public Driver {
  public:
   WebSocketDriver(std::vector<Dial> servers, const LinkOptions& options)
@@ -175,7 +164,7 @@ class WebSocketDriver final : public Driver {
     const PeerStatus status = protocol_->status(the_server);
     if (!status.connected) return;
     attempt_.in_session = true;
-    std::optional<Error> refusal = refusal_of(status);
+    std::optional<Error> refusal = status.refusal();
     if (status.synced() && !refusal) return link.end_pass();
     if (status.synced() && link.once()) throw Error(*refusal);
     link.syncing(std::move(refusal));

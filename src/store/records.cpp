@@ -33,7 +33,7 @@ std::optional<Bytes> read_record(StoreFile& file, std::string_view key) {
     return Bytes(bytes.begin(), bytes.end());
   }
   // A damaged record must not read as an absent one.
-  verify_records(file);
+  if (!file.records_checked) verify_records(file);
   return std::nullopt;
 }
 
@@ -54,6 +54,7 @@ void verify_records(StoreFile& file) {
   Rows rows = file.sql().query("SELECT * FROM records WHERE key IN (SELECT CAST(key AS BLOB) FROM records)");
   for (; rows.next(); sum += rows.number(1)) checked_record(file, rows);
   if (sum != file.row().records) file.sql().damaged("one of its records is missing");
+  file.records_checked = true;
 }
 
 std::optional<std::uint64_t> read_ack(StoreFile& file, AckKey key) {

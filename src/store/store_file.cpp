@@ -90,7 +90,7 @@ std::uint64_t StoreFile::size() const {
 
 /// Unless it may `create`, `identity_` is what was at the path just before.
 void StoreFile::connect(bool create) {
-  connected_ = false;
+  connected_ = records_checked = false;
   database_.emplace(path_, create, busy_timeout_);
   if (create) identity_ = identify();
   // Without EXTRA, a power cut can bring the journal back and undo a commit that has returned.

@@ -70,6 +70,8 @@ class StoreFile {
   void count_record(std::uint64_t old_checksum, std::uint64_t checksum) noexcept {
     row_.records += checksum - old_checksum;
   }
+  /// Whether `verify_records` has passed on this connection.
+  bool records_checked = false;
 
  private:
   void connect(bool create);

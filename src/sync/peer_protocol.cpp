@@ -380,6 +380,16 @@ PeerStatus PeerProtocol::status(PeerId peer) const {
   return status;
 }
 
+std::optional<Error> PeerStatus::refusal() const {
+  if (refused.empty()) return std::nullopt;
+  const std::string cause = refused.front().starts_with(grant.prefix)
+                                ? "the token is read-only"
+                                : "the token is only for names that start with '" + wire::printable(grant.prefix) + "'";
+  return Error(ErrorCode::denied, cause + ", so the changes to " +
+                                      wire::documents_in_words(refused.front(), refused.size()) +
+                                      " were not sent; they stay in this store");
+}
+
 Bytes PeerProtocol::refusal(const Error& reason) {
   return wire::encode_frame(wire::Refusal{reason.code(), reason.what()});
 }

@@ -60,8 +60,8 @@ TEST_F(Forks, AChildThatIsBornInATransactionNeitherCommitsItNorRollsItBack) {
       EXPECT_TRUE(std::filesystem::exists(folder / "a-journal"));
       increment(document, "/n");
     };
-    const bool refused = refuses([&] { store.batch(fork_in_batch); }, ErrorCode::misuse, "fork");
-    if (child == 0) ::_exit(refused && refuses([&] { shown(document); }, ErrorCode::misuse, "fork") ? 0 : 1);
+    const bool refused = refuses(ErrorCode::misuse, "fork", [&] { store.batch(fork_in_batch); });
+    if (child == 0) ::_exit(refused && refuses(ErrorCode::misuse, "fork", [&] { shown(document); }) ? 0 : 1);
   }
   EXPECT_EQ(shown(open("a").document()), R"({"n":4})");
   store.verify();

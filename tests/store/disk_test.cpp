@@ -162,7 +162,7 @@ TEST_F(Disks, AFullDiskIsNamedAndStillRead) {
   SimulatedDisk disk;
   const Store store = open("a");
   disk.leave_room(0);
-  EXPECT_TRUE(refuses([&] { increment(store.document(), "/n"); }, ErrorCode::io, "disk is full"));
+  EXPECT_TRUE(refuses(ErrorCode::io, "disk is full", [&] { increment(store.document(), "/n"); }));
   EXPECT_EQ(shown(store.document(), "/n"), "1");
   EXPECT_EQ(store.bundle().parts.size(), 1U);
 }
@@ -172,7 +172,7 @@ TEST_F(Disks, BackgroundChangesWaitForADiskThatIsFull) {
   Store store = open("a", {.commit = Commit::background});
   disk.leave_room(0);
   increment(store.document(), "/n");
-  EXPECT_TRUE(refuses([&] { store.flush(); }, ErrorCode::io, "disk is full"));
+  EXPECT_TRUE(refuses(ErrorCode::io, "disk is full", [&] { store.flush(); }));
   disk.mend();
   store.flush();
   EXPECT_EQ(shown(open("a").document(), "/n"), "2");
@@ -186,13 +186,13 @@ TEST_F(Disks, AStoreWhoseMakingFailedOrLostPowerCanBeMadeAgain) {
     lay_out({});
     SimulatedDisk disk;
     disk.fail_after(turn, true);
-    std::ignore = refuses(create, ErrorCode::io, "");
+    std::ignore = refuses(ErrorCode::io, "", create);
     met = disk.mend() ? 1 : 0;
     images.push_back(disk.after_power_cut(random));
   }
   for (const SimulatedDisk::Image& image : images) {
     lay_out(image);
-    std::ignore = refuses(create, ErrorCode::io, "already exists");
+    std::ignore = refuses(ErrorCode::io, "already exists", create);
     ASSERT_EQ(shown(open("a", {.mode = OpenMode::existing}).document()), R"({"x":1})");
   }
 }

@@ -93,7 +93,7 @@ TEST_F(Listening, NothingIsHeardOfABatchUntilItIsCommitted) {
     set(store.document(), "/never", 1);
     throw Error(ErrorCode::misuse, "stop");
   };
-  EXPECT_TRUE(refuses([&] { store.batch(write_and_fail); }, ErrorCode::misuse, "stop"));
+  EXPECT_TRUE(refuses(ErrorCode::misuse, "stop", [&] { store.batch(write_and_fail); }));
   store.batch([&] {
     set(store.document(), "/x", 1);
     EXPECT_TRUE(mirror.origins.empty());
@@ -147,7 +147,7 @@ TEST_F(Editing, ACursorFollowsEditsAndIsRefusedInAnotherDocument) {
   const Cursor cursor = store.document("x").cursor("/t", 1);
   open("a").document("x").change([](Transaction& tx) { tx.splice("/t", 0, 0, "__"); });
   EXPECT_EQ(store.document("x").locate(cursor), (Position{"/t", 3}));
-  EXPECT_TRUE(refuses([&] { (void)store.document("y").locate(cursor); }, ErrorCode::not_found, ""));
+  EXPECT_TRUE(refuses(ErrorCode::not_found, "", [&] { (void)store.document("y").locate(cursor); }));
 }
 
 TEST_F(Background, WithAnExecutorADocumentChangesOnlyInItsTasks) {
@@ -178,7 +178,7 @@ TEST_F(Background, TypingDoesNotWaitForTheFileAndFlushDoes) {
     other.run("PRAGMA busy_timeout = 20000; BEGIN EXCLUSIVE");
     for (int i = 0; i < 100; ++i) increment(document, "/n");
     EXPECT_EQ(shown(document, "/n"), "100");
-    EXPECT_TRUE(refuses([&] { store.flush(); }, ErrorCode::io, "is busy"));
+    EXPECT_TRUE(refuses(ErrorCode::io, "is busy", [&] { store.flush(); }));
   }
   store.flush();
   EXPECT_EQ(shown(open("a").document(), "/n"), "100");
@@ -217,7 +217,7 @@ TEST_F(Background, ARestoreReachesTheOpenDocumentAndNoDotIsReused) {
 TEST_F(Background, AForkedChildCannotWriteAsItsParent) {
   const StoredDocument document = open("a", {.commit = Commit::background}).document();
   EXPECT_TRUE(succeeds(spawn([&] {
-    if (!refuses([&] { increment(document, "/n"); }, ErrorCode::misuse, "fork")) throw std::runtime_error("it wrote");
+    if (!refuses(ErrorCode::misuse, "fork", [&] { increment(document, "/n"); })) throw std::runtime_error("it wrote");
   })));
 }
 

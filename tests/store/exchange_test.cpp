@@ -32,13 +32,13 @@ TEST_F(Bundles, EveryCutAndEveryFlippedBitIsRefused) {
     for (std::size_t bit = 0; bit < 8 * sound.size(); ++bit) {
       Bytes flipped = sound;
       flipped[bit / 8] ^= std::byte{1} << bit % 8;
-      EXPECT_TRUE(refuses([&] { decode(flipped); }, ErrorCode::damaged, "checksum"));
-      EXPECT_TRUE(refuses([&] { decode(ByteView(sound).first(bit / 8)); }, ErrorCode::damaged, "checksum"));
+      EXPECT_TRUE(refuses(ErrorCode::damaged, "checksum", [&] { decode(flipped); }));
+      EXPECT_TRUE(refuses(ErrorCode::damaged, "checksum", [&] { decode(ByteView(sound).first(bit / 8)); }));
     }
   };
   try_all(store.bundle().encode(), [&](ByteView bytes) { EXPECT_EQ(Bundle::decode(bytes), store.bundle()); });
   try_all(store.summary().encode(), [&](ByteView bytes) { EXPECT_EQ(Summary::decode(bytes), store.summary()); });
-  EXPECT_TRUE(refuses([&] { (void)Bundle::decode(store.summary().encode()); }, ErrorCode::wrong_kind, "a summary"));
+  EXPECT_TRUE(refuses(ErrorCode::wrong_kind, "a summary", [&] { (void)Bundle::decode(store.summary().encode()); }));
 }
 
 TEST_F(Bundles, ThreeEditsTravelSmallWithTheLogAndStillArriveWithoutIt) {
@@ -70,7 +70,7 @@ TEST_F(Bundles, AChainMergesInAnyOrderAndABrokenOneNotAtAll) {
   }
   Store b = open("b");
   const std::string before = contents("b");
-  EXPECT_TRUE(refuses([&] { b.merge(std::vector{chain[0], chain[2]}); }, ErrorCode::missing_base, "\"main\""));
+  EXPECT_TRUE(refuses(ErrorCode::missing_base, "\"main\"", [&] { b.merge(std::vector{chain[0], chain[2]}); }));
   EXPECT_EQ(contents("b"), before);
   EXPECT_EQ(shown(b.document()), "{}");
   b.merge(chain);
@@ -83,8 +83,8 @@ TEST_F(Bundles, ABadPartFailsABatchEvenIfTheErrorIsCaught) {
   Bundle bundle = open("a").bundle();
   bundle.parts["rotten"].state = Bytes(20);
   Store b = open("b");
-  const auto merge_and_go_on = [&] { EXPECT_TRUE(refuses([&] { b.merge(bundle); }, ErrorCode::damaged, "rotten")); };
-  EXPECT_TRUE(refuses([&] { b.batch(merge_and_go_on); }, ErrorCode::io, "nothing was committed"));
+  const auto merge_and_go_on = [&] { EXPECT_TRUE(refuses(ErrorCode::damaged, "rotten", [&] { b.merge(bundle); })); };
+  EXPECT_TRUE(refuses(ErrorCode::io, "nothing was committed", [&] { b.batch(merge_and_go_on); }));
   EXPECT_TRUE(b.documents().empty());
 }
 
@@ -101,7 +101,7 @@ TEST_F(Bundles, ThePeersLimitDoesNotApplyToOwnData) {
   const StoreOptions small{.limits = {.max_input_bytes = 1000}};
   set(open("a", small).document(), "/x", std::string(5000, 'x'));
   EXPECT_EQ(shown(open("a", small).document(), "/x").size(), 5002U);
-  EXPECT_TRUE(refuses([&] { open("b", small).merge(open("a")); }, ErrorCode::limit, "1000"));
+  EXPECT_TRUE(refuses(ErrorCode::limit, "1000", [&] { open("b", small).merge(open("a")); }));
 }
 
 TEST_F(Syncing, BothSidesGetWhatTheOtherHadAndThenItCostsLittle) {
@@ -198,8 +198,8 @@ TEST_F(Log, HoldsOnlyTheNewPartOfAMergeWithItsOrigin) {
   peer.change([](Transaction& tx) { tx.set("/new", 1); });
   const auto storage = store.storage();
   storage->write([&] {
-    EXPECT_TRUE(refuses([&] { storage->merge("main", Bytes(9), 7, {}); }, ErrorCode::damaged, ""));
-    EXPECT_TRUE(refuses([&] { storage->merge("", peer.save(), 7, {}); }, ErrorCode::invalid_input, "name"));
+    EXPECT_TRUE(refuses(ErrorCode::damaged, "", [&] { storage->merge("main", Bytes(9), 7, {}); }));
+    EXPECT_TRUE(refuses(ErrorCode::invalid_input, "name", [&] { storage->merge("", peer.save(), 7, {}); }));
     EXPECT_TRUE(storage->merge("main", peer.save(), 7, {}));
     EXPECT_FALSE(storage->merge("main", peer.save(), 8, {}));
   });
@@ -290,9 +290,9 @@ TEST_F(Values, OpeningAsAnotherTypeIsRefused) {
   const Store store = open("a");
   add(store.value<Seen>("seen"), 1);
   set(store.document(), "/x", 1);
-  EXPECT_TRUE(refuses([&] { (void)store.document("seen"); }, ErrorCode::wrong_kind, "the type seen"));
-  EXPECT_TRUE(refuses([&] { (void)store.value<PNCounter>("seen"); }, ErrorCode::wrong_kind, "the type seen"));
-  EXPECT_TRUE(refuses([&] { (void)store.value<Seen>("main"); }, ErrorCode::wrong_kind, "the type document"));
+  EXPECT_TRUE(refuses(ErrorCode::wrong_kind, "the type seen", [&] { (void)store.document("seen"); }));
+  EXPECT_TRUE(refuses(ErrorCode::wrong_kind, "the type seen", [&] { (void)store.value<PNCounter>("seen"); }));
+  EXPECT_TRUE(refuses(ErrorCode::wrong_kind, "the type document", [&] { (void)store.value<Seen>("main"); }));
   EXPECT_EQ(store.info().documents.at(1).type, "seen");
 }
 
@@ -324,7 +324,7 @@ TEST_F(Values, AFailedChangeAndARestoreBothTakeTheValueBack) {
     seen.add(2);
     throw Error(ErrorCode::limit, "stop");
   };
-  EXPECT_TRUE(refuses([&] { value.change(fail); }, ErrorCode::limit, "stop"));
+  EXPECT_TRUE(refuses(ErrorCode::limit, "stop", [&] { value.change(fail); }));
   value.merge({{3}});
   EXPECT_EQ(value.get(), (Seen{{1, 3}}));
   overwrite("a", backup);

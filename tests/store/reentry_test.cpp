@@ -35,11 +35,11 @@ TEST_F(Reentry, AReadMayStandInsideAWriteAndNotTheReverse) {
   Store store = open("a");
   const auto storage = store.storage();
   const auto write_in_read = [&] { storage->read([&] { set(store.document(), "/n", 1); }); };
-  EXPECT_TRUE(refuses(write_in_read, ErrorCode::misuse, "inside a read"));
+  EXPECT_TRUE(refuses(ErrorCode::misuse, "inside a read", write_in_read));
   store.batch([&] {
     set(store.document(), "/n", 2);
     storage->read([&] { EXPECT_EQ(storage->extent().end, 1); });
-    EXPECT_TRUE(refuses([&] { store.compact(); }, ErrorCode::misuse, "while it is in use"));
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "while it is in use", [&] { store.compact(); }));
   });
   EXPECT_EQ(shown(open("a").document()), R"({"n":2})");
 }
@@ -48,13 +48,13 @@ TEST_F(Reentry, WithBackgroundCommitWhatWouldDeadlockIsRefused) {
   Store store = open("a", {.commit = Commit::background});
   const StoredDocument document = store.document();
   document.view([&](const Document&) {
-    EXPECT_TRUE(refuses([&] { increment(document, "/n"); }, ErrorCode::misuse, "from inside"));
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "from inside", [&] { increment(document, "/n"); }));
     return shown(document);
   });
   store.batch([&] {
-    EXPECT_TRUE(refuses([&] { increment(document, "/n"); }, ErrorCode::misuse, "in a batch"));
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "in a batch", [&] { increment(document, "/n"); }));
     std::thread([&] { increment(document, "/n"); }).join();
-    EXPECT_TRUE(refuses([&] { store.flush(); }, ErrorCode::misuse, "in a batch"));
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "in a batch", [&] { store.flush(); }));
     EXPECT_TRUE(store.documents().empty());
   });
   store.flush();

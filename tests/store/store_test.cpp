@@ -17,11 +17,11 @@ using Lease = InFolder;
 using Sharing = InFolder;
 
 TEST_F(Opening, OnlyTheDefaultModeMakesAFile) {
-  EXPECT_TRUE(refuses([&] { (void)open("a", {.mode = OpenMode::existing}); }, ErrorCode::io, "no store at"));
-  EXPECT_TRUE(refuses([&] { (void)open("a", {.mode = OpenMode::read_only}); }, ErrorCode::io, "no store at"));
+  EXPECT_TRUE(refuses(ErrorCode::io, "no store at", [&] { (void)open("a", {.mode = OpenMode::existing}); }));
+  EXPECT_TRUE(refuses(ErrorCode::io, "no store at", [&] { (void)open("a", {.mode = OpenMode::read_only}); }));
   EXPECT_FALSE(std::filesystem::exists(folder / "a"));
-  EXPECT_TRUE(refuses([&] { (void)open("missing/a"); }, ErrorCode::io, "No such file"));
-  EXPECT_TRUE(refuses([&] { (void)open("."); }, ErrorCode::io, "not a file"));
+  EXPECT_TRUE(refuses(ErrorCode::io, "No such file", [&] { (void)open("missing/a"); }));
+  EXPECT_TRUE(refuses(ErrorCode::io, "not a file", [&] { (void)open("."); }));
   EXPECT_EQ(shown(open("a").document()), "{}");
   EXPECT_TRUE(Store::looks_like_store(as_bytes(contents("a"))));
 }
@@ -29,7 +29,7 @@ TEST_F(Opening, OnlyTheDefaultModeMakesAFile) {
 TEST_F(Opening, CreateStartsFromATemplateAndNeverOverwrites) {
   Store::create(folder / "a", Delta::from_template({{"todo", {1}}}));
   const std::string before = contents("a");
-  EXPECT_TRUE(refuses([&] { Store::create(folder / "a"); }, ErrorCode::io, "already exists"));
+  EXPECT_TRUE(refuses(ErrorCode::io, "already exists", [&] { Store::create(folder / "a"); }));
   EXPECT_EQ(contents("a"), before);
   EXPECT_EQ(shown(open("a").document()), R"({"todo":[1]})");
 }
@@ -40,7 +40,7 @@ TEST_F(Opening, OtherFilesAreRefusedAndLeftAlone) {
   Sqlite(folder / "database").run("CREATE TABLE store (x)");
   for (const char* name : {"text", "one byte", "database"}) {
     const std::string before = contents(name);
-    EXPECT_TRUE(refuses([&] { (void)open(name); }, ErrorCode::damaged, "is not an Aunar store")) << name;
+    EXPECT_TRUE(refuses(ErrorCode::damaged, "is not an Aunar store", [&] { (void)open(name); })) << name;
     EXPECT_EQ(contents(name), before);
   }
 }
@@ -48,24 +48,24 @@ TEST_F(Opening, OtherFilesAreRefusedAndLeftAlone) {
 TEST_F(Opening, ANewerFormatIsRefusedEvenIfItComesWhileOpen) {
   const StoredDocument document = open("a").document();
   Sqlite(folder / "a").run("PRAGMA user_version = 2");
-  EXPECT_TRUE(refuses([&] { (void)open("a"); }, ErrorCode::newer_format, "upgrade"));
-  EXPECT_TRUE(refuses([&] { set(document, "/x", 1); }, ErrorCode::newer_format, "upgrade"));
+  EXPECT_TRUE(refuses(ErrorCode::newer_format, "upgrade", [&] { (void)open("a"); }));
+  EXPECT_TRUE(refuses(ErrorCode::newer_format, "upgrade", [&] { set(document, "/x", 1); }));
 }
 
 TEST_F(Opening, EachWayOfBeingNoStoreIsNamed) {
   const StoreOptions existing{.mode = OpenMode::existing};
   overwrite("empty", "");
-  EXPECT_TRUE(refuses([&] { (void)open("empty", existing); }, ErrorCode::damaged, "it is empty"));
-  EXPECT_TRUE(refuses([&] { (void)open("empty/a", existing); }, ErrorCode::io, "Not a directory"));
+  EXPECT_TRUE(refuses(ErrorCode::damaged, "it is empty", [&] { (void)open("empty", existing); }));
+  EXPECT_TRUE(refuses(ErrorCode::io, "Not a directory", [&] { (void)open("empty/a", existing); }));
   (void)open("a");
   Sqlite(folder / "a").run("PRAGMA user_version = 0");
-  EXPECT_TRUE(refuses([&] { (void)open("a"); }, ErrorCode::damaged, "no format version"));
+  EXPECT_TRUE(refuses(ErrorCode::damaged, "no format version", [&] { (void)open("a"); }));
 }
 
 TEST_F(Opening, AReadOnlyStoreRefusesWrites) {
   set(open("a").document(), "/x", 1);
   const StoredDocument document = open("a", {.mode = OpenMode::read_only}).document();
-  EXPECT_TRUE(refuses([&] { set(document, "/x", 2); }, ErrorCode::misuse, "read-only"));
+  EXPECT_TRUE(refuses(ErrorCode::misuse, "read-only", [&] { set(document, "/x", 2); }));
   EXPECT_EQ(shown(document), R"({"x":1})");
 }
 
@@ -117,7 +117,7 @@ TEST_F(Keeping, AnApplicationsExtensionOnTheRootDoesNotMakeADocumentAValue) {
 TEST_F(Keeping, BadNamesAreRefused) {
   const Store store = open("a");
   for (const std::string& name : Names{"", "\xff", std::string("a\0b", 3), std::string(max_name_bytes + 1, 'x')}) {
-    EXPECT_TRUE(refuses([&] { (void)store.document(name); }, ErrorCode::invalid_input, "name"));
+    EXPECT_TRUE(refuses(ErrorCode::invalid_input, "name", [&] { (void)store.document(name); }));
   }
 }
 
@@ -129,7 +129,7 @@ TEST_F(Keeping, FailedAndEmptyChangesLeaveTheFileAsItWas) {
     tx.set("/y", 2);
     tx.increment("/x");
   };
-  EXPECT_TRUE(refuses([&] { document.change(half_good); }, ErrorCode::wrong_kind, "/x"));
+  EXPECT_TRUE(refuses(ErrorCode::wrong_kind, "/x", [&] { document.change(half_good); }));
   document.change([](Transaction&) {});
   EXPECT_FALSE(document.merge(first));
   EXPECT_EQ(contents("a"), before);
@@ -147,7 +147,7 @@ TEST_F(Keeping, ABatchCommitsAllOrNothing) {
     write_all();
     throw Error(ErrorCode::misuse, "changed my mind");
   };
-  EXPECT_TRUE(refuses([&] { store.batch(write_and_fail); }, ErrorCode::misuse, "changed my mind"));
+  EXPECT_TRUE(refuses(ErrorCode::misuse, "changed my mind", [&] { store.batch(write_and_fail); }));
   EXPECT_EQ(shown(held), R"({"x":"old"})");
   EXPECT_EQ(shown(store.document("9")), "{}");
   store.batch(write_all);
@@ -160,7 +160,7 @@ TEST_F(Keeping, ATransactionMayReadTheStoreAndNotWriteToIt) {
   set(store.document("other"), "/x", 1);
   store.document().change([&](Transaction& tx) {
     tx.set("/copy", store.document("other").to_json("/x", OnConflict::fail));
-    EXPECT_TRUE(refuses([&] { set(store.document("other"), "/x", 2); }, ErrorCode::misuse, "inside"));
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "inside", [&] { set(store.document("other"), "/x", 2); }));
   });
   EXPECT_EQ(shown(open("a").document()), R"({"copy":1})");
 }
@@ -310,7 +310,7 @@ TEST_F(Lease, TheDotsOfAFailedBatchAreNotUsedAgain) {
     escaped = set(document, "/x", 1);
     throw Error(ErrorCode::misuse, "stop");
   };
-  EXPECT_TRUE(refuses([&] { store.batch(write_and_fail); }, ErrorCode::misuse, "stop"));
+  EXPECT_TRUE(refuses(ErrorCode::misuse, "stop", [&] { store.batch(write_and_fail); }));
   set(document, "/y", 2);
   document.merge(escaped);
   EXPECT_EQ(shown(document), R"({"first":0,"x":1,"y":2})");
@@ -376,7 +376,7 @@ TEST_F(Sharing, ALargeTransactionWaitsForOneTimeoutInAllAndNotForOneAtEachStatem
     set(store.document(), "/large", noise(4'000'000));
     for (int i = 0; i < 1000; ++i) store.set_record(std::to_string(i), as_bytes(noise(4000)));
   };
-  EXPECT_TRUE(refuses([&] { store.batch(outgrow_the_cache); }, ErrorCode::io, "is busy"));
+  EXPECT_TRUE(refuses(ErrorCode::io, "is busy", [&] { store.batch(outgrow_the_cache); }));
 }
 
 TEST_F(Sharing, ABusyStoreTimesOutAndWorksAfterwards) {
@@ -385,7 +385,7 @@ TEST_F(Sharing, ABusyStoreTimesOutAndWorksAfterwards) {
   for (const char* holding : {"BEGIN IMMEDIATE", "BEGIN; SELECT * FROM store"}) {
     Sqlite other(folder / "a");
     other.run(holding);
-    EXPECT_TRUE(refuses([&] { increment(document, "/n"); }, ErrorCode::io, "is busy"));
+    EXPECT_TRUE(refuses(ErrorCode::io, "is busy", [&] { increment(document, "/n"); }));
     EXPECT_EQ(shown(document), "{}");
   }
   increment(document, "/n");

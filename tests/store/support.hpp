@@ -14,6 +14,8 @@
 #include <sstream>
 #include <string>
 
+#include "support/refusal.hpp"
+
 namespace aunar::testing {
 
 inline std::string contents_of(const std::filesystem::path& file) {
@@ -98,18 +100,6 @@ inline std::string noise(std::size_t size, unsigned seed = 1) {
   std::string text(size, ' ');
   for (char& letter : text) letter = static_cast<char>('0' + random() % 43);
   return text;
-}
-
-inline ::testing::AssertionResult refuses(FunctionRef<void()> call, ErrorCode code, std::string_view words) {
-  try {
-    call();
-  } catch (const Error& error) {
-    if (error.code() == code && std::string_view(error.what()).find(words) != std::string_view::npos) {
-      return ::testing::AssertionSuccess();
-    }
-    return ::testing::AssertionFailure() << "code " << static_cast<int>(error.code()) << ": " << error.what();
-  }
-  return ::testing::AssertionFailure() << "nothing was thrown";
 }
 
 /// Runs `work` in a forked process, which exits with 0 unless it throws.

@@ -21,7 +21,7 @@ struct Inside {};
 template <class Self, class Fact, class Place>
 class Causal;
 
-/// What a causal type that stands on its own has.
+/// What a causal type that stands on its own has. These members are public API, though the class's name is not.
 template <class Self, class Fact, class Place>
 class Placed {  // NOLINT(bugprone-crtp-constructor-accessibility): `Causal` is the only class that derives from it.
  public:

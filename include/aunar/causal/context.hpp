@@ -31,20 +31,19 @@ class Context {
   [[nodiscard]] bool covers(const Context& other) const noexcept;
   /// The dot after the writer's greatest one below `below`, or its first. O(log n).
   [[nodiscard]] Dot next(Writer writer, std::uint64_t below = counter_limit) const noexcept;
-  /// Visits, in order, the parts of `range` that are not here.
+  /// Visits, in order, the parts of `range` that are not here. O(log n), and O(1) for each part.
   void each_missing(DotRange range, FunctionRef<void(DotRange)> visit) const;
-  /// The dots here that `other` lacks.
+  /// The dots here that `other` lacks. O(n log m), and O(1) for each range of the result.
   [[nodiscard]] Context difference(const Context& other) const;
   /// The writers that have a dot here, in order. O(n).
   [[nodiscard]] std::vector<Writer> writers() const;
 
-  /// These add all or, if memory runs out, nothing. O(m log n). A span's ranges are in order and apart.
+  /// These add all or, if memory runs out, nothing. O(m log n).
   void insert(Dot dot) { insert(DotRange{dot}); }
   void insert(DotRange range);
-  void insert(std::span<const DotRange> ranges);
   void join(const Context& other);
-  /// The same, calling `once_sure` when it has all the memory that it needs. If that throws, nothing is added.
-  void insert(std::span<const DotRange> ranges, FunctionRef<void()> once_sure);
+  /// `ranges` are in order and apart. `once_sure` is called when nothing else can fail. If it throws, nothing is added.
+  void insert(std::span<const DotRange> ranges, FunctionRef<void()> once_sure = {});
 
   /// The maximal ranges, in order.
   [[nodiscard]] auto begin() const noexcept { return ranges_.begin(); }

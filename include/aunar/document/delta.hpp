@@ -34,8 +34,9 @@ class Delta {
   /// Throws `Error` (diverged) if the two use one dot for different facts.
   void join(const Delta& other);
 
-  /// What a replica at version `known` lacks of this.
+  /// What a replica at version `known` lacks of this. O(size).
   [[nodiscard]] Delta difference(const Version& known) const;
+  /// The dots that it holds or removes. O(their ranges).
   [[nodiscard]] Version version() const;
   /// Covers the facts and the context, and does not depend on the format. O(size).
   [[nodiscard]] Digest digest() const;
@@ -43,9 +44,9 @@ class Delta {
   /// O(size).
   bool operator==(const Delta& other) const;
 
-  /// Canonical, versioned and checksummed: equal deltas give equal bytes.
+  /// Canonical, versioned and checksummed: equal deltas give equal bytes. O(n log n) in its size.
   [[nodiscard]] Bytes encode() const;
-  /// Checks everything. Throws `Error`: damaged, newer_format, wrong_kind or limit.
+  /// Checks everything, in O(size). Throws `Error`: damaged, newer_format, wrong_kind or limit.
   [[nodiscard]] static Delta decode(ByteView bytes, const Limits& limits = {});
 
  private:

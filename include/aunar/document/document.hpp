@@ -49,7 +49,7 @@ class Document {
  public:
   Document();
   explicit Document(Environment environment);
-  /// A copy is a replica of its own: it has a new writer, and no subscriptions or undo history.
+  /// A copy is a replica of its own: it has a new writer, and no subscriptions or undo history. O(size).
   Document(const Document& other);
   Document& operator=(const Document& other);
   /// A document that was moved from can only be assigned to or destroyed.
@@ -57,11 +57,12 @@ class Document {
   Document& operator=(Document&& other) noexcept;
   ~Document();
 
-  /// The whole state as bytes, and a new replica from them. `load` throws as `Delta::decode` does.
+  /// The whole state as bytes, and a new replica from them. O(n log n). `load` throws as `Delta::decode` does.
   [[nodiscard]] Bytes save() const;
   [[nodiscard]] static Document load(ByteView bytes, const Limits& limits = {}, Environment environment = {});
 
-  /// Runs `edit` as one transaction, and returns its delta. If `edit` throws, nothing has changed.
+  /// Runs `edit` as one transaction, and returns its delta. It costs what the edits do. If `edit` throws, nothing has
+  /// changed. Inside `edit`, read through the transaction: a call that needs the whole document throws (misuse).
   Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step = UndoStep::separate, BeforeCommit before = {});
   /// Joins a delta or a whole state, in O(log n) for each of its runs, and says whether any of it was new.
   /// `before` is shown the new part, which is valid only on top of this replica's state.
@@ -70,15 +71,17 @@ class Document {
 
   /// Every value at `path`, in canonical order: none, one, or each side of a conflict. O(their size).
   [[nodiscard]] std::vector<Value> get(std::string_view path, Syntax syntax = Syntax::plain) const;
-  /// The same, with a token for `Transaction::set` and `update`.
+  /// The same, with a token for `Transaction::set` and `update`, which holds a copy of what it saw.
   [[nodiscard]] Reading read(std::string_view path, Syntax syntax = Syntax::plain) const;
-  /// What is at `path` as one JSON value. An empty root is `{}`. Throws not_found if nothing is there.
+  /// What is at `path` as one JSON value. An empty root is `{}`. O(its size).
+  /// Throws not_found if nothing is there, and conflict as `policy` says.
   [[nodiscard]] Json to_json(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain) const;
   /// The length of the list or text at `path`, in O(1). It is 0 if nothing is there; another kind throws wrong_kind.
   [[nodiscard]] std::size_t size(std::string_view path, Unit unit = Unit::code_points) const;
-  /// The id of the list element at `path`, which stands for it in paths wherever it moves. Throws not_found.
+  /// The id of the list element at `path`, which stands for it in paths wherever it moves. O(log n).
+  /// Throws not_found.
   [[nodiscard]] std::string element_id(std::string_view path) const;
-  /// The extensions at `path`, by tag.
+  /// The extensions at `path`, by tag. O(their size).
   [[nodiscard]] std::vector<Extension> extensions(std::string_view path) const;
   /// The open conflicts at and under `path`, sorted by path. O(conflicts), whatever the document's size.
   [[nodiscard]] std::vector<Conflict> conflicts(std::string_view path = "", Syntax syntax = Syntax::plain) const;
@@ -86,13 +89,15 @@ class Document {
   [[nodiscard]] bool empty() const;
 
   /// A cursor at `index` in the text or list at `path`. O(log n).
+  /// Throws not_found or wrong_kind if there is none, and invalid_input if `index` is past its end.
   [[nodiscard]] Cursor cursor(std::string_view path, std::size_t index, Stick stick = Stick::left,
                               Unit unit = Unit::code_points) const;
   /// Where a cursor stands, or nothing if its text or list was removed. O(log n).
   /// Throws not_found for a cursor from another document, or from changes that have not been merged.
   [[nodiscard]] std::optional<Position> locate(const Cursor& cursor, Unit unit = Unit::code_points) const;
 
-  /// Calls `listener` after each transaction or merge that changes what is at or under `path`.
+  /// Calls `listener` after each transaction or merge that changes what is at or under `path`. Each change then
+  /// also costs the size of what it changed there.
   ///
   /// A listener may read, subscribe, cancel and edit. An edit takes effect at once, and its event follows the
   /// present one to every listener. If a listener throws, the change stands and the other listeners are still called;
@@ -104,7 +109,8 @@ class Document {
   /// Starts to remember this replica's transactions, for `undo`.
   void enable_undo(const UndoLimits& limits = {});
   /// Reverts the latest step with new edits that leave peers' edits in place, and returns their delta.
-  /// Steps that peers have wholly overwritten are passed over. With none left, the delta is empty.
+  /// Steps that peers have wholly overwritten are passed over. With none left, the delta is empty. It costs
+  /// about what the step did.
   Delta undo(BeforeCommit before = {});
   /// Reverts the latest `undo`, unless an undoable transaction came after it.
   Delta redo(BeforeCommit before = {});
@@ -113,10 +119,12 @@ class Document {
 
   /// The whole state. O(size).
   [[nodiscard]] Delta state() const;
+  /// Every dot seen here. The reference follows the document. O(1).
   [[nodiscard]] const Version& version() const noexcept;
   /// What a replica at version `known` lacks: the facts that it has not seen and, if it has missed a removal, all the
-  /// ranges ever removed or hollowed.
+  /// ranges ever removed or hollowed. At most O(size).
   [[nodiscard]] Delta difference(const Version& known) const;
+  /// Equal for equal states, in any release and language. O(n log n).
   [[nodiscard]] Digest digest() const;
 
   /// Whom this replica writes as. It changes if a merge brings dots of that writer's that were not issued here.

@@ -10,6 +10,7 @@
 
 namespace aunar {
 
+/// Later releases may add kinds, for new kinds of container.
 enum class EditKind { set, remove, insert, move, splice };
 
 /// One step from the old view of a document to the new one. The view is its plain JSON, with conflicts marked.

@@ -41,6 +41,7 @@ enum class ConflictKind {
   removed,  ///< A container was removed or replaced while someone wrote inside it. The remains do not show.
 };
 
+/// Concurrent writes that someone has yet to settle.
 struct Conflict {
   /// A JSON Pointer. A list element that no index reaches is named by its id.
   std::string path;

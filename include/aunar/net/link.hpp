@@ -22,6 +22,7 @@ namespace detail {
 class LinkControl;
 }
 
+/// Whether a link's changes have reached its target.
 enum class LinkState {
   offline,  ///< The target has not been reached, or was lost. The link keeps trying.
   syncing,  ///< One side has changes that the other has not stored.
@@ -65,7 +66,6 @@ struct LinkOptions {
 /// threads.
 class [[nodiscard]] Link {
  public:
-  explicit Link(std::unique_ptr<detail::LinkControl> control) noexcept;
   /// A link that was moved from can only be assigned to or destroyed.
   Link(Link&& other) noexcept;
   Link& operator=(Link&& other) noexcept;
@@ -83,6 +83,9 @@ class [[nodiscard]] Link {
   [[nodiscard]] std::vector<Presence> presence(std::string_view document) const;
 
  private:
+  friend class detail::LinkControl;
+  explicit Link(std::unique_ptr<detail::LinkControl> control) noexcept;
+
   std::unique_ptr<detail::LinkControl> control_;
 };
 

@@ -9,6 +9,7 @@
 
 namespace aunar {
 
+/// What `Store::open` may do to the file.
 enum class OpenMode {
   create_if_missing,
   existing,   ///< A missing file is an error.

@@ -75,9 +75,10 @@ class Store {
   /// Whether a file that starts with these bytes, of which 16 are enough, is a database rather than a bundle.
   [[nodiscard]] static bool looks_like_store(ByteView start) noexcept;
 
+  /// Absolute.
   [[nodiscard]] const std::filesystem::path& path() const noexcept;
 
-  /// Any name can be opened, and reads as empty until it is written.
+  /// Any name can be opened, and reads as empty until it is written. Its first use loads it, in O(size).
   /// Throws `Error`: invalid_input for a bad name, or wrong_kind if a value of another type is kept there.
   [[nodiscard]] StoredDocument document(std::string_view name = "main") const;
   /// A value of a plain type, or of one's own, which is the bottom until it is written. It is synced as a document is,
@@ -86,8 +87,9 @@ class Store {
   [[nodiscard]] StoredValue<T> value(std::string_view name) const {
     return StoredValue<T>(open_document(name, type_name<T>()));
   }
-  /// The names of the documents and values that have a value or a conflict, sorted.
+  /// The names of the documents and values that have a value or a conflict, sorted. O(documents).
   [[nodiscard]] std::vector<std::string> documents(const Selection& selection = {}) const;
+  /// It loads no document. O(documents + log entries).
   [[nodiscard]] StoreInfo info(const Selection& selection = {}) const;
   /// How many conflicts are open in each document that has any, by name. It loads those, and few others.
   [[nodiscard]] std::map<std::string, std::size_t> count_conflicts(const Selection& selection = {}) const;
@@ -111,6 +113,7 @@ class Store {
   /// The version of each document, emptied ones included. It loads none of them.
   [[nodiscard]] Summary summary(const Selection& selection = {}) const;
   /// What a store with the summary `since` lacks, as of one moment. By default, that is everything.
+  /// Each document that differs costs its log entries since or, failing those, O(size).
   [[nodiscard]] Bundle bundle(const Summary& since = {}, const Selection& selection = {}) const;
   /// Merges all of the bundles, in whatever order they come, or none. Returns the names of the documents that changed.
   /// Throws `Error` (missing_base) for changes that follow others which are neither here nor in these bundles.
@@ -129,9 +132,9 @@ class Store {
   /// Empty bytes remove the record.
   void set_record(std::string_view key, ByteView bytes);
 
-  /// Reads and checks the whole file, and throws `Error` (damaged) with the first fault.
+  /// Reads and checks the whole file, one document at a time, and throws `Error` (damaged) with the first fault.
   void verify() const;
-  /// Drops the log and rewrites the file, so that nothing that was removed stays in it.
+  /// Drops the log and rewrites the file, so that nothing that was removed stays in it. O(the file).
   void compact();
   /// Frees the memory of the documents that nothing refers to, and that have not been used for this long.
   /// Returns how many stay in memory.

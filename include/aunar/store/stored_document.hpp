@@ -36,7 +36,8 @@ class StoredDocument {
  public:
   [[nodiscard]] const std::string& name() const noexcept;
 
-  /// `edit` runs once, while other writers wait. It may read the store, and must not write to it.
+  /// `edit` runs once, while other writers wait. It may read the store, and a write to it throws (misuse).
+  /// Each of these two is one commit, which costs its delta, amortized, and a sync of the disk.
   Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step = UndoStep::separate);
   bool merge(const Delta& delta);
 
@@ -69,7 +70,8 @@ class StoredDocument {
 
   /// Listeners hear of each change once, in order, one call at a time, and may use the store freely. Other processes'
   /// changes are remote, and are heard when they are taken in: see `Store::refresh`. If the file is restored from a
-  /// backup, one event sets the whole of `path`. Cancelling waits for a call that is running on another thread.
+  /// backup, one event sets the whole of `path`. So does the next after one that was lost for want of memory, and it
+  /// gives every open conflict as opened and none as closed. Cancelling waits for a call on another thread.
   Subscription subscribe(std::string_view path, Listener listener, Unit unit = Unit::code_points);
 
   /// The undo history is in memory, and lasts while a handle does. A failed commit or a restored file clears it.

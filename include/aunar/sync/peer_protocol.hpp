@@ -91,6 +91,8 @@ struct PeerStatus {
   std::uint64_t received_bytes = 0;
 
   [[nodiscard]] bool synced() const noexcept { return stored_there && stored_here && !verifying; }
+  /// `refused` and its cause as an `Error` (denied), if there are any.
+  [[nodiscard]] std::optional<Error> refusal() const;
 };
 
 /// One replica's side of delta sync with any number of peers, as a state machine: frames and the time go in, and frames
@@ -132,6 +134,7 @@ class PeerProtocol {
   ~PeerProtocol();
 
   /// Starts to sync the documents that both sides select. Both sides call it. It replaces a connection with that id.
+  /// Throws `Error` if the selection or the grant passes a limit of the protocol.
   void connect(PeerId peer, Selection selection = {}, Grant grant = {});
   /// Forgets a connection. The next `poll` records how far it had got.
   void disconnect(PeerId peer);

@@ -27,8 +27,8 @@ class Flag : public Causal<Flag<EnableWins, Place>, std::tuple<bool>, Place> {
 }  // namespace detail
 
 /// Switches that start disabled. They differ in which of a concurrent `enable` and `disable` wins. Each holds a few
-/// bytes for each writer. Edits cost O(writers), and return their delta. For `join`, `version` and `difference`, see
-/// `detail::Placed`.
+/// bytes for each writer. Edits cost O(writers), and return their delta. `join`, `version` and `difference` are in
+/// causal/causal.hpp.
 using EnableWinsFlag = detail::Flag<true, detail::Whole>;
 using DisableWinsFlag = detail::Flag<false, detail::Whole>;
 

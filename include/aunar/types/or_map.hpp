@@ -22,8 +22,8 @@ using KeyedFact = decltype(std::tuple_cat(std::declval<std::tuple<Key>>(), std::
 /// is disabled, is absent. The values share one context, so a removed key leaves nothing behind.
 ///
 /// For each of the n values at its leaves, it holds the value and the keys that lead to it. Edits cost O(log n) for
-/// each leaf that they add or remove, and return their delta. For `join`, `version` and `difference`, see
-/// `detail::Placed`.
+/// each leaf that they add or remove, and return their delta. `join`, `version` and `difference` are in
+/// causal/causal.hpp.
 template <Element Key, CausalType Value, class Place = detail::Whole>
 class ORMap : public detail::Causal<ORMap<Key, Value, Place>, detail::KeyedFact<Key, Value>, Place> {
  public:

@@ -57,8 +57,8 @@ class LWWRegister {
 
 /// A multi-value register. A write replaces the values that it has seen, so concurrent writes are all kept until a
 /// later one settles them. It holds one value for each, and a few bytes for each writer, which its deltas carry too.
-/// Edits cost O(values + writers), and return their delta. For `join`, `version` and `difference`, see
-/// `detail::Placed`.
+/// Edits cost O(values + writers), and return their delta. `join`, `version` and `difference` are in
+/// causal/causal.hpp.
 template <Element T, class Place = detail::Whole>
 class MVRegister : public detail::Causal<MVRegister<T, Place>, std::tuple<T>, Place> {
  public:

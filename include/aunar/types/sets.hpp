@@ -104,7 +104,7 @@ class TwoPhaseSet {
 
 /// An observed-remove set. A removal takes away only the adds that it has seen, so a concurrent add wins, and an
 /// element can come back. It holds its n live elements and a few bytes for each writer: removals leave nothing behind.
-/// Edits cost O(log n), and return their delta. For `join`, `version` and `difference`, see `detail::Placed`.
+/// Edits cost O(log n), and return their delta. `join`, `version` and `difference` are in causal/causal.hpp.
 template <Element T, class Place = detail::Whole>
 class ORSet : public detail::Causal<ORSet<T, Place>, std::tuple<T>, Place> {
  public:

@@ -103,7 +103,7 @@ class NatsMailbox final : public Mailbox {
 
   Blob put(const std::string& name, ByteView content) override {
     Blob blob{name, content.size()};
-    const std::size_t part_size = std::min({largest_part, largest_value_, connection_.max_payload()});
+    const std::size_t part_size = std::min(largest_value_, connection_.max_payload());
     const std::size_t parts = std::max<std::size_t>(1, (content.size() + part_size - 1) / part_size);
     for (std::size_t part = parts; part-- > 0;) {
       const ByteView rest = content.subspan(part * part_size);
@@ -143,7 +143,7 @@ class NatsMailbox final : public Mailbox {
       }
       check(page, "list");
       const auto most = page.value("/config/max_msg_size"_json_pointer, std::int64_t{0});
-      largest_value_ = most > 0 ? static_cast<std::size_t>(most) : largest_part;
+      largest_value_ = most > 0 ? std::min(static_cast<std::size_t>(most), largest_part) : largest_part;
       const json listed = page.value("/state/subjects"_json_pointer, json::object());
       for (const auto& subject : listed.items()) all.push_back(subject.key());
       if (listed.empty() || all.size() >= page.value("total", std::size_t{0})) return all;

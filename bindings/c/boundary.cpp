@@ -1,0 +1,76 @@
+#include "boundary.hpp"
+
+#include <sodium.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace aunar::bindings {
+namespace {
+
+// Of a fixed size, so that it can tell of memory running out.
+thread_local std::array<char, 2048> last_message;
+
+aunar_status fail(aunar_status status, const char* message) noexcept {
+  std::snprintf(last_message.data(), last_message.size(), "%s", message);
+  return status;
+}
+
+void spell_bytes(Json& json) {
+  if (json.is_structured()) {
+    for (Json& inner : json) spell_bytes(inner);
+  } else if (json.is_binary()) {
+    const auto& bytes = json.get_binary();
+    std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL) - 1, '\0');
+    sodium_bin2base64(text.data(), text.size() + 1, bytes.data(), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
+    json = std::move(text);
+  }
+}
+
+}  // namespace
+
+aunar_status guarded(FunctionRef<void()> work) noexcept {
+  static_assert(static_cast<int>(ErrorCode::denied) + 1 == AUNAR_DENIED);
+  try {
+    work();
+    return AUNAR_OK;
+  } catch (const PassedOn& passed) {
+    return passed.status == AUNAR_CANCELLED ? fail(passed.status, "the edit was cancelled") : passed.status;
+  } catch (const Error& error) {
+    return fail(static_cast<aunar_status>(static_cast<int>(error.code()) + 1), error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(AUNAR_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(AUNAR_INTERNAL, error.what());
+  } catch (...) {
+    return fail(AUNAR_INTERNAL, "a callback threw an exception");
+  }
+}
+
+aunar_status guarded(aunar_buffer* out, FunctionRef<std::string()> work) noexcept {
+  return guarded([&] {
+    required(out) = {};
+    fill(*out, work());
+  });
+}
+
+void fill(aunar_buffer& out, std::string_view bytes) {
+  auto* const data = static_cast<char*>(std::malloc(bytes.size() + 1));
+  if (data == nullptr) throw std::bad_alloc();
+  *std::ranges::copy(bytes, data).out = '\0';
+  out = {data, bytes.size()};
+}
+
+std::string dump(Json json) {
+  spell_bytes(json);
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);  // A message may quote a file's name.
+}
+
+}  // namespace aunar::bindings
+
+void aunar_buffer_free(aunar_buffer* buffer) {
+  if (buffer != nullptr) std::free(std::exchange(*buffer, {}).data);
+}
+
+const char* aunar_error_message() { return aunar::bindings::last_message.data(); }
+const char* aunar_release() { return AUNAR_VERSION; }

@@ -1,0 +1,53 @@
+#pragma once
+
+// What each function of the C API does on the way in and on the way out.
+
+#include <aunar/aunar.h>
+
+#include "common/any_document.hpp"
+#include "common/handles.hpp"
+
+namespace aunar::bindings {
+
+/// The handles of one type. They are never destroyed, since a link's thread may use them while the process exits.
+template <class T>
+Handles<T>& handles(std::string_view what) {
+  static auto* const all = new Handles<T>(what);
+  return *all;
+}
+inline Handles<AnyDocument>& documents() { return handles<AnyDocument>("document"); }
+inline Handles<Transaction>& transactions() { return handles<Transaction>("transaction"); }
+
+/// Runs `work`, and turns what it throws into a status and this thread's message.
+aunar_status guarded(FunctionRef<void()> work) noexcept;
+/// Likewise for work that gives bytes, which go to `out`.
+aunar_status guarded(aunar_buffer* out, FunctionRef<std::string()> work) noexcept;
+/// Makes `guarded` return this status, and leave the message of the call that first gave it.
+struct PassedOn {
+  aunar_status status;
+};
+
+/// These throw `Error` (invalid_input) for a null pointer, or a number that is not one of the enum's.
+template <class T>
+T& required(T* pointer) {
+  if (pointer == nullptr) throw Error(ErrorCode::invalid_input, "an argument is NULL");
+  return *pointer;
+}
+inline std::string_view text_of(const char* text) { return &required(text); }
+inline std::string_view text_of(const void* data, std::size_t size) {
+  return size == 0 ? std::string_view() : std::string_view(&required(static_cast<const char*>(data)), size);
+}
+inline Json json_of(const char* text) { return parse_json(text_of(text)); }
+template <class Enum>
+Enum enum_of(unsigned number, Enum last) {
+  if (number <= static_cast<unsigned>(last)) return static_cast<Enum>(number);
+  throw Error(ErrorCode::invalid_input, std::to_string(number) + " is not a value of its enum");
+}
+inline Syntax syntax_of(aunar_syntax syntax) { return enum_of(syntax, Syntax::typed); }
+
+/// JSON text, with bytes in base64.
+std::string dump(Json json);
+inline std::string string_of(ByteView bytes) { return std::string(as_chars(bytes)); }
+void fill(aunar_buffer& out, std::string_view bytes);
+
+}  // namespace aunar::bindings

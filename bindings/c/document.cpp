@@ -1,0 +1,113 @@
+#include "boundary.hpp"
+#include "common/links.hpp"
+
+using namespace aunar;
+using namespace aunar::bindings;
+
+namespace {
+
+Handles<Subscription>& subscriptions() { return handles<Subscription>("subscription"); }
+
+aunar_status read_into(aunar_buffer* out, aunar_document document, FunctionRef<std::string(const Document&)> read) {
+  return guarded(out, [&] { return documents()[document.id]->view(read); });
+}
+
+/// Gives a transaction a handle for as long as it lives.
+struct LentTransaction : InUserCode {
+  explicit LentTransaction(Transaction& tx) : handle{transactions().add({std::shared_ptr<void>(), &tx})} {}
+  ~LentTransaction() { transactions().close(handle.id); }
+  aunar_transaction handle;
+};
+
+}  // namespace
+
+aunar_status aunar_document_new(aunar_document* document) {
+  return guarded([&] {
+    required(document) = {};
+    document->id = documents().add(std::make_shared<AnyDocument>(Document()));
+  });
+}
+
+void aunar_document_close(aunar_document document) { documents().close(document.id); }
+
+aunar_status aunar_change(aunar_document document, aunar_status (*edit)(aunar_transaction tx, void* context),
+                          void* context, aunar_buffer* delta) {
+  return guarded([&] {
+    if (delta != nullptr) *delta = {};
+    const auto run = [&](Transaction& tx) {
+      const LentTransaction lent(tx);
+      if (const aunar_status status = required(edit)(lent.handle, context); status != AUNAR_OK) throw PassedOn{status};
+    };
+    const Delta made = documents()[document.id]->use([&](auto& held) { return held.change(run); });
+    if (delta != nullptr) fill(*delta, as_chars(made.encode()));
+  });
+}
+
+aunar_status aunar_merge(aunar_document document, const void* delta, size_t size, bool* changed) {
+  return guarded([&] {
+    const Delta decoded = Delta::decode(as_bytes(text_of(delta, size)));
+    const bool any = documents()[document.id]->use([&](auto& held) { return held.merge(decoded); });
+    if (changed != nullptr) *changed = any;
+  });
+}
+
+aunar_status aunar_save(aunar_document document, aunar_buffer* state) {
+  return read_into(state, document, [](const Document& held) { return string_of(held.save()); });
+}
+
+aunar_status aunar_version(aunar_document document, aunar_buffer* version) {
+  return read_into(version, document, [](const Document& held) { return string_of(held.version().encode()); });
+}
+
+aunar_status aunar_difference(aunar_document document, const void* version, size_t size, aunar_buffer* delta) {
+  return read_into(delta, document, [&](const Document& held) {
+    return string_of(held.difference(Version::decode(as_bytes(text_of(version, size)))).encode());
+  });
+}
+
+aunar_status aunar_digest(aunar_document document, aunar_buffer* hex) {
+  return read_into(hex, document, [](const Document& held) { return held.digest().hex(); });
+}
+
+aunar_status aunar_get(aunar_document document, const char* path, aunar_syntax syntax, aunar_buffer* json) {
+  return read_into(json, document,
+                   [&](const Document& held) { return dump(shape_of(held.get(text_of(path), syntax_of(syntax)))); });
+}
+
+aunar_status aunar_to_json(aunar_document document, const char* path, aunar_on_conflict policy, aunar_syntax syntax,
+                           aunar_buffer* json) {
+  return read_into(json, document, [&](const Document& held) {
+    return dump(held.to_json(text_of(path), enum_of(policy, OnConflict::fail), syntax_of(syntax)));
+  });
+}
+
+aunar_status aunar_get_bytes(aunar_document document, const char* path, aunar_buffer* bytes) {
+  return read_into(bytes, document, [&](const Document& held) {
+    const Json value = held.to_json(text_of(path), OnConflict::fail);
+    if (value.is_string()) return value.get<std::string>();
+    if (value.is_binary()) return std::string(value.get_binary().begin(), value.get_binary().end());
+    throw Error(ErrorCode::wrong_kind, "'" + std::string(path) + "' holds neither bytes nor a string");
+  });
+}
+
+aunar_status aunar_conflicts(aunar_document document, const char* path, aunar_syntax syntax, aunar_buffer* json) {
+  return read_into(json, document, [&](const Document& held) {
+    return dump(shape_of(held.conflicts(text_of(path), syntax_of(syntax))));
+  });
+}
+
+aunar_status aunar_subscribe(aunar_document document, const char* path,
+                             void (*listener)(const char* event, void* context), void* context,
+                             aunar_subscription* subscription) {
+  return guarded([&] {
+    required(subscription) = {};
+    const auto tell = [call = &required(listener), context](const Event& event) {
+      const InUserCode mark;
+      call(dump(shape_of(event)).c_str(), context);
+    };
+    subscription->id = subscriptions().add(std::make_shared<Subscription>(
+        documents()[document.id]->use([&](auto& held) { return held.subscribe(text_of(path), tell); })));
+  });
+}
+
+void aunar_subscription_close(aunar_subscription subscription) { subscriptions().close(subscription.id); }

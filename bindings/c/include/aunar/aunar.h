@@ -1,0 +1,168 @@
+// Aunar's C API: documents, stores and links. Each call does what its C++ namesake does, at the same cost.
+//
+// - A call returns AUNAR_OK, or a code whose message `aunar_error_message` gives. One that fails has changed nothing.
+// - A handle is a number that is never used again, so a closed or zeroed one gives AUNAR_MISUSE.
+//   Closing one twice does nothing.
+// - Strings are UTF-8 and end with a NUL. Paths are JSON Pointers. Values are JSON text, with exact 64-bit integers.
+// - A document in memory is for one thread at a time. A store, its documents and links may be shared between threads.
+
+#ifndef AUNAR_AUNAR_H
+#define AUNAR_AUNAR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// NOLINTBEGIN(readability-identifier-naming): C has other conventions.
+
+/// `aunar::ErrorCode` says what those from 1 to 12 mean. Later releases may add codes.
+typedef enum aunar_status {
+  AUNAR_OK = 0,
+  AUNAR_INVALID_INPUT = 1,
+  AUNAR_NOT_FOUND = 2,
+  AUNAR_WRONG_KIND = 3,
+  AUNAR_CONFLICT = 4,
+  AUNAR_LIMIT = 5,
+  AUNAR_DAMAGED = 6,
+  AUNAR_NEWER_FORMAT = 7,
+  AUNAR_MISSING_BASE = 8,
+  AUNAR_DIVERGED = 9,
+  AUNAR_MISUSE = 10,
+  AUNAR_IO = 11,
+  AUNAR_DENIED = 12,
+  AUNAR_CANCELLED = 100,  ///< For your edit to return, to take its transaction back.
+  AUNAR_OUT_OF_MEMORY = 101,
+  AUNAR_INTERNAL = 102,  ///< A bug in Aunar.
+} aunar_status;
+
+/// Plain JSON shows bytes as a string of base64. Typed JSON tells them apart, and counters, sets and texts too.
+typedef enum aunar_syntax { AUNAR_PLAIN = 0, AUNAR_TYPED = 1 } aunar_syntax;
+/// Where a path has several values: put `{"$conflict": [...]}`, take the last, or give AUNAR_CONFLICT.
+typedef enum aunar_on_conflict { AUNAR_MARK = 0, AUNAR_PICK = 1, AUNAR_FAIL = 2 } aunar_on_conflict;
+typedef enum aunar_open_mode { AUNAR_CREATE_IF_MISSING = 0, AUNAR_EXISTING = 1, AUNAR_READ_ONLY = 2 } aunar_open_mode;
+
+// clang-format off
+typedef struct aunar_document { uint64_t id; } aunar_document;
+typedef struct aunar_transaction { uint64_t id; } aunar_transaction;
+typedef struct aunar_subscription { uint64_t id; } aunar_subscription;
+typedef struct aunar_store { uint64_t id; } aunar_store;
+typedef struct aunar_link { uint64_t id; } aunar_link;
+// clang-format on
+
+/// A result, which is yours to free. A NUL follows its `size` bytes, so text can be used as it is.
+/// A call that fails leaves it empty.
+typedef struct aunar_buffer {
+  char* data;
+  size_t size;
+} aunar_buffer;
+
+// NOLINTEND(readability-identifier-naming)
+
+/// Frees the bytes, and leaves the buffer empty.
+void aunar_buffer_free(aunar_buffer* buffer);
+/// Why this thread's last failed call failed. It stays good until the next one fails.
+const char* aunar_error_message(void);
+/// Such as "0.1.0".
+const char* aunar_release(void);
+
+// Documents.
+
+/// An empty replica in memory. Merge what `aunar_save` gave into it to load that.
+aunar_status aunar_document_new(aunar_document* document);
+void aunar_document_close(aunar_document document);
+
+/// Calls `edit` once, as one transaction. If that returns anything but AUNAR_OK, nothing has changed, and this returns
+/// the same. `delta` may be NULL, and else gets the bytes for other replicas to merge.
+aunar_status aunar_change(aunar_document document, aunar_status (*edit)(aunar_transaction tx, void* context),
+                          void* context, aunar_buffer* delta);
+/// Joins a delta or a saved state. `changed` may be NULL, and else says whether any of it was new.
+aunar_status aunar_merge(aunar_document document, const void* delta, size_t size, bool* changed);
+aunar_status aunar_save(aunar_document document, aunar_buffer* state);
+/// `aunar_difference` gives what the replica that gave this version lacks.
+aunar_status aunar_version(aunar_document document, aunar_buffer* version);
+aunar_status aunar_difference(aunar_document document, const void* version, size_t size, aunar_buffer* delta);
+/// 32 hex digits, which are equal for equal states.
+aunar_status aunar_digest(aunar_document document, aunar_buffer* hex);
+
+/// An array of every value at `path`: none, one, or each side of a conflict.
+aunar_status aunar_get(aunar_document document, const char* path, aunar_syntax syntax, aunar_buffer* json);
+/// One value. AUNAR_NOT_FOUND if nothing is there.
+aunar_status aunar_to_json(aunar_document document, const char* path, aunar_on_conflict policy, aunar_syntax syntax,
+                           aunar_buffer* json);
+/// The bytes at `path`, or the UTF-8 of a string or a text. Else AUNAR_NOT_FOUND, AUNAR_CONFLICT or AUNAR_WRONG_KIND.
+aunar_status aunar_get_bytes(aunar_document document, const char* path, aunar_buffer* bytes);
+/// `[{"path": …, "kind": "values" or "removed", "values": […]}, …]`, for those at and under `path`.
+aunar_status aunar_conflicts(aunar_document document, const char* path, aunar_syntax syntax, aunar_buffer* json);
+
+/// Calls `listener` after each change at or under `path`, on the thread that made or merged it, with
+/// `{"origin": "local" or "remote", "edits": [operations for aunar_patch], "opened": [conflicts], "closed": […]}`.
+/// The text lasts until it returns. Positions count code points.
+aunar_status aunar_subscribe(aunar_document document, const char* path,
+                             void (*listener)(const char* event, void* context), void* context,
+                             aunar_subscription* subscription);
+/// No call to the listener starts after this.
+void aunar_subscription_close(aunar_subscription subscription);
+
+// The edits of a transaction, whose handle closes when `edit` returns. After one that fails, it can go on.
+
+aunar_status aunar_tx_set(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax);
+/// These two need no JSON to be written. A string must be UTF-8.
+aunar_status aunar_tx_set_string(aunar_transaction tx, const char* path, const char* text, size_t size);
+aunar_status aunar_tx_set_bytes(aunar_transaction tx, const char* path, const void* bytes, size_t size);
+aunar_status aunar_tx_remove(aunar_transaction tx, const char* path);
+aunar_status aunar_tx_increment(aunar_transaction tx, const char* path, int64_t amount);
+aunar_status aunar_tx_reset(aunar_transaction tx, const char* path);
+aunar_status aunar_tx_add(aunar_transaction tx, const char* path, const char* json);
+aunar_status aunar_tx_discard(aunar_transaction tx, const char* path, const char* json);
+/// `path` ends in the new element's index, or in `-` to append.
+aunar_status aunar_tx_insert(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax);
+aunar_status aunar_tx_move(aunar_transaction tx, const char* path, size_t to);
+/// `at` and `deleted` count code points, and `size` bytes.
+aunar_status aunar_tx_splice(aunar_transaction tx, const char* path, size_t at, size_t deleted, const char* text,
+                             size_t size);
+/// Makes `path` equal to the value, writing only what differs.
+aunar_status aunar_tx_import_json(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax);
+/// An array of RFC 6902 operations, and of `incr` and `splice`.
+aunar_status aunar_tx_patch(aunar_transaction tx, const char* json);
+/// Settle a conflict: keep the value at `index` in `aunar_get`, or show or forget the remains of a removal.
+aunar_status aunar_tx_keep(aunar_transaction tx, const char* path, size_t index);
+aunar_status aunar_tx_restore(aunar_transaction tx, const char* path);
+aunar_status aunar_tx_drop(aunar_transaction tx, const char* path);
+/// As `aunar_get`, with the edits so far.
+aunar_status aunar_tx_get(aunar_transaction tx, const char* path, aunar_syntax syntax, aunar_buffer* json);
+
+// Stores. A change to one of their documents is on disk when it returns.
+
+aunar_status aunar_store_open(const char* file, aunar_open_mode mode, aunar_store* store);
+/// The file stays open until the store's documents, subscriptions and links are closed too.
+void aunar_store_close(aunar_store store);
+/// Any name can be opened, and reads as empty until it is written. The command line's default is "main".
+aunar_status aunar_store_document(aunar_store store, const char* name, aunar_document* document);
+/// An array of the names of the documents that are not empty.
+aunar_status aunar_store_documents(aunar_store store, aunar_buffer* json);
+/// Calls the listeners that other processes' commits concern.
+aunar_status aunar_store_refresh(aunar_store store);
+
+// Links. `target` is `ws://…`, `wss://…`, another store, a folder, `s3://…` or `nats://…`. `options` is NULL, or a JSON
+// object with any of "token", "ca_file", "key_file", "documents" (an array), "prefix" and "timeout_ms".
+
+/// Starts to sync on a thread of its own, which tries again after any failure, and returns at once.
+aunar_status aunar_connect(aunar_store store, const char* target, const char* options, aunar_link* link);
+/// Syncs once, and returns when each side has stored what the other had.
+aunar_status aunar_sync_once(aunar_store store, const char* target, const char* options);
+/// Waits until every change so far has synced. If time runs out, it gives the link's error, or else AUNAR_IO.
+aunar_status aunar_link_wait(aunar_link link, uint32_t timeout_ms);
+/// `{"state": "offline", "syncing" or "synced", "error": null or {"code": …, "message": …}, "sent_bytes": …,
+/// "received_bytes": …}`.
+aunar_status aunar_link_status(aunar_link link, aunar_buffer* json);
+void aunar_link_close(aunar_link link);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

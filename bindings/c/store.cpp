@@ -1,0 +1,96 @@
+// Stores, and the links that sync them.
+
+#include "boundary.hpp"
+#include "common/links.hpp"
+
+using namespace aunar;
+using namespace aunar::bindings;
+
+namespace {
+
+Handles<Store>& stores() { return handles<Store>("store"); }
+Handles<Link>& links() { return handles<Link>("link"); }
+
+void set_option(LinkOptions& options, const std::string& name, const Json& value) {
+  if (name == "token") {
+    value.get_to(options.token);
+  } else if (name == "ca_file") {
+    options.ca_file = value.get<std::string>();
+  } else if (name == "key_file") {
+    options.mailbox.key = Key::load(value.get<std::string>());
+  } else if (name == "documents") {
+    value.get_to(options.selection.names);
+  } else if (name == "prefix") {
+    value.get_to(options.selection.prefix);
+  } else if (name == "timeout_ms") {
+    options.timeout = Milliseconds(std::clamp(value.get<std::int64_t>(), std::int64_t{0}, std::int64_t{UINT32_MAX}));
+  } else {
+    throw Error(ErrorCode::invalid_input, "a link has no option '" + name + "'");
+  }
+}
+
+LinkOptions options_of(const char* text) {
+  const Json given = text == nullptr ? Json::object() : json_of(text);
+  if (!given.is_object()) throw Error(ErrorCode::invalid_input, "a link's options must be a JSON object");
+  LinkOptions options;
+  for (const auto& [name, value] : given.items()) {
+    try {
+      set_option(options, name, value);
+    } catch (const Json::type_error&) {
+      throw Error(ErrorCode::invalid_input, "the option '" + name + "' has a value of the wrong type");
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+aunar_status aunar_store_open(const char* file, aunar_open_mode mode, aunar_store* store) {
+  return guarded([&] {
+    required(store) = {};
+    const StoreOptions options{.mode = enum_of(mode, OpenMode::read_only)};
+    store->id = stores().add(std::make_shared<Store>(Store::open(text_of(file), options)));
+  });
+}
+
+void aunar_store_close(aunar_store store) { stores().close(store.id); }
+
+aunar_status aunar_store_document(aunar_store store, const char* name, aunar_document* document) {
+  return guarded([&] {
+    required(document) = {};
+    document->id = documents().add(std::make_shared<AnyDocument>(stores()[store.id]->document(text_of(name))));
+  });
+}
+
+aunar_status aunar_store_documents(aunar_store store, aunar_buffer* json) {
+  return guarded(json, [&] { return dump(stores()[store.id]->documents()); });
+}
+
+aunar_status aunar_store_refresh(aunar_store store) {
+  return guarded([&] { stores()[store.id]->refresh(); });
+}
+
+aunar_status aunar_connect(aunar_store store, const char* target, const char* options, aunar_link* link) {
+  return guarded([&] {
+    required(link) = {};
+    link->id = links().add(shared_link(connect(*stores()[store.id], text_of(target), options_of(options))));
+  });
+}
+
+aunar_status aunar_sync_once(aunar_store store, const char* target, const char* options) {
+  return guarded([&] { sync_once(*stores()[store.id], text_of(target), options_of(options)); });
+}
+
+aunar_status aunar_link_wait(aunar_link link, uint32_t timeout_ms) {
+  return guarded([&] {
+    const auto held = links()[link.id];
+    if (!held->wait(Milliseconds(timeout_ms)))
+      throw held->status().error.value_or(Error(ErrorCode::io, "the link did not sync in time"));
+  });
+}
+
+aunar_status aunar_link_status(aunar_link link, aunar_buffer* json) {
+  return guarded(json, [&] { return dump(shape_of(links()[link.id]->status())); });
+}
+
+void aunar_link_close(aunar_link link) { links().close(link.id); }

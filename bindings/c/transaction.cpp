@@ -1,0 +1,79 @@
+#include "boundary.hpp"
+
+using namespace aunar;
+using namespace aunar::bindings;
+
+namespace {
+
+Json binary_of(std::string_view bytes) { return Json::binary({bytes.begin(), bytes.end()}); }
+
+}  // namespace
+
+aunar_status aunar_tx_set(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax) {
+  return guarded([&] { transactions()[tx.id]->set(text_of(path), json_of(json), syntax_of(syntax)); });
+}
+
+aunar_status aunar_tx_set_string(aunar_transaction tx, const char* path, const char* text, size_t size) {
+  return guarded([&] { transactions()[tx.id]->set(text_of(path), text_of(text, size)); });
+}
+
+aunar_status aunar_tx_set_bytes(aunar_transaction tx, const char* path, const void* bytes, size_t size) {
+  return guarded([&] { transactions()[tx.id]->set(text_of(path), binary_of(text_of(bytes, size))); });
+}
+
+aunar_status aunar_tx_remove(aunar_transaction tx, const char* path) {
+  return guarded([&] { transactions()[tx.id]->remove(text_of(path)); });
+}
+
+aunar_status aunar_tx_increment(aunar_transaction tx, const char* path, int64_t amount) {
+  return guarded([&] { transactions()[tx.id]->increment(text_of(path), amount); });
+}
+
+aunar_status aunar_tx_reset(aunar_transaction tx, const char* path) {
+  return guarded([&] { transactions()[tx.id]->reset(text_of(path)); });
+}
+
+aunar_status aunar_tx_add(aunar_transaction tx, const char* path, const char* json) {
+  return guarded([&] { transactions()[tx.id]->add(text_of(path), json_of(json)); });
+}
+
+aunar_status aunar_tx_discard(aunar_transaction tx, const char* path, const char* json) {
+  return guarded([&] { transactions()[tx.id]->discard(text_of(path), json_of(json)); });
+}
+
+aunar_status aunar_tx_insert(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax) {
+  return guarded([&] { transactions()[tx.id]->insert(text_of(path), json_of(json), syntax_of(syntax)); });
+}
+
+aunar_status aunar_tx_move(aunar_transaction tx, const char* path, size_t to) {
+  return guarded([&] { transactions()[tx.id]->move(text_of(path), to); });
+}
+
+aunar_status aunar_tx_splice(aunar_transaction tx, const char* path, size_t at, size_t deleted, const char* text,
+                             size_t size) {
+  return guarded([&] { transactions()[tx.id]->splice(text_of(path), at, deleted, text_of(text, size)); });
+}
+
+aunar_status aunar_tx_import_json(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax) {
+  return guarded([&] { transactions()[tx.id]->import_json(text_of(path), json_of(json), syntax_of(syntax)); });
+}
+
+aunar_status aunar_tx_keep(aunar_transaction tx, const char* path, size_t index) {
+  return guarded([&] { transactions()[tx.id]->keep(text_of(path), index); });
+}
+
+aunar_status aunar_tx_restore(aunar_transaction tx, const char* path) {
+  return guarded([&] { transactions()[tx.id]->restore(text_of(path)); });
+}
+
+aunar_status aunar_tx_drop(aunar_transaction tx, const char* path) {
+  return guarded([&] { transactions()[tx.id]->drop(text_of(path)); });
+}
+
+aunar_status aunar_tx_patch(aunar_transaction tx, const char* json) {
+  return guarded([&] { transactions()[tx.id]->patch(json_of(json)); });
+}
+
+aunar_status aunar_tx_get(aunar_transaction tx, const char* path, aunar_syntax syntax, aunar_buffer* json) {
+  return guarded(json, [&] { return dump(shape_of(transactions()[tx.id]->get(text_of(path), syntax_of(syntax)))); });
+}

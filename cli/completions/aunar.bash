@@ -1,0 +1,1 @@
+eval "$(aunar completion bash)"

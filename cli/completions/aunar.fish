@@ -1,0 +1,1 @@
+aunar completion fish | source
