@@ -39,6 +39,23 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# Installs conda-forge's packages into build/NAME, unless they are there: install_from_conda NAME PACKAGE...
+install_from_conda() {
+  [[ -e build/$1/.installed ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "Installing $2 needs micromamba on the PATH." >&2
+    return 1
+  fi
+  micromamba create --yes --quiet --prefix "$PWD/build/$1" --override-channels -c conda-forge "${@:2}" >&2 &&
+    touch "build/$1/.installed"
+}
+
+# Installs the tools that package.json names, at the versions that package-lock.json does.
+install_node_packages() {
+  command -v npm >/dev/null || install_packages npm
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+}
+
 # Configures a preset and builds it, one job for each core. Further arguments go to `cmake --build`.
 build_preset() {
   cmake --preset "$1" >/dev/null

@@ -73,7 +73,7 @@ aunar_status aunar_store_refresh(aunar_store store) {
 aunar_status aunar_connect(aunar_store store, const char* target, const char* options, aunar_link* link) {
   return guarded([&] {
     required(link) = {};
-    link->id = links().add(shared_link(connect(*stores()[store.id], text_of(target), options_of(options))));
+    link->id = links().add(shared_anywhere(connect(*stores()[store.id], text_of(target), options_of(options))));
   });
 }
 

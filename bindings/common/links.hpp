@@ -21,9 +21,11 @@ struct InUserCode {
   ~InUserCode() { --depth; }
 };
 
-/// A link that can be let go anywhere. Ending one waits for its thread, so in a user's code another thread does that.
-inline std::shared_ptr<Link> shared_link(Link link) {
-  return {new Link(std::move(link)), [process = ::getpid()](const Link* ending) {
+/// Shares an object whose end may wait for another thread, as a link's does, so that it can be let go anywhere.
+/// In a user's code, a new thread does the waiting.
+template <class T>
+std::shared_ptr<T> shared_anywhere(T object) {
+  return {new T(std::move(object)), [process = ::getpid()](const T* ending) {
             if (process != ::getpid()) return;  // A forked child has no such thread.
             if (InUserCode::depth == 0) return delete ending;
             std::thread([ending] { delete ending; }).detach();

@@ -50,17 +50,42 @@ inline Json shape_of(const std::optional<Error>& error) {
   return error ? Json{{"code", word_for(error->code())}, {"message", error->what()}} : Json();
 }
 
-/// The value is null once the presence has gone.
+/// The value is null once the presence has gone. The protocol has checked the text, less strictly than `parse_json`.
 inline Json shape_of(const Presence& presence) {
   return {{"document", presence.document},
           {"client", presence.client},
-          {"value", presence.json.empty() ? Json() : parse_json(presence.json)}};
+          {"value", presence.json.empty() ? Json() : Json::parse(presence.json)}};
 }
 
 /// What `set_presence` takes for a value. Null clears it.
 inline std::string presence_text(const Json& value) {
   std::ignore = JsonValue(Json::array({value}));  // It refuses what JSON text cannot hold.
   return value.is_null() ? std::string() : value.dump();
+}
+
+/// How deep a binding follows a value. The core has the exact limit, which a patch or a typed value adds levels to.
+inline constexpr std::size_t deepest_value = max_nesting + 8;
+
+/// Why a language's value has no JSON, in the same words for all of them.
+enum class Flaw { surrogate, cycle, depth, range, type };
+
+[[noreturn]] inline void refuse_value(Flaw flaw, std::string_view type = {}) {
+  switch (flaw) {
+    case Flaw::surrogate:
+      throw Error(ErrorCode::invalid_input, "a string holds a lone surrogate, which is not text");
+    case Flaw::cycle:
+      throw Error(ErrorCode::invalid_input, "a value contains itself");
+    case Flaw::depth:
+      throw Error(ErrorCode::limit, "nesting passes the limit of " + std::to_string(max_nesting) + " levels");
+    case Flaw::range:
+      throw Error(ErrorCode::limit, "an integer does not fit in 64 bits");
+    default:
+      throw Error(ErrorCode::invalid_input, "JSON has no " + std::string(type));
+  }
+}
+
+[[noreturn]] inline void refuse_negative() {
+  throw Error(ErrorCode::invalid_input, "an index or a count cannot be negative");
 }
 
 [[noreturn]] inline void refuse_closed(std::string_view what) {

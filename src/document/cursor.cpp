@@ -75,7 +75,7 @@ std::optional<Position> locate(const State& state, const Cursor& cursor, Unit un
   if (!path) return std::nullopt;
   const std::size_t past = stick == Stick::left ? 1 : 0;
   if (follows_element) return Position{*path, index_of(*element) + past};
-  return Position{*path, Sequence::extent_before(*run, anchor + past).*measure_of(unit)};
+  return Position{*path, static_cast<std::size_t>(Sequence::extent_before(*run, anchor + past).*measure_of(unit))};
 }
 
 }  // namespace detail

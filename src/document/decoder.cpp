@@ -190,8 +190,8 @@ class Decoder {
 
   Dot read_first_dot(std::uint8_t op, wire::Expected& expected) {
     if ((op & wire::explicit_dot) != 0) {
-      const auto jump = static_cast<std::size_t>(in(wire::ranges).signed_varint());
-      expected.range += jump;
+      const auto jump = static_cast<std::uint64_t>(in(wire::ranges).signed_varint());
+      expected.range = static_cast<std::size_t>(std::min<std::uint64_t>(expected.range + jump, context_.size()));
       expected.offset =
           (jump == 0 ? expected.offset : 0) + static_cast<std::uint64_t>(in(wire::offsets).signed_varint());
     }

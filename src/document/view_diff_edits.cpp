@@ -120,7 +120,7 @@ class ViewDiff::Walk {
     const auto next_come = [&] { return come != now.end() ? come->before.*measure_ - inserted : counter_limit; };
     while (gone != was.stretches.end() || come != now.end()) {
       const std::uint64_t stayed = std::min(next_gone(), next_come());
-      Edit edit{.kind = EditKind::splice, .path = path, .at = stayed + inserted};
+      Edit edit{.kind = EditKind::splice, .path = path, .at = static_cast<std::size_t>(stayed + inserted)};
       std::string characters;
       for (; next_gone() == stayed; ++gone) {
         edit.deleted += gone->extent.*measure_;

@@ -5,7 +5,6 @@
 
 #include <set>
 
-#include "codec/utf8.hpp"
 #include "store/checksum.hpp"
 
 namespace aunar::detail {
@@ -18,16 +17,6 @@ std::uint64_t head_checksum(const Head& head) {
 }
 
 }  // namespace
-
-void check_document_name(std::string_view name) {
-  if (name.empty() || name.size() > max_name_bytes) {
-    throw Error(ErrorCode::invalid_input, "a document's name has from 1 to " + std::to_string(max_name_bytes) +
-                                              " bytes, and this one has " + std::to_string(name.size()));
-  }
-  if (name.find('\0') != std::string_view::npos || find_invalid_utf8(name) != std::string_view::npos) {
-    throw Error(ErrorCode::invalid_input, "a document's name must be UTF-8, with no NUL");
-  }
-}
 
 Head Catalogue::read(const Rows& row) {
   Head head{.id = row.number(0),

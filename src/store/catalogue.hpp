@@ -60,7 +60,4 @@ class Catalogue {
   bool index_checked_ = false;
 };
 
-/// Throws `Error` (invalid_input) unless a document can have this name.
-void check_document_name(std::string_view name);
-
 }  // namespace aunar::detail

@@ -21,7 +21,6 @@ enum MessageKind : std::uint8_t {
 
 // Together these keep a hello within one frame.
 constexpr std::size_t max_selected_names = 1000;
-constexpr std::size_t longest_name = 1024;
 constexpr std::size_t longest_shown_text = 500;
 // Bounds on the heartbeat that a peer may ask for.
 constexpr std::uint64_t fastest_heartbeat = 50;
@@ -35,7 +34,7 @@ bool read_flag(ByteReader& in) {
 
 std::string read_name(ByteReader& in) {
   const std::string_view name = in.string();
-  if (name.size() > longest_name) in.fail("a name is too long");
+  if (name.size() > max_name_bytes) in.fail("a name is too long");
   return std::string(name);
 }
 
@@ -236,11 +235,11 @@ void check_frame_size(std::size_t bytes) {
 }
 
 void check_terms(const Selection& selection, const Grant& grant) {
-  const auto too_long = [](const std::string& name) { return name.size() > longest_name; };
+  const auto too_long = [](const std::string& name) { return name.size() > max_name_bytes; };
   if (selection.names.size() > max_selected_names || std::ranges::any_of(selection.names, too_long) ||
       too_long(selection.prefix) || too_long(grant.prefix)) {
     throw Error(ErrorCode::limit, "one connection can name at most " + std::to_string(max_selected_names) +
-                                      " documents, in at most " + std::to_string(longest_name) + " bytes each");
+                                      " documents, in at most " + std::to_string(max_name_bytes) + " bytes each");
   }
 }
 

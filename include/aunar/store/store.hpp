@@ -23,9 +23,6 @@ namespace detail {
 struct OpenStore;
 }
 
-/// A document's name is UTF-8 with no NUL, and has from one to this many bytes.
-inline constexpr std::size_t max_name_bytes = 1024;
-
 /// What a store knows of a document without loading it.
 struct DocumentInfo {
   std::string name;

@@ -27,6 +27,7 @@ class MemoryStorage final : public detail::MemoryLog {
   explicit MemoryStorage(MemoryOptions options = {}) : MemoryLog(std::move(options)) {}
 
   /// Any name can be read, and is empty until it is written. The reference stays good as long as the storage does.
+  /// Throws `Error` (invalid_input) for a name that a store would refuse.
   [[nodiscard]] const T& value(std::string_view name = "main") { return open(name); }
 
   /// Calls `mutate`, which changes the value and returns the delta, and logs that. Then `poll` the protocol.
@@ -111,6 +112,7 @@ class MemoryStorage final : public detail::MemoryLog {
 
   T& open(std::string_view name) {
     if (const auto found = values_.find(name); found != values_.end()) return found->second;
+    detail::check_document_name(name);
     if constexpr (is_document) {
       return values_.emplace(name, Document(Environment{.new_writer = random()})).first->second;
     } else {

@@ -7,6 +7,14 @@
 
 namespace aunar {
 
+/// A document's name is UTF-8 with no NUL, and has from one to this many bytes.
+inline constexpr std::size_t max_name_bytes = 1024;
+
+namespace detail {
+/// Throws `Error` (invalid_input) for any other name.
+void check_document_name(std::string_view name);
+}  // namespace detail
+
 /// Chooses documents by name. Left empty, it chooses all of them.
 struct Selection {
   /// If there are any, only these.

@@ -1,0 +1,79 @@
+// The module's two exports.
+
+#include "calls.hpp"
+
+#include <array>
+
+namespace aunar::bindings {
+namespace {
+
+/// Above this, a buffer is given back after its call.
+constexpr std::size_t kept_bytes = std::size_t{1} << 20;
+
+std::string arguments;
+std::string result;
+std::array<std::uintptr_t, 3> outcome;
+
+void fail(const Error& error) {
+  result.clear();
+  write_json(result, shape_of(std::optional(error)));
+}
+
+}  // namespace
+
+std::vector<Call>& calls() {
+  static std::vector<Call> all;
+  return all;
+}
+
+Json& pending_events() {
+  static Json events = Json::array();
+  return events;
+}
+
+}  // namespace aunar::bindings
+
+using namespace aunar;
+using namespace aunar::bindings;
+
+/// Makes room for this many bytes of arguments, keeping those that are there. Gives null if memory has run out.
+extern "C" char* aunar_reserve(std::size_t size) {
+  try {
+    arguments.resize(size);
+    arguments.shrink_to_fit();
+    return arguments.data();
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
+/// Runs a call, of which the first gives the names of all. Returns three words: whether it failed, where its result or
+/// its error is (null if it has neither), and how many events wait.
+extern "C" const std::uintptr_t* aunar_call(std::size_t index) {
+  if (calls().empty()) {
+    add_call("names", [] { return array_of(calls(), [](Call call) { return call.name; }); });
+    add_call("events", [] { return std::exchange(pending_events(), Json::array()); });
+    add_document_calls();
+    add_transaction_calls();
+    add_sync_calls();
+  }
+  if (result.capacity() > kept_bytes) std::string().swap(result);
+  result.clear();
+  bool failed = true;
+  try {
+    Arguments in(arguments.data());
+    calls().at(index).run(in, result);
+    failed = false;
+  } catch (const Abandoned&) {
+    result.clear();
+  } catch (const Error& error) {
+    fail(error);
+  } catch (const std::bad_alloc&) {
+    fail(Error(ErrorCode::limit, "out of memory"));
+  } catch (const std::exception& error) {
+    fail(Error(ErrorCode::invalid_input, error.what()));
+  }
+  outcome = {failed ? 1U : 0U, result.empty() ? 0 : reinterpret_cast<std::uintptr_t>(result.data()),
+             pending_events().size()};
+  return outcome.data();
+}

@@ -1,0 +1,118 @@
+#pragma once
+
+// The table of calls that JavaScript can make, each a function whose arguments are read by their types.
+
+#include <aunar/sync/memory_storage.hpp>
+
+#include <limits>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include "common/handles.hpp"
+#include "wire.hpp"
+
+namespace aunar::bindings {
+
+struct Call {
+  std::string_view name;
+  void (*run)(Arguments& in, std::string& out);
+};
+std::vector<Call>& calls();
+void add_document_calls();
+void add_transaction_calls();
+void add_sync_calls();
+
+/// The events that JavaScript has yet to take, each as `[listener, event]`. No listener runs inside the core.
+Json& pending_events();
+
+/// What messages call a type that JavaScript holds by a handle.
+template <class T>
+inline constexpr std::string_view noun = T::noun;
+template <>
+inline constexpr std::string_view noun<Transaction> = "transaction";
+template <>
+inline constexpr std::string_view noun<Subscription> = "subscription";
+template <>
+inline constexpr std::string_view noun<Token> = "token";
+template <>
+inline constexpr std::string_view noun<MemoryStorage<>> = "store";
+
+template <class T>
+Handles<T>& handles() {
+  static Handles<T> all(noun<T>);
+  return all;
+}
+
+/// Gives a new object a handle.
+template <class T, class... Parts>
+std::uint64_t hold(Parts&&... parts) {
+  return handles<T>().add(std::make_shared<T>(std::forward<Parts>(parts)...));
+}
+
+using Path = std::string_view;
+template <class T>
+using Held = const std::shared_ptr<T>&;
+/// A number as it is, where a `std::size_t` would be cut to 32 bits.
+struct Number {
+  std::uint64_t value;
+};
+
+/// An enum that is left out is its first value.
+template <class T>
+T read_argument(Arguments& in) {
+  if constexpr (std::is_same_v<T, Json>) {
+    return in.json();
+  } else if constexpr (std::is_same_v<T, std::string_view>) {
+    return in.string();
+  } else if constexpr (std::is_same_v<T, ByteView>) {
+    return in.bytes();
+  } else if constexpr (std::is_same_v<T, std::int64_t>) {
+    return in.integer();
+  } else if constexpr (std::is_same_v<T, Number>) {
+    return {in.natural()};
+  } else if constexpr (std::is_same_v<T, std::size_t>) {
+    return static_cast<T>(std::min<std::uint64_t>(in.natural(), std::numeric_limits<T>::max()));
+  } else if constexpr (std::is_same_v<T, Syntax>) {
+    return syntax_of(!in.absent() && in.flag());
+  } else if constexpr (std::is_enum_v<T>) {
+    return in.absent() ? T{} : named<T>(in.string());
+  } else {
+    return handles<typename T::element_type>()[in.natural()];
+  }
+}
+
+template <class Function, class Result, class... Parameters>
+auto runner(Result (Function::* /*call*/)(Parameters...) const) {
+  return [](Arguments& in, std::string& out) {
+    const auto run = [&] { return std::apply(Function(), std::tuple{read_argument<std::decay_t<Parameters>>(in)...}); };
+    // `out` is cleared only afterwards, since a transaction makes calls of its own.
+    if constexpr (std::is_void_v<Result>) {
+      run();
+    } else if constexpr (std::is_same_v<Result, Bytes>) {
+      const Bytes result = run();
+      out.clear();
+      write_bytes(out, result);
+    } else {
+      const Json result = run();
+      out.clear();
+      write_json(out, result);
+    }
+  };
+}
+
+/// `function` is a lambda that captures nothing.
+template <class Function>
+void add_call(std::string_view name, Function /*function*/) {
+  calls().push_back({name, runner(&Function::operator())});
+}
+
+template <class T>
+void add_close(std::string_view name) {
+  add_call(name, [](Number handle) { handles<T>().close(handle.value); });
+}
+
+/// What a transaction throws to be taken back, when JavaScript has the reason.
+struct Abandoned {};
+
+}  // namespace aunar::bindings

@@ -1,0 +1,83 @@
+// Loads the core, makes calls to it, and hands out its events.
+
+import { AunarError, type ErrorShape, tell } from "./error.js";
+import type { ChangeEvent } from "./values.js";
+import load from "./wasm.js";
+import { Wire } from "./wire.js";
+
+/** The edits that are running, innermost last, each with what it threw. */
+const edits: { run: (transaction: number) => void; thrown?: unknown }[] = [];
+
+const wasm = await load({
+  runEdit(transaction) {
+    const edit = edits[edits.length - 1];
+    try {
+      edit?.run(transaction);
+      return true;
+    } catch (error) {
+      if (edit) edit.thrown = error;
+      return false;
+    }
+  },
+});
+const wire = new Wire(wasm);
+
+export const listeners = new Map<number, (event: ChangeEvent) => void>();
+let eventsWait = false;
+let delivering = false;
+
+function invoke(index: number, values: readonly unknown[]): unknown {
+  wire.send(values);
+  const outcome = wasm._aunar_call(index);
+  const address = wire.word(outcome + 4);
+  const result = address === 0 ? undefined : wire.receive(address);
+  eventsWait = wire.word(outcome + 8) > 0;
+  if (wire.word(outcome) === 0) return result;
+  const error = result as ErrorShape | undefined;
+  throw error ? new AunarError(error.code, error.message) : edits[edits.length - 1]?.thrown;
+}
+
+type Calls = Record<
+  | "events" | "newDocument" | "loadDocument" | "storedDocument" | "closeDocument" | "template" | "change" | "merge"
+  | "enableUndo" | "undo" | "redo" | "canUndo" | "canRedo" | "subscribe" | "cancel" | "get" | "read" | "closeToken"
+  | "toJson" | "size" | "elementId" | "conflicts" | "cursor" | "locate" | "save" | "version" | "difference" | "digest"
+  | "set" | "setString" | "setSeen" | "update" | "setLatest" | "remove" | "increment" | "reset" | "add" | "discard"
+  | "insert" | "move" | "splice" | "importJson" | "importChanges" | "patch" | "keep" | "resolve" | "resolveAs"
+  | "restore" | "drop" | "getSoFar" | "toJsonSoFar" | "sizeSoFar" | "newStore" | "closeStore" | "documents" | "logEnd"
+  | "rowsAfter" | "snapshots" | "mergeRow" | "newLink" | "closeLink" | "connect" | "disconnect" | "receive" | "poll"
+  | "setPresence",
+  (...values: unknown[]) => unknown
+>;
+
+/** The functions that ../core names. Each must be given all of its arguments. */
+export const core = Object.fromEntries(
+  (invoke(0, []) as string[]).map((name, index) => [name, (...values: unknown[]) => invoke(index, values)]),
+) as Calls;
+
+/** Has the core start a transaction, whose handle goes to `run`. */
+export function change(document: number, step: string | undefined, run: (transaction: number) => void): Uint8Array {
+  edits.push({ run });
+  try {
+    return core.change(document, step) as Uint8Array;
+  } finally {
+    edits.pop();
+  }
+}
+
+/** Calls the listeners of all changes so far, unless a transaction is open. Call it after any change. */
+export function deliver(): void {
+  if (delivering || edits.length > 0) return;
+  delivering = true;
+  try {
+    while (eventsWait) {
+      for (const [listener, event] of core.events() as [number, ChangeEvent][]) tell(listeners.get(listener), event);
+    }
+  } finally {
+    delivering = false;
+  }
+}
+
+/** Frees what the core holds for an object that is collected. */
+export const collected = new FinalizationRegistry<() => void>((free) => {
+  free();
+});

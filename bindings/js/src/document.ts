@@ -1,0 +1,191 @@
+import { change, collected, core, deliver, listeners } from "./core.js";
+import { AunarError } from "./error.js";
+import { Token, Transaction } from "./transaction.js";
+import type { ChangeEvent, Conflict, Input, Json, JsonOptions, Position, SyntaxOptions, Value } from "./values.js";
+
+export interface ChangeOptions {
+  /** A step of its own, which is the default; one with the step before, as a word's keystrokes are; or not undone. */
+  undo?: "separate" | "extend" | "none";
+}
+
+/** The values at a path, and a token for writing back over just those. */
+export interface Reading {
+  values: Value[];
+  token: Token;
+}
+
+let lastListener = 0;
+
+/** What must be freed of a document. It does not refer to the document, so that it can outlast it. */
+class Holdings {
+  readonly cancels = new Set<() => void>();
+
+  constructor(readonly handle: number) {}
+
+  readonly free = (): void => {
+    for (const cancel of this.cancels) cancel();
+    core.closeDocument(this.handle);
+  };
+}
+
+/** @internal How a store makes its documents. */
+export class Stored {
+  constructor(
+    readonly handle: number,
+    readonly changed: () => void,
+    readonly closed: () => void,
+  ) {}
+}
+
+/** One replica of a JSON document that any number of replicas edit at once. Paths are JSON Pointers. */
+export class Document {
+  readonly #handle: number;
+  readonly #holdings: Holdings;
+  readonly #stored: Stored | undefined;
+
+  /** An empty replica, or one that starts from what `save` or `template` gave. */
+  constructor(state?: Uint8Array);
+  /** @internal */
+  constructor(stored: Stored); // eslint-disable-line @typescript-eslint/unified-signatures -- Users must not see it.
+  constructor(start?: Uint8Array | Stored) {
+    this.#stored = start instanceof Stored ? start : undefined;
+    this.#handle = this.#stored?.handle ?? ((start === undefined ? core.newDocument() : core.loadDocument(start)) as number);
+    this.#holdings = new Holdings(this.#handle);
+    collected.register(this, this.#holdings.free);
+  }
+
+  /** The state that every replica gets from this value. Replicas that each merge it can edit its lists at once. */
+  static template(value: Input, options?: SyntaxOptions): Uint8Array {
+    return core.template(value, options?.typed) as Uint8Array;
+  }
+
+  /** Runs `edit` as one transaction, and returns its delta. If `edit` throws, nothing has changed. It cannot be async. */
+  change(edit: (tx: Transaction) => unknown, options?: ChangeOptions): Uint8Array {
+    const delta = change(this.#handle, options?.undo, (handle) => {
+      const result = edit(new Transaction(handle));
+      if (!(result instanceof Promise)) return;
+      result.catch(() => undefined); // Its later edits fail, for the reason that this gives.
+      throw new AunarError("misuse", "a transaction cannot be async: await first, and then make the change");
+    });
+    return this.#changed(delta);
+  }
+
+  /** Joins a delta or a saved state, in any order and any number of times. Says whether any of it was new. */
+  merge(delta: Uint8Array): boolean {
+    return this.#changed(core.merge(this.#handle, delta) as boolean);
+  }
+
+  /** Every value at `path`: none, one, or each side of a conflict. O(their size). */
+  get(path: string, options?: SyntaxOptions): Json[] {
+    return core.get(this.#handle, path, options?.typed) as Json[];
+  }
+
+  /** The same with their kinds and writers, and a token for `Transaction.set` and `update`. */
+  read(path: string, options?: SyntaxOptions): Reading {
+    const [values, token] = core.read(this.#handle, path, options?.typed) as [Value[], number];
+    for (const value of values) value.writers = value.writers.map(BigInt);
+    return { values, token: new Token(token) };
+  }
+
+  /** What is at `path` as one value. Throws `not_found` if nothing is there. O(its size). */
+  toJson(path = "", options?: JsonOptions): Json {
+    return core.toJson(this.#handle, path, options?.onConflict, options?.typed) as Json;
+  }
+
+  /** The length of a list, or of a text in UTF-16 units. It is 0 if nothing is there. O(1). */
+  size(path: string): number {
+    return core.size(this.#handle, path) as number;
+  }
+
+  /** The id of a list element, which stands for it in paths wherever it moves. Throws `not_found`. */
+  elementId(path: string): string {
+    return core.elementId(this.#handle, path) as string;
+  }
+
+  /** The open conflicts at and under `path`. O(conflicts). */
+  conflicts(path = "", options?: SyntaxOptions): Conflict[] {
+    return core.conflicts(this.#handle, path, options?.typed) as Conflict[];
+  }
+
+  /** A place in a text or list that follows its left or right neighbour through anyone's edits, in about 17 bytes. */
+  cursor(path: string, index: number, stick: "left" | "right" = "left"): Uint8Array {
+    return core.cursor(this.#handle, path, index, stick) as Uint8Array;
+  }
+
+  /** Where any replica's cursor stands, or null if its text or list was removed. Throws `not_found` if it is unknown. */
+  locate(cursor: Uint8Array): Position | null {
+    return core.locate(this.#handle, cursor) as Position | null;
+  }
+
+  /** Calls `listener` after each change at or under `path`, until the function that this returns is called. */
+  subscribe(path: string, listener: (event: ChangeEvent) => void): () => void {
+    return subscribe(this.#holdings, path, listener);
+  }
+
+  /** Starts to remember this replica's transactions. Past either bound, the oldest steps are forgotten. */
+  enableUndo({ steps = 1000, bytes = 16 << 20 }: { steps?: number; bytes?: number } = {}): void {
+    core.enableUndo(this.#handle, steps, bytes);
+  }
+
+  /** Reverts the latest step with new edits that leave peers' edits in place, and returns their delta. */
+  undo(): Uint8Array {
+    return this.#changed(core.undo(this.#handle) as Uint8Array);
+  }
+
+  redo(): Uint8Array {
+    return this.#changed(core.redo(this.#handle) as Uint8Array);
+  }
+
+  get canUndo(): boolean {
+    return core.canUndo(this.#handle) as boolean;
+  }
+
+  get canRedo(): boolean {
+    return core.canRedo(this.#handle) as boolean;
+  }
+
+  /** The whole state. O(n log n). */
+  save(): Uint8Array {
+    return core.save(this.#handle) as Uint8Array;
+  }
+
+  /** What this replica has seen, for another's `difference`. */
+  version(): Uint8Array {
+    return core.version(this.#handle) as Uint8Array;
+  }
+
+  /** The delta that a replica at `version` lacks. At most O(size). */
+  difference(version: Uint8Array): Uint8Array {
+    return core.difference(this.#handle, version) as Uint8Array;
+  }
+
+  /** Equal for equal states, in any release and language. O(n log n). */
+  digest(): string {
+    return core.digest(this.#handle) as string;
+  }
+
+  /** Ends its subscriptions and frees it now, rather than when it is collected. Any later call throws `misuse`. */
+  close(): void {
+    this.#holdings.free();
+    this.#stored?.closed();
+  }
+
+  #changed<Result>(result: Result): Result {
+    this.#stored?.changed();
+    deliver();
+    return result;
+  }
+}
+
+function subscribe({ handle, cancels }: Holdings, path: string, listener: (event: ChangeEvent) => void): () => void {
+  const id = ++lastListener;
+  const subscription = core.subscribe(handle, path, id);
+  const cancel = (): void => {
+    cancels.delete(cancel);
+    listeners.delete(id);
+    core.cancel(subscription);
+  };
+  cancels.add(cancel);
+  listeners.set(id, listener);
+  return cancel;
+}

@@ -1,0 +1,53 @@
+// Opens WebSockets to a server, as docs/protocol.md has it.
+
+import { AunarError } from "./error.js";
+
+/** Node has a WebSocket of its own from version 22. */
+async function socketClass(): Promise<typeof WebSocket> {
+  return typeof WebSocket === "undefined" ? ((await import("ws")).WebSocket as unknown as typeof WebSocket) : WebSocket;
+}
+
+/** The servers of a list with commas, to be tried in turn. */
+export class Servers {
+  readonly #urls: URL[];
+  readonly #protocols = ["aunar.1"];
+  #next = 0;
+
+  constructor(target: string, token: string | undefined) {
+    this.#urls = target.split(",").map((item) => {
+      const url = URL.canParse(item) ? new URL(item) : undefined;
+      if (url && /^wss?:$/.test(url.protocol) && !url.username && !url.password && !url.hash) return url;
+      throw new AunarError(
+        "invalid_input",
+        "a server's address must be ws://HOST[:PORT][/PATH] or the same with wss://, and hold no password",
+      );
+    });
+    if (!token) return;
+    if (!/^[!-~]{1,1024}$/.test(token)) {
+      throw new AunarError("invalid_input", "a token must be 1 to 1024 printable ASCII characters, with no spaces");
+    }
+    // A page cannot set a header.
+    this.#protocols.push(`aunar.token.${token.replace(/./g, (character) => character.charCodeAt(0).toString(16))}`);
+  }
+
+  get #url(): URL {
+    return this.#urls[this.#next % this.#urls.length] as URL;
+  }
+
+  /** The present one, without its path, which may hold a secret. */
+  get shown(): string {
+    return this.#url.origin;
+  }
+
+  /** Turns to the next, and says whether all have been tried. */
+  rotate(): boolean {
+    return ++this.#next % this.#urls.length === 0;
+  }
+
+  async dial(): Promise<WebSocket> {
+    const socket = new (await socketClass())(this.#url, this.#protocols);
+    socket.binaryType = "arraybuffer";
+    socket.onerror = () => undefined; // `close` follows, and a browser says no more of the cause.
+    return socket;
+  }
+}

@@ -1,0 +1,139 @@
+import { collected, core } from "./core.js";
+import type { Input, Json, JsonOptions, SyntaxOptions } from "./values.js";
+
+/** Stands for what one `Document.read` saw. It follows its list elements when their indexes change. */
+export class Token {
+  /** @internal */
+  readonly handle: number;
+  declare private readonly brand: never;
+
+  /** @internal */
+  constructor(handle: number) {
+    this.handle = handle;
+    collected.register(this, core.closeToken.bind(null, handle));
+  }
+}
+
+/**
+ * The edits of one `Document.change`, which apply whole or not at all. Each sees those before it.
+ *
+ * Paths are JSON Pointers, in which a list element is an index or its id. An edit that throws has changed nothing, so
+ * the transaction may catch it and go on. An edit costs O(log n) for each step of its path and each thing it writes.
+ */
+export class Transaction {
+  readonly #handle: number;
+
+  /** @internal */
+  constructor(handle: number) {
+    this.#handle = handle;
+  }
+
+  /** Replaces all that is at a path, or only what a token's read saw. Objects become maps, and arrays lists. */
+  set(where: string | Token, value: Input, options?: SyntaxOptions): void {
+    if (where instanceof Token) core.setSeen(this.#handle, where.handle, value, options?.typed);
+    else if (typeof value === "string") core.setString(this.#handle, where, value);
+    else core.set(this.#handle, where, value, options?.typed);
+  }
+
+  /** Edits what the token's read saw, only where `value` differs, and joins the result. */
+  update(token: Token, value: Input, options?: SyntaxOptions): void {
+    core.update(this.#handle, token.handle, value, options?.typed);
+  }
+
+  /** Sets a value, taken whole, of which concurrent writes show only the latest. */
+  setLatest(path: string, value: Input): void {
+    core.setLatest(this.#handle, path, value);
+  }
+
+  /** Removes all that is at and under `path`. Throws `not_found` if there is nothing. */
+  remove(path: string): void {
+    core.remove(this.#handle, path);
+  }
+
+  /** Adds to a counter. Concurrent increments add up. */
+  increment(path: string, amount: number | bigint = 1): void {
+    core.increment(this.#handle, path, amount);
+  }
+
+  /** Takes a counter back to 0, apart from concurrent increments. */
+  reset(path: string): void {
+    core.reset(this.#handle, path);
+  }
+
+  /** Adds a value, taken whole, to a set. It beats a concurrent `discard`. */
+  add(path: string, member: Input): void {
+    core.add(this.#handle, path, member);
+  }
+
+  discard(path: string, member: Input): void {
+    core.discard(this.#handle, path, member);
+  }
+
+  /** `path` ends in the new element's index, in the id of the element that it goes before, or in `-` to append. */
+  insert(path: string, value: Input, options?: SyntaxOptions): void {
+    core.insert(this.#handle, path, value, options?.typed);
+  }
+
+  /** Moves the element at `path` so that its index is `to`. It keeps its id, and the edits made inside it. */
+  move(path: string, to: number): void {
+    core.move(this.#handle, path, to);
+  }
+
+  /** Deletes `deleted` UTF-16 units of a text at `at`, and inserts `text` there. It refuses to split a code point. */
+  splice(path: string, at: number, deleted: number, text = ""): void {
+    core.splice(this.#handle, path, at, deleted, text);
+  }
+
+  /** Makes `path` equal to `value`, writing only what differs and keeping kinds. O(both). */
+  importJson(path: string, value: Input, options?: SyntaxOptions): void {
+    core.importJson(this.#handle, path, value, options?.typed);
+  }
+
+  /** Applies what differs between `base` and `value`, so that others' edits stay, in place or as conflicts. */
+  importChanges(path: string, base: Input, value: Input, options?: SyntaxOptions): void {
+    core.importChanges(this.#handle, path, base, value, options?.typed);
+  }
+
+  /** Applies RFC 6902 operations, and `incr` and `splice`. Here a splice counts code points, as in every language. */
+  patch(operations: readonly object[]): void {
+    core.patch(this.#handle, operations);
+  }
+
+  /** Settles a conflict by keeping the value at `index` in `get`. Throws `not_found` if there is no conflict. */
+  keep(path: string, index: number): void {
+    core.keep(this.#handle, path, index);
+  }
+
+  /** Settles it by a rule, or by what a function makes of the values. */
+  resolve(path: string, how: "max" | "min" | "sum" | ((values: Json[]) => Input)): void {
+    if (typeof how !== "function") {
+      core.resolve(this.#handle, path, how);
+    } else {
+      const values = this.get(path);
+      core.resolveAs(this.#handle, path, values.length > 1 ? how(values) : null);
+    }
+  }
+
+  /** Settles a removal's conflict by showing the remains again. */
+  restore(path: string): void {
+    core.restore(this.#handle, path);
+  }
+
+  /** Settles it by forgetting them. */
+  drop(path: string): void {
+    core.drop(this.#handle, path);
+  }
+
+  /** As `Document`'s, with the edits so far. */
+  get(path: string, options?: SyntaxOptions): Json[] {
+    return core.getSoFar(this.#handle, path, options?.typed) as Json[];
+  }
+
+  toJson(path = "", options?: JsonOptions): Json {
+    return core.toJsonSoFar(this.#handle, path, options?.onConflict, options?.typed) as Json;
+  }
+
+  size(path: string): number {
+    return core.sizeSoFar(this.#handle, path) as number;
+  }
+}

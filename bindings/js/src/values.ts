@@ -1,0 +1,56 @@
+// The types of what goes into a document and comes out of it.
+
+/** A safe integer reads as a number, and any other 64-bit integer as a bigint. */
+export type Json = null | boolean | number | bigint | string | Uint8Array | Json[] | { [key: string]: Json };
+
+/** What can be written: `Json` in any type, such as an interface of your own. It is checked when it is written. */
+export type Input = null | boolean | number | bigint | string | object;
+
+export interface SyntaxOptions {
+  /** Spells kinds as `$counter`, `$set`, `$text`, `$latest`, `$whole` and `$bytes`. */
+  typed?: boolean;
+}
+
+export interface JsonOptions extends SyntaxOptions {
+  /** Where a path has several values: put `{"$conflict": [...]}`, which is the default, take the last, or throw. */
+  onConflict?: "mark" | "pick" | "fail";
+}
+
+/** One of the things at a path. */
+export interface Value {
+  kind: "value" | "latest" | "counter" | "set" | "text" | "list" | "map";
+  json: Json;
+  /** Who wrote the value or created the container. */
+  writers: bigint[];
+}
+
+/** Concurrent writes that someone has yet to settle. */
+export interface Conflict {
+  path: string;
+  /** Different things were written to one path, or a container was removed while someone wrote inside it. */
+  kind: "values" | "removed";
+  /** Each side, or the remains. */
+  values: Json[];
+}
+
+/** One step from the old JSON to the new, as in RFC 6902. A splice counts UTF-16 units. */
+export type Edit =
+  | { op: "add" | "replace"; path: string; value: Json }
+  | { op: "remove"; path: string }
+  | { op: "move"; path: string; from: string }
+  | { op: "splice"; path: string; at: number; delete: number; text: string };
+
+/** All that one transaction or merge did at and under a subscription's path. */
+export interface ChangeEvent {
+  origin: "local" | "remote";
+  edits: Edit[];
+  /** A conflict whose values changed is in both. */
+  opened: Conflict[];
+  closed: Conflict[];
+}
+
+/** Where a cursor stands now. In a text, the index counts UTF-16 units. */
+export interface Position {
+  path: string;
+  index: number;
+}

@@ -1,0 +1,181 @@
+// How values cross between JavaScript and the core. ../core/wire.hpp is the other half, and gives the layout.
+
+import { AunarError } from "./error.js";
+import type { Wasm } from "./wasm.js";
+
+const enum Tag { Null, No, Yes, Real, Whole, Negative, Natural, String, Bytes, Array, Object, Flaw, Missing }
+/** The core turns each into the error that every language gives. */
+const enum Flaw { Surrogate, Cycle, Depth, Range, Type }
+
+const deepestValue = 256 + 8;
+const usualCapacity = 1 << 16;
+/** Up to this length, a loop is quicker than the platform's encoder. */
+const shortText = 64;
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+export class Wire {
+  readonly #wasm: Wasm;
+  #bytes: Uint8Array;
+  #view: DataView;
+  #start = 0;
+  #capacity = 0;
+  #at = 0;
+  /** The containers that are being written, outermost first. */
+  readonly #open: object[] = [];
+
+  constructor(wasm: Wasm) {
+    this.#wasm = wasm;
+    this.#bytes = wasm.HEAPU8;
+    this.#view = new DataView(wasm.HEAPU8.buffer);
+    this.#reserve(usualCapacity);
+  }
+
+  /** Writes a call's arguments. */
+  send(values: readonly unknown[]): void {
+    if (this.#open.length > 0) throw new AunarError("misuse", "a getter cannot use Aunar while its value is written");
+    if (this.#capacity > usualCapacity) this.#reserve(usualCapacity);
+    this.#refresh();
+    this.#at = this.#start;
+    try {
+      for (const value of values) if (!this.#write(value)) break;
+    } finally {
+      if (this.#open.length > 0) this.#open.length = 0;
+    }
+  }
+
+  /** Reads the value at an address. */
+  receive(address: number): unknown {
+    this.#at = address;
+    return this.#read();
+  }
+
+  word(address: number): number {
+    this.#refresh();
+    return this.#view.getUint32(address, true);
+  }
+
+  #refresh(): void {
+    if (this.#bytes === this.#wasm.HEAPU8) return;
+    this.#bytes = this.#wasm.HEAPU8;
+    this.#view = new DataView(this.#bytes.buffer);
+  }
+
+  #reserve(capacity: number): void {
+    const start = capacity < 2 ** 31 ? this.#wasm._aunar_reserve(capacity) : 0;
+    if (start === 0) throw new AunarError("limit", "out of memory");
+    this.#at += start - this.#start;
+    this.#start = start;
+    this.#capacity = capacity;
+    this.#refresh();
+  }
+
+  /** Writes a tag, makes room for `size` bytes after it, and says where they go. */
+  #head(tag: Tag, size = 0): number {
+    const needed = this.#at - this.#start + 1 + size;
+    if (needed > this.#capacity) this.#reserve(Math.max(needed, 2 * this.#capacity));
+    this.#bytes[this.#at] = tag;
+    this.#at += 1 + size;
+    return this.#at - size;
+  }
+
+  #sized(tag: Tag, length: number, content = 0): number {
+    const at = this.#head(tag, 4 + content);
+    this.#view.setUint32(at, length, true);
+    return at + 4;
+  }
+
+  /** Says whether it could. If not, it has written a flaw, at which the core stops reading. */
+  #write(value: unknown): boolean {
+    if (typeof value === "string") return this.#writeString(value);
+    if (typeof value === "number") {
+      const at = this.#head(Number.isSafeInteger(value) && !Object.is(value, -0) ? Tag.Whole : Tag.Real, 8);
+      this.#view.setFloat64(at, value, true);
+    } else if (typeof value === "boolean" || value === null) {
+      this.#head(value === null ? Tag.Null : value ? Tag.Yes : Tag.No);
+    } else if (value === undefined) {
+      this.#head(Tag.Missing);
+    } else if (typeof value === "bigint") {
+      if (value < -(2n ** 63n) || value >= 2n ** 64n) return this.#flaw(Flaw.Range);
+      const at = this.#head(value < 0 ? Tag.Negative : Tag.Natural, 8);
+      this.#view.setBigUint64(at, value, true);
+    } else if (value instanceof Uint8Array) {
+      const at = this.#sized(Tag.Bytes, value.length, value.length);
+      this.#bytes.set(value, at);
+    } else {
+      return typeof value === "object" ? this.#writeContainer(value) : this.#flaw(Flaw.Type, typeof value);
+    }
+    return true;
+  }
+
+  /** Only an argument may be left out. */
+  #writeInner(value: unknown): boolean {
+    return value === undefined ? this.#flaw(Flaw.Type, "undefined") : this.#write(value);
+  }
+
+  #writeString(text: string): boolean {
+    const at = this.#sized(Tag.String, text.length, 3 * text.length);
+    const bytes = this.#bytes;
+    let size = 0;
+    if (text.length <= shortText) {
+      for (; size < text.length && text.charCodeAt(size) < 0x80; size++) bytes[at + size] = text.charCodeAt(size);
+    }
+    if (size < text.length) {
+      this.#at = at - 5;
+      if (!text.isWellFormed()) return this.#flaw(Flaw.Surrogate);
+      size = encoder.encodeInto(text, bytes.subarray(at, at + 3 * text.length)).written;
+      this.#view.setUint32(at - 4, size, true);
+    }
+    this.#at = at + size;
+    return true;
+  }
+
+  #writeContainer(value: object): boolean {
+    if (this.#open.length === deepestValue) return this.#flaw(this.#open.includes(value) ? Flaw.Cycle : Flaw.Depth);
+    this.#open.push(value);
+    if (Array.isArray(value)) {
+      const { length } = value;
+      this.#sized(Tag.Array, length);
+      for (let index = 0; index < length; index++) if (!this.#writeInner(value[index])) return false;
+    } else {
+      const prototype = Object.getPrototypeOf(value) as object | null;
+      if (prototype !== null && Object.getPrototypeOf(prototype) !== null) {
+        return this.#flaw(Flaw.Type, prototype.constructor.name);
+      }
+      const entries = Object.entries(value);
+      this.#sized(Tag.Object, entries.length);
+      for (const [key, member] of entries) if (!this.#writeString(key) || !this.#writeInner(member)) return false;
+    }
+    this.#open.pop();
+    return true;
+  }
+
+  #flaw(flaw: Flaw, type = ""): false {
+    const at = this.#head(Tag.Flaw, 1);
+    this.#bytes[at] = flaw;
+    this.#writeString(type);
+    return false;
+  }
+
+  /** Passes over `size` bytes, and says where they are. */
+  #take(size: number): number {
+    this.#at += size;
+    return this.#at - size;
+  }
+
+  #read(): unknown {
+    const tag: Tag = this.#view.getUint8(this.#take(1));
+    if (tag <= Tag.Yes) return tag === Tag.Null ? null : tag === Tag.Yes;
+    if (tag <= Tag.Whole) return this.#view.getFloat64(this.#take(8), true);
+    if (tag === Tag.Negative) return this.#view.getBigInt64(this.#take(8), true);
+    if (tag === Tag.Natural) return this.#view.getBigUint64(this.#take(8), true);
+    const length = this.#view.getUint32(this.#take(4), true);
+    if (tag === Tag.String) return decoder.decode(this.#bytes.subarray(this.#take(length), this.#at));
+    if (tag === Tag.Bytes) return this.#bytes.slice(this.#take(length), this.#at);
+    const items = [];
+    for (let left = length; left > 0; left--) items.push(tag === Tag.Array ? this.#read() : [this.#read(), this.#read()]);
+    // Unlike an assignment, this takes "__proto__" for a key like any other.
+    return tag === Tag.Array ? items : Object.fromEntries(items as [string, unknown][]);
+  }
+}

@@ -1,0 +1,151 @@
+from collections.abc import Callable
+from typing import Literal
+
+from . import _core
+from ._closing import Closing
+from ._core import Transaction
+from ._listeners import Listener
+from ._values import Conflict, Event, Json, Position, Reading, Value, conflicts_of, event_of
+
+
+class Subscription(Closing):
+    """Keeps a listener subscribed until it is closed, or its document is."""
+
+    def __init__(self, document: "Document", path: str, listener: Callable[[Event], object]) -> None:
+        self._listener = Listener(lambda shape: listener(event_of(shape)))
+        self._core = document._core.subscribe(path, self._listener.number)
+        self._document = document
+        document._subscriptions.add(self)
+
+    def close(self) -> None:
+        """No call to the listener starts after this. The listener itself may call it."""
+        self._listener.mute()
+        self._document._subscriptions.discard(self)
+        self._core.close()
+
+
+class Document(Closing):
+    """One replica of a JSON document that any number of replicas edit at once.
+
+    Paths are JSON Pointers, and positions in a text count as `str` does. With `typed`, JSON spells kinds as `$counter`,
+    `$set`, `$text`, `$latest`, `$whole` and `$bytes`. Threads may share a store's documents. One in memory is for one
+    thread at a time.
+    """
+
+    def __init__(self, state: bytes | None = None) -> None:
+        """An empty replica in memory, or one that starts from what `save` or `template` gave."""
+        self._core = _core.Document() if state is None else _core.Document(state)
+        self._subscriptions: set[Subscription] = set()
+
+    @staticmethod
+    def template(value: Json, *, typed: bool = False) -> bytes:
+        """The state that every replica gets from this value. Replicas that each merge it can edit its lists at once."""
+        return _core.template(value, typed)
+
+    def change(self, *, undo: Literal["separate", "extend", "none"] = "separate") -> Transaction:
+        """For `with document.change() as tx`. If the block raises, nothing has changed. Afterwards, see `tx.delta`.
+
+        For `undo` it is a step of its own, one with the step before, or none. In a store, other writers wait meanwhile.
+        """
+        return _core.change(self._core, undo)
+
+    def merge(self, delta: bytes) -> bool:
+        """Joins a delta or a saved state, in any order and any number of times. Says whether any of it was new."""
+        return self._core.merge(delta)
+
+    def __getitem__(self, path: str) -> Json:
+        """The one value at `path`. Raises `NotFoundError`, or `ConflictError` if it or anything in it has several."""
+        return self._core.to_json(path, "fail", False)
+
+    def __contains__(self, path: str) -> bool:
+        return bool(self.get(path))
+
+    def get(self, path: str, *, typed: bool = False) -> list[Json]:
+        """Every value at `path`: none, one, or each side of a conflict. O(their size)."""
+        return self._core.get(path, typed)
+
+    def read(self, path: str, *, typed: bool = False) -> Reading:
+        """The same with their kinds and writers, and a token for `Transaction.set` and `update`."""
+        values, token = self._core.read(path, typed)
+        return Reading([Value(**value) for value in values], token)
+
+    def to_json(
+        self, path: str = "", *, on_conflict: Literal["mark", "pick", "fail"] = "mark", typed: bool = False
+    ) -> Json:
+        """What is at `path`. Of several values it makes `{"$conflict": [...]}`, takes the last, or raises."""
+        return self._core.to_json(path, on_conflict, typed)
+
+    def size(self, path: str) -> int:
+        """The length of a list or a text, or 0 if nothing is there. O(1)."""
+        return self._core.size(path)
+
+    def element_id(self, path: str) -> str:
+        """The id of a list element, which stands for it in paths wherever it moves. Raises `NotFoundError`."""
+        return self._core.element_id(path)
+
+    def conflicts(self, path: str = "", *, typed: bool = False) -> list[Conflict]:
+        """The open conflicts at and under `path`. O(conflicts)."""
+        return conflicts_of(self._core.conflicts(path, typed))
+
+    def cursor(self, path: str, index: int, stick: Literal["left", "right"] = "left") -> bytes:
+        """A place in a text or list that follows its left or right neighbour through anyone's edits."""
+        return self._core.cursor(path, index, stick)
+
+    def locate(self, cursor: bytes) -> Position | None:
+        """Where any replica's cursor stands, or None if its text or list was removed. Raises `NotFoundError`."""
+        shape = self._core.locate(cursor)
+        return Position(**shape) if shape else None
+
+    def subscribe(self, path: str, listener: Callable[[Event], object]) -> Subscription:
+        """Calls `listener` after each change at or under `path`, which for a peer's is on the link's thread.
+
+        It may read and edit. What it raises goes to the logger "aunar", and the change stands.
+        """
+        return Subscription(self, path, listener)
+
+    def enable_undo(self, *, steps: int = 1000, max_bytes: int = 16 << 20) -> None:
+        """Starts to remember this replica's transactions. Past either bound, the oldest steps are forgotten."""
+        self._core.enable_undo(steps, max_bytes)
+
+    def undo(self) -> bytes:
+        """Reverts the latest step with new edits that leave peers' edits in place, and returns their delta."""
+        return self._core.undo()
+
+    def redo(self) -> bytes:
+        return self._core.redo()
+
+    @property
+    def can_undo(self) -> bool:
+        return self._core.can_undo()
+
+    @property
+    def can_redo(self) -> bool:
+        return self._core.can_redo()
+
+    def save(self) -> bytes:
+        """The whole state. O(n log n)."""
+        return self._core.save()
+
+    def version(self) -> bytes:
+        """What this replica has seen, for another's `difference`."""
+        return self._core.version()
+
+    def difference(self, version: bytes) -> bytes:
+        """The delta that a replica at `version` lacks. At most O(size)."""
+        return self._core.difference(version)
+
+    def digest(self) -> str:
+        """Equal for equal states, in any release and language. O(n log n)."""
+        return self._core.digest()
+
+    def close(self) -> None:
+        """Ends its subscriptions and frees it now. Any later call raises `MisuseError`."""
+        for subscription in list(self._subscriptions):
+            subscription.close()
+        self._core.close()
+
+    def __reduce__(self) -> tuple[type["Document"], tuple[bytes]]:
+        """A copy or a pickle is a new replica in memory."""
+        return Document, (self.save(),)
+
+    __iter__ = None  # Python would otherwise try the paths 0, 1, 2...

@@ -1,0 +1,138 @@
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict, Unpack
+
+from . import _core
+from ._closing import Closing
+from ._errors import Error, error_of
+from ._listeners import Listener, log
+from ._store import FilePath, Store, system_name
+from ._values import Json
+
+
+@dataclass(frozen=True, slots=True)
+class LinkStatus:
+    state: Literal["offline", "syncing", "synced"]
+    """`synced`: all our changes are stored there, and all that the target has told us of is stored here."""
+    error: Error | None
+    """Why it is offline, or why it cannot finish syncing."""
+    sent_bytes: int
+    received_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Presence:
+    """Short-lived JSON, such as a name or a cursor, that another client of a document has set."""
+
+    document: str
+    client: int
+    value: Json
+    """None once it has gone."""
+
+
+class LinkOptions(TypedDict, total=False):
+    token: str
+    """Presented to a server."""
+    ca_file: FilePath
+    """A PEM file of the certificate authorities to trust, in place of the system's."""
+    key_file: FilePath
+    """Encrypts a mailbox."""
+    documents: Sequence[str]
+    prefix: str
+    """Syncs only those documents, and only those whose names start with this."""
+    timeout: float
+    """How many seconds a connection may go without progress. It is 30 by default."""
+    on_status: Callable[[LinkStatus], object]
+    on_presence: Callable[[Presence], object]
+    """These two are called on the link's thread, and must not wait for the link."""
+
+
+def _status_of(shape: dict[str, Any]) -> LinkStatus:
+    return LinkStatus(**{**shape, "error": shape["error"] and error_of(shape["error"])})
+
+
+def _prepare(options: LinkOptions) -> tuple[_core.LinkOptions, Listener]:
+    if unknown := options.keys() - LinkOptions.__annotations__:
+        raise TypeError(f"a link has no option {min(unknown)!r}")
+    documents = options.get("documents", ())
+    if isinstance(documents, str) or not all(isinstance(name, str) for name in documents):
+        raise TypeError("`documents` must be a list of names")
+
+    def hear(news: tuple[str, Any]) -> None:
+        kind, shape = news
+        if kind == "warning":
+            log.warning("%s", shape)
+        elif kind == "status" and "on_status" in options:
+            options["on_status"](_status_of(shape))
+        elif kind == "presence" and "on_presence" in options:
+            options["on_presence"](Presence(**shape))
+
+    listener = Listener(hear)
+    files = system_name(options.get("ca_file", "")), system_name(options.get("key_file", ""))
+    chosen = list(documents), options.get("prefix", "")
+    timeout = round(min(options.get("timeout", 30), 1e6) * 1000)
+    return _core.LinkOptions(options.get("token", ""), *files, *chosen, timeout, listener.number), listener
+
+
+# A link goes on until it is closed, though nothing else may refer to it.
+_running: set["Link"] = set()
+
+
+class Link(Closing):
+    """Keeps a store in sync with a target, on a thread of its own, until it or the store is closed."""
+
+    def __init__(self, store: Store, target: FilePath, options: LinkOptions) -> None:
+        prepared, self._listener = _prepare(options)
+        self._core = store._core.connect(system_name(target), prepared)
+        self._store = store
+        store._links.add(self)
+        _running.add(self)
+
+    @property
+    def status(self) -> LinkStatus:
+        return _status_of(self._core.status())
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Waits until the link has synced, with every change made before this call. Says whether it did so in time."""
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        # In slices, so that Ctrl-C is heard. They grow, since each asks the target afresh.
+        longest = 0.25
+        while not self._core.wait(math.ceil(1000 * max(0, min(longest, deadline - time.monotonic())))):
+            if time.monotonic() >= deadline:
+                return False
+            if self.status.state != "offline":
+                longest = min(2 * longest, 3600)
+        return True
+
+    def set_presence(self, document: str, value: Json) -> None:
+        """Shows up to 4 KB of JSON to a document's other clients while the link is up. None clears it."""
+        self._core.set_presence(document, value)
+
+    def presence(self, document: str = "main") -> list[Presence]:
+        """The other clients of a document that have a presence."""
+        return [Presence(**shape) for shape in self._core.presence(document)]
+
+    def close(self) -> None:
+        self._listener.mute()
+        self._store._links.discard(self)
+        _running.discard(self)
+        self._core.close()
+
+
+def connect(store: Store, target: FilePath, **options: Unpack[LinkOptions]) -> Link:
+    """Starts to sync with `ws://…`, `wss://…`, another store, a folder, `s3://…` or `nats://…`, and returns at once.
+
+    After a failure the link tries again. This raises only if the target or the options are malformed.
+    """
+    return Link(store, target, options)
+
+
+def sync_once(store: Store, target: FilePath, **options: Unpack[LinkOptions]) -> LinkStatus:
+    """Syncs once, and returns when each side has stored what the other had. Raises `Error` if that cannot be done."""
+    prepared, listener = _prepare(options)
+    try:
+        return _status_of(store._core.sync_once(system_name(target), prepared))
+    finally:
+        listener.mute()

@@ -1,0 +1,31 @@
+"""The core knows a listener only by a number, so that it holds no Python object and the collector sees every cycle."""
+
+import itertools
+import logging
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+log = logging.getLogger("aunar")
+_numbers = itertools.count(1)
+_listeners: "weakref.WeakValueDictionary[int, Listener]" = weakref.WeakValueDictionary()
+
+
+class Listener:
+    """It hears its news until it is muted, or nothing refers to it."""
+
+    def __init__(self, hear: Callable[[Any], object]) -> None:
+        self.hear = hear
+        self.number = next(_numbers)
+        _listeners[self.number] = self
+
+    def mute(self) -> None:
+        _listeners.pop(self.number, None)
+
+
+def tell(number: int, news: object) -> None:
+    if listener := _listeners.get(number):
+        try:
+            listener.hear(news)
+        except Exception:
+            log.exception("a listener raised an error")

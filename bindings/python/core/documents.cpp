@@ -1,0 +1,98 @@
+#include "module.hpp"
+
+namespace aunar::bindings {
+namespace {
+
+using Doc = const OpenDocument&;
+
+template <class Read>
+auto view(Doc document, Read read) {
+  return document.use([&](const AnyDocument& any) { return any.view(read); });
+}
+
+template <class Call>
+auto use(Doc document, Call call) {
+  return document.use([&](AnyDocument& any) { return any.use(call); });
+}
+
+py::bytes bytes(const Bytes& content) { return python_of(ByteView(content)); }
+OpenDocument in_memory(Document document) { return {AnyDocument(std::move(document)), "document", false}; }
+
+py::tuple read(Doc document, Text path, bool typed) {
+  Reading reading = view(document, [&](const Document& held) { return held.read(path, syntax_of(typed)); });
+  return py::make_tuple(full_shape_of(std::move(reading.values)), reading.token);
+}
+
+bool merge(Doc document, const py::buffer& buffer) {
+  const Bytes content = bytes_of(buffer);
+  return use(document, [&](auto& held) { return held.merge(Delta::decode(content)); });
+}
+
+Closable<Subscription> subscribe(Doc document, Text path, std::uint64_t listener) {
+  const auto pass_on = [listener](const Event& event) { tell(listener, shape_of(event)); };
+  return {use(document, [&](auto& held) { return held.subscribe(path, pass_on); }), "subscription", document.waits()};
+}
+
+}  // namespace
+
+void bind_documents(py::module_& module) {
+  py::class_<Closable<Subscription>>(module, "Subscription").def("close", &Closable<Subscription>::close);
+  module.def("template", [](Json json, bool typed) {
+    return bytes(Delta::from_template(std::move(json), syntax_of(typed)).encode());
+  });
+
+  py::class_<OpenDocument>(module, "Document")
+      .def(py::init([] { return in_memory(Document()); }))
+      .def(py::init([](const py::buffer& state) { return in_memory(Document::load(bytes_of(state))); }))
+      .def("close", &OpenDocument::close)
+      .def("merge", merge)
+      .def("read", read)
+      .def("subscribe", subscribe)
+      .def("get",
+           [](Doc doc, Text path, bool typed) {
+             return view(doc, [&](const Document& held) { return shape_of(held.get(path, syntax_of(typed))); });
+           })
+      .def("to_json",
+           [](Doc doc, Text path, Text policy, bool typed) {
+             return view(doc, [&](const Document& held) {
+               return held.to_json(path, named<OnConflict>(policy), syntax_of(typed));
+             });
+           })
+      .def("size", [](Doc doc, Text path) { return view(doc, [&](const Document& held) { return held.size(path); }); })
+      .def("element_id",
+           [](Doc doc, Text path) { return view(doc, [&](const Document& held) { return held.element_id(path); }); })
+      .def("conflicts",
+           [](Doc doc, Text path, bool typed) {
+             return view(doc, [&](const Document& held) { return shape_of(held.conflicts(path, syntax_of(typed))); });
+           })
+      .def("cursor",
+           [](Doc doc, Text path, Count index, Text stick) {
+             return bytes(view(doc, [&](const Document& held) {
+               return held.cursor(path, index.value, named<Stick>(stick)).encode();
+             }));
+           })
+      .def("locate",
+           [](Doc doc, const py::buffer& buffer) {
+             const Cursor cursor = Cursor::decode(bytes_of(buffer));
+             return view(doc, [&](const Document& held) { return shape_of(held.locate(cursor)); });
+           })
+      .def("enable_undo",
+           [](Doc doc, Count steps, Count size) {
+             use(doc, [&](auto& held) { held.enable_undo({steps.value, size.value}); });
+           })
+      .def("undo", [](Doc doc) { return bytes(use(doc, [](auto& held) { return held.undo().encode(); })); })
+      .def("redo", [](Doc doc) { return bytes(use(doc, [](auto& held) { return held.redo().encode(); })); })
+      .def("can_undo", [](Doc doc) { return use(doc, [](auto& held) { return held.can_undo(); }); })
+      .def("can_redo", [](Doc doc) { return use(doc, [](auto& held) { return held.can_redo(); }); })
+      .def("save", [](Doc doc) { return bytes(view(doc, [](const Document& held) { return held.save(); })); })
+      .def("version",
+           [](Doc doc) { return bytes(view(doc, [](const Document& held) { return held.version().encode(); })); })
+      .def("difference",
+           [](Doc doc, const py::buffer& buffer) {
+             const Version known = Version::decode(bytes_of(buffer));
+             return bytes(view(doc, [&](const Document& held) { return held.difference(known).encode(); }));
+           })
+      .def("digest", [](Doc doc) { return view(doc, [](const Document& held) { return held.digest().hex(); }); });
+}
+
+}  // namespace aunar::bindings

@@ -1,0 +1,50 @@
+#include "module.hpp"
+
+#include <atomic>
+
+#include "fiber.hpp"
+
+namespace aunar::bindings {
+namespace {
+
+/// A thread that asks for the GIL while the interpreter exits never comes back.
+std::atomic<bool> exiting = false;
+
+void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): as pybind11 calls it.
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const py::object made = py::module_::import("aunar._errors").attr("error_of")(shape_of(std::optional(error)));
+    PyErr_SetObject(py::type::handle_of(made).ptr(), made.ptr());
+  }
+}
+
+}  // namespace
+
+void tell(std::uint64_t listener, const Json& news) noexcept {
+  if (exiting) return;
+  Fiber::on_own_stack([&] {
+    const InUserCode mark;
+    const py::gil_scoped_acquire gil;
+    try {
+      py::module_::import("aunar._listeners").attr("tell")(listener, news);
+    } catch (py::error_already_set& error) {
+      // Ctrl-C is raised again once the call that made the change has returned.
+      if (error.matches(PyExc_KeyboardInterrupt)) return PyErr_SetInterrupt();
+      error.discard_as_unraisable("a listener of Aunar's");
+    }
+  });
+}
+
+}  // namespace aunar::bindings
+
+PYBIND11_MODULE(_core, module) {
+  using namespace aunar::bindings;
+  py::register_local_exception_translator(translate);
+  module.attr("__version__") = AUNAR_VERSION;
+  module.def("stop_telling", [] { exiting = true; });
+  bind_transactions(module);
+  bind_documents(module);
+  bind_stores(module);
+  bind_types(module);
+}

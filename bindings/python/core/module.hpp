@@ -1,0 +1,76 @@
+#pragma once
+
+// What the parts of `aunar._core` share. They hold no Python objects, so any thread can let them go.
+
+#include <memory>
+#include <optional>
+
+#include "common/any_document.hpp"
+#include "common/links.hpp"
+#include "values.hpp"
+
+namespace aunar::bindings {
+
+void bind_transactions(py::module_& module);
+void bind_documents(py::module_& module);
+void bind_stores(py::module_& module);
+void bind_types(py::module_& module);
+
+/// Hands news to the Python function that has this number, if it still has one. Any thread may call it.
+void tell(std::uint64_t listener, const Json& news) noexcept;
+
+/// Lets other Python threads run while it lives, if it is told to. What is only in memory relies on the GIL instead.
+class Waiting {
+ public:
+  explicit Waiting(bool waits) {
+    if (waits) released_.emplace();
+  }
+
+ private:
+  std::optional<py::gil_scoped_release> released_;
+};
+
+/// An object that Python can close. A call that is under way on another thread keeps it until it ends.
+template <class T>
+class Closable {
+ public:
+  /// `waits` says whether it is shared between threads, and so whether using or ending it may wait.
+  Closable(T object, std::string_view noun, bool waits = true)
+      : object_(waits ? shared_anywhere(std::move(object)) : std::make_shared<T>(std::move(object))),
+        noun_(noun),
+        waits_(waits) {}
+  Closable(Closable&&) noexcept = default;
+  Closable& operator=(Closable&&) = delete;
+  ~Closable() { close(); }
+
+  [[nodiscard]] bool waits() const noexcept { return waits_; }
+
+  [[nodiscard]] std::shared_ptr<T> share() const {
+    if (!object_) refuse_closed(noun_);
+    return object_;
+  }
+
+  /// `call` must touch no Python object.
+  template <class Call>
+  auto use(Call call) const {
+    std::shared_ptr<T> shared = share();
+    const Waiting waiting(waits_);
+    const std::shared_ptr<T> held = std::move(shared);
+    return call(*held);
+  }
+
+  void close() noexcept {
+    std::shared_ptr<T> last = std::move(object_);
+    const Waiting waiting(waits_ && last);
+    last.reset();
+  }
+
+ private:
+  std::shared_ptr<T> object_;
+  std::string_view noun_;
+  bool waits_;
+};
+
+using OpenDocument = Closable<AnyDocument>;
+
+}  // namespace aunar::bindings

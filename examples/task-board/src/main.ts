@@ -1,0 +1,121 @@
+// Joins the page to a store in IndexedDB, and the store to the server.
+
+import { connect, Store } from "aunar";
+import { Board, type Card, columnOf, columns, type Draft } from "./board.js";
+import { avatar, cardView, element, type Person, remainsView, statusText } from "./view.js";
+
+function find<Type extends HTMLElement>(id: string, type: new () => Type): Type {
+  const found = document.getElementById(id);
+  if (found instanceof type) return found;
+  throw new Error(`the page has no #${id}`);
+}
+
+const name = find("name", HTMLInputElement);
+const editor = find("editor", HTMLDialogElement);
+const titleField = find("title", HTMLTextAreaElement);
+const columnField = find("column", HTMLSelectElement);
+const undo = find("undo", HTMLButtonElement);
+const status = find("status", HTMLElement);
+
+const { server } = (await (await fetch("config.json")).json()) as { server: string };
+const store = await Store.open("task-board", {
+  onError: (error) => (find("trouble", HTMLElement).textContent = `This device cannot save: ${error.message}`),
+});
+const board = new Board(store.document("board"));
+const link = connect(store, server, { documents: ["board"], onStatus: drawStatus, onPresence: draw });
+const lists = new Map(columns.map((column) => [column, element("ol", {})]));
+let draft: Draft | undefined;
+
+function others(): Person[] {
+  return link.presence("board").map(({ value }) => {
+    const { name, editing } = Object(value) as Record<string, unknown>;
+    return { name: typeof name === "string" ? name : "Guest", editing: typeof editing === "string" ? editing : undefined };
+  });
+}
+
+function drawStatus(): void {
+  status.className = link.status.state;
+  status.textContent = statusText(link.status);
+  status.title = link.status.error?.message ?? "";
+}
+
+function draw(): void {
+  const focused = document.activeElement?.id;
+  const people = others();
+  const cards = board.cards();
+  for (const [column, list] of lists) {
+    const here = cards.filter((card) => columnOf(card) === column);
+    list.replaceChildren(...here.map((card) => cardView(board, card, people, () => edit(card))));
+    list.previousElementSibling?.setAttribute("data-count", String(here.length));
+  }
+  find("remains", HTMLElement).replaceChildren(...board.remains().map((remains) => remainsView(board, remains)));
+  find("people", HTMLElement).replaceChildren(...people.map(avatar));
+  undo.disabled = !board.document.canUndo;
+  drawStatus();
+  if (focused) document.getElementById(focused)?.focus();
+}
+
+function showPresence(): void {
+  link.setPresence("board", { name: name.value.trim() || "Guest", editing: draft?.id ?? null });
+}
+
+function edit(card: Card): void {
+  draft = board.draft(card);
+  titleField.value = draft.title;
+  columnField.value = draft.column;
+  editor.returnValue = "";
+  editor.showModal();
+  showPresence();
+}
+
+/** A rank between the cards above and below a drop. */
+function rankAt(list: HTMLElement, y: number): number {
+  const cards = Array.from(list.querySelectorAll("li"));
+  const index = cards.findIndex((card) => y < card.getBoundingClientRect().top + card.offsetHeight / 2);
+  const rank = (at: number): number => Number(cards.at(at)?.dataset.rank ?? 0);
+  if (index < 0) return Math.max(Date.now(), rank(-1) + 1);
+  return index === 0 ? rank(0) - 1000 : (rank(index - 1) + rank(index)) / 2;
+}
+
+function columnView(column: string, list: HTMLElement): HTMLElement {
+  const field = element("input", { placeholder: "Add a card", ariaLabel: `Add a card to ${column}`, dir: "auto" });
+  const onsubmit = (event: Event): void => {
+    event.preventDefault();
+    if (field.value.trim()) board.add(column, field.value.trim().toWellFormed());
+    field.value = "";
+  };
+  const ondrop = (event: DragEvent): void => {
+    event.preventDefault();
+    const id = event.dataTransfer?.getData("text/x-card");
+    if (id) board.move(id, column, rankAt(list, event.clientY));
+  };
+  const properties = { ariaLabel: column, ondrop, ondragover: (event: Event) => event.preventDefault() };
+  return element("section", properties, element("h2", {}, column), list, element("form", { onsubmit }, field));
+}
+
+find("columns", HTMLElement).append(...Array.from(lists, ([column, list]) => columnView(column, list)));
+columnField.append(...columns.map((column) => new Option(column)));
+editor.onclose = () => {
+  if (draft && editor.returnValue === "save") board.save(draft, titleField.value.toWellFormed(), columnField.value);
+  if (draft && editor.returnValue === "delete") board.remove(draft.id);
+  draft = undefined;
+  showPresence();
+};
+undo.onclick = () => {
+  board.document.undo();
+  draw();
+};
+name.value = localStorage.getItem("name") ?? "";
+name.oninput = () => {
+  localStorage.setItem("name", name.value);
+  showPresence();
+};
+board.document.subscribe("", draw);
+showPresence();
+draw();
+
+// The worker serves these when the network cannot.
+const files = performance.getEntriesByType("resource").map((entry) => entry.name);
+await navigator.serviceWorker.register("worker.js");
+await (await caches.open("task-board")).addAll([...new Set(["./", ...files])]).catch(() => undefined);
+document.body.dataset.ready = "";

@@ -1,0 +1,16 @@
+if(AUNAR_BUILD_C)
+  aunar_test(c aunar::c nlohmann_json::nlohmann_json)
+  target_compile_features(c_test PRIVATE cxx_std_20)
+endif()
+
+# Only the release preset builds Python, and only for it does scripts/test build JavaScript.
+if(AUNAR_BUILD_PYTHON)
+  aunar_python_tests(bindings)
+  file(GLOB scripts CONFIGURE_DEPENDS *.test.js)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    add_test(NAME bindings.js_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-js ${script})
+    set_tests_properties(bindings.js_${name} PROPERTIES
+      ENVIRONMENT "AUNAR=$<TARGET_FILE:aunar_cli>" SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+endif()

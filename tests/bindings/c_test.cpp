@@ -1,0 +1,178 @@
+#include <aunar/aunar.h>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <cstdlib>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+using Edit = std::function<aunar_status(aunar_transaction)>;
+
+std::string result_of(const std::function<aunar_status(aunar_buffer*)>& call) {
+  aunar_buffer buffer{};
+  EXPECT_EQ(call(&buffer), AUNAR_OK) << aunar_error_message();
+  std::string bytes(buffer.data, buffer.data + buffer.size);
+  aunar_buffer_free(&buffer);
+  return bytes;
+}
+
+aunar_status change(aunar_document document, Edit edit, aunar_buffer* delta = nullptr) {
+  return aunar_change(
+      document, [](aunar_transaction tx, void* context) { return (*static_cast<Edit*>(context))(tx); }, &edit, delta);
+}
+
+std::string set(aunar_document document, const char* path, const char* value) {
+  return result_of([&](aunar_buffer* delta) {
+    return change(document, [&](aunar_transaction tx) { return aunar_tx_set(tx, path, value, AUNAR_PLAIN); }, delta);
+  });
+}
+
+std::string whole(aunar_document document, aunar_syntax syntax = AUNAR_PLAIN) {
+  return result_of([&](aunar_buffer* out) { return aunar_to_json(document, "", AUNAR_MARK, syntax, out); });
+}
+
+class CApi : public testing::Test {
+ protected:
+  CApi() {
+    EXPECT_EQ(aunar_document_new(&phone), AUNAR_OK);
+    EXPECT_EQ(aunar_document_new(&laptop), AUNAR_OK);
+    EXPECT_NE(::mkdtemp(folder.data()), nullptr);
+  }
+  ~CApi() override {
+    aunar_document_close(phone);
+    aunar_document_close(laptop);
+    std::filesystem::remove_all(folder);
+  }
+
+  aunar_document phone{};
+  aunar_document laptop{};
+  std::string folder = std::filesystem::temp_directory_path() / "aunar-c-XXXXXX";
+};
+
+TEST_F(CApi, AConflictIsHeardListedAndSettled) {
+  std::vector<json> events;
+  aunar_subscription subscription{};
+  const auto hear = [](const char* event, void* all) {
+    static_cast<std::vector<json>*>(all)->push_back(json::parse(event));
+  };
+  set(laptop, "/color", R"("blue")");
+  ASSERT_EQ(aunar_subscribe(laptop, "", hear, &events, &subscription), AUNAR_OK);
+  const std::string delta = set(phone, "/color", R"("red")");
+  for (const bool expected : {true, false}) {
+    bool changed = !expected;
+    ASSERT_EQ(aunar_merge(laptop, delta.data(), delta.size(), &changed), AUNAR_OK);
+    EXPECT_EQ(changed, expected);
+  }
+  const json open = json::parse(R"([{"path": "/color", "kind": "values", "values": ["blue", "red"]}])");
+  EXPECT_EQ(json::parse(result_of([&](aunar_buffer* out) { return aunar_conflicts(laptop, "", AUNAR_PLAIN, out); })),
+            open);
+  aunar_subscription_close(subscription);
+  ASSERT_EQ(change(laptop, [](aunar_transaction tx) { return aunar_tx_keep(tx, "/color", 1); }), AUNAR_OK);
+  EXPECT_EQ(whole(laptop), R"({"color":"red"})");
+  ASSERT_EQ(events.size(), 1);
+  EXPECT_EQ(events[0]["origin"], "remote");
+  EXPECT_EQ(events[0]["opened"], open);
+}
+
+TEST_F(CApi, EveryKindOfEditArrivesThroughADifference) {
+  const Edit edits = [](aunar_transaction tx) {
+    for (const aunar_status status :
+         {aunar_tx_set(tx, "/ends", "[-9223372036854775808,18446744073709551615]", AUNAR_PLAIN),
+          aunar_tx_insert(tx, "/ends/-", "0", AUNAR_PLAIN), aunar_tx_move(tx, "/ends/2", 0),
+          aunar_tx_set_bytes(tx, "/raw", "\0\xff", 2), aunar_tx_set_string(tx, "/name", "a\0b", 3),
+          aunar_tx_increment(tx, "/n", 9), aunar_tx_reset(tx, "/n"), aunar_tx_increment(tx, "/n", -2),
+          aunar_tx_add(tx, "/tags", "1"), aunar_tx_add(tx, "/tags", "2"), aunar_tx_discard(tx, "/tags", "1"),
+          aunar_tx_splice(tx, "/body", 0, 0, "éb", 3), aunar_tx_splice(tx, "/body", 1, 1, nullptr, 0),
+          aunar_tx_import_json(tx, "/gone", "{}", AUNAR_PLAIN), aunar_tx_remove(tx, "/gone"),
+          aunar_tx_patch(tx, R"([{"op": "incr", "path": "/n", "value": 5}])")}) {
+      EXPECT_EQ(status, AUNAR_OK) << aunar_error_message();
+    }
+    EXPECT_EQ(result_of([&](aunar_buffer* out) { return aunar_tx_get(tx, "/n", AUNAR_PLAIN, out); }), "[3]");
+    return AUNAR_OK;
+  };
+  ASSERT_EQ(change(phone, edits), AUNAR_OK);
+  const std::string version = result_of([&](aunar_buffer* out) { return aunar_version(laptop, out); });
+  const std::string lacked =
+      result_of([&](aunar_buffer* out) { return aunar_difference(phone, version.data(), version.size(), out); });
+  ASSERT_EQ(aunar_merge(laptop, lacked.data(), lacked.size(), nullptr), AUNAR_OK);
+  EXPECT_EQ(whole(laptop, AUNAR_TYPED),
+            R"({"body":{"$text":"é"},"ends":[0,-9223372036854775808,18446744073709551615],"n":{"$counter":3},)"
+            R"("name":"a\u0000b","raw":{"$bytes":"AP8="},"tags":{"$set":[2]}})");
+  EXPECT_EQ(result_of([&](aunar_buffer* out) { return aunar_get_bytes(laptop, "/raw", out); }),
+            std::string("\0\xff", 2));
+}
+
+TEST_F(CApi, ATransactionThatFailsOrThrowsChangesNothing) {
+  const std::vector<std::pair<Edit, aunar_status>> endings{
+      {[](aunar_transaction) { return AUNAR_CANCELLED; }, AUNAR_CANCELLED},
+      {[](aunar_transaction tx) { return aunar_tx_remove(tx, "/absent"); }, AUNAR_NOT_FOUND},
+      {[](aunar_transaction tx) { return aunar_tx_set(tx, "/a", "NaN", AUNAR_PLAIN); }, AUNAR_INVALID_INPUT},
+      {[](aunar_transaction tx) { return aunar_tx_set_string(tx, "/a", "\xED\xA0\x80", 3); }, AUNAR_INVALID_INPUT},
+      {[](aunar_transaction) -> aunar_status { throw std::logic_error("mine"); }, AUNAR_INTERNAL}};
+  for (const auto& ending : endings) {
+    const Edit edit = [&](aunar_transaction tx) {
+      EXPECT_EQ(aunar_tx_increment(tx, "/n", 1), AUNAR_OK);
+      return ending.first(tx);
+    };
+    EXPECT_EQ(change(phone, edit), ending.second);
+    EXPECT_STRNE(aunar_error_message(), "");
+    EXPECT_EQ(whole(phone), "{}");
+  }
+}
+
+TEST_F(CApi, ClosedHandlesAndNullsAreErrors) {
+  aunar_transaction kept{};
+  const Edit close_inside = [&](aunar_transaction tx) {
+    kept = tx;
+    aunar_document_close(phone);
+    return aunar_tx_increment(tx, "/n", 1);
+  };
+  EXPECT_EQ(change(phone, close_inside), AUNAR_OK);
+  EXPECT_EQ(aunar_tx_increment(kept, "/n", 1), AUNAR_MISUSE);
+  EXPECT_STREQ(aunar_error_message(), "this transaction is closed");
+  aunar_buffer out{};
+  EXPECT_EQ(aunar_save(phone, &out), AUNAR_MISUSE);
+  EXPECT_STREQ(aunar_error_message(), "this document is closed");
+  EXPECT_EQ(aunar_link_wait({}, 0), AUNAR_MISUSE);
+  EXPECT_EQ(aunar_store_refresh({}), AUNAR_MISUSE);
+  EXPECT_EQ(aunar_get(laptop, nullptr, AUNAR_PLAIN, &out), AUNAR_INVALID_INPUT);
+  EXPECT_EQ(aunar_get(laptop, "", AUNAR_PLAIN, nullptr), AUNAR_INVALID_INPUT);
+  EXPECT_EQ(aunar_change(laptop, nullptr, nullptr, nullptr), AUNAR_INVALID_INPUT);
+  EXPECT_EQ(aunar_merge(laptop, "junk", 4, nullptr), AUNAR_DAMAGED);
+  EXPECT_EQ(out.data, nullptr);
+}
+
+TEST_F(CApi, StoresSyncThroughAFolder) {
+  const std::string shared = folder + "/shared";
+  std::filesystem::create_directory(shared);
+  aunar_store here{}, there{};
+  aunar_document notes{}, copy{};
+  aunar_link link{};
+  EXPECT_EQ(aunar_store_open((folder + "/a.db").c_str(), AUNAR_EXISTING, &here), AUNAR_IO);
+  ASSERT_EQ(aunar_store_open((folder + "/a.db").c_str(), AUNAR_CREATE_IF_MISSING, &here), AUNAR_OK);
+  ASSERT_EQ(aunar_store_open((folder + "/b.db").c_str(), AUNAR_CREATE_IF_MISSING, &there), AUNAR_OK);
+  ASSERT_EQ(aunar_store_document(here, "notes", &notes), AUNAR_OK);
+  EXPECT_EQ(aunar_connect(here, shared.c_str(), R"({"tokn": "x"})", &link), AUNAR_INVALID_INPUT);
+  EXPECT_THAT(aunar_error_message(), HasSubstr("tokn"));
+  ASSERT_EQ(aunar_connect(here, shared.c_str(), R"({"prefix": "no"})", &link), AUNAR_OK) << aunar_error_message();
+  set(notes, "/a", "1");
+  ASSERT_EQ(aunar_link_wait(link, 60'000), AUNAR_OK) << aunar_error_message();
+  EXPECT_EQ(json::parse(result_of([&](aunar_buffer* out) { return aunar_link_status(link, out); }))["state"], "synced");
+
+  ASSERT_EQ(aunar_sync_once(there, shared.c_str(), nullptr), AUNAR_OK) << aunar_error_message();
+  EXPECT_EQ(result_of([&](aunar_buffer* out) { return aunar_store_documents(there, out); }), R"(["notes"])");
+  ASSERT_EQ(aunar_store_document(there, "notes", &copy), AUNAR_OK);
+  for (const aunar_store store : {here, there}) aunar_store_close(store);
+  EXPECT_EQ(whole(copy), R"({"a":1})");
+  aunar_link_close(link);
+  for (const aunar_document document : {notes, copy}) aunar_document_close(document);
+}
+
+}  // namespace

@@ -1,0 +1,95 @@
+// Stores in a real browser's IndexedDB.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { eventually, launch, serveBoard } from "./support.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+/** Returns a function that opens a tab of one new profile, with `aunar`, and `store` and `notes` unless told not to. */
+async function profile(t) {
+  const [context, { url }] = await Promise.all([browser.newContext(), serveBoard(t)]);
+  t.after(() => context.close());
+  return async (open = true) => {
+    const page = await context.newPage();
+    await page.goto(`${url}config.json`);
+    await page.evaluate(async (open) => {
+      globalThis.aunar = await import("/aunar/index.js");
+      if (open) globalThis.notes = (globalThis.store = await aunar.Store.open("notes")).document();
+    }, open);
+    return page;
+  };
+}
+
+test("tabs that write at once lose nothing, and the database stays the size of the data", async (t) => {
+  const tab = await profile(t);
+  const tabs = [await tab(), await tab()];
+  const write = async (name) => {
+    for (let n = 0; n < 600; n++) {
+      notes.change((tx) => {
+        tx.increment("/n");
+        tx.splice(`/typed/${name}`, n, 0, "x");
+        tx.set(`/large/${name}`, crypto.getRandomValues(new Uint8Array(1000)));
+      });
+      if (n % 3 === 0) await store.flush();
+    }
+    await store.flush();
+  };
+  await Promise.all(tabs.map((page, name) => page.evaluate(write, name)));
+  const read = (page) => page.evaluate(() => [notes.toJson("/n"), notes.size("/typed/0"), notes.size("/typed/1")].join());
+  for (const page of tabs) await eventually(async () => (await read(page)) === "1200,600,600");
+  for (const page of tabs) await page.close();
+
+  const later = await tab();
+  assert.equal(await read(later), "1200,600,600");
+  const kept = await later.evaluate(async () => {
+    const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const rows = await result((await result(indexedDB.open("notes"))).transaction("log").objectStore("log").getAll());
+    return rows.reduce((sum, row) => sum + row.delta.length, 0);
+  });
+  assert.ok(kept < 100_000, `${kept} bytes are kept, of over a million written`);
+});
+
+test("the last edits of a page that leaves are kept", async (t) => {
+  const tab = await profile(t);
+  const page = await tab();
+  await page.evaluate(() => {
+    addEventListener("beforeunload", async () => {
+      for (let n = 0; n < 50; n++) await notes.change((tx) => tx.increment("/n"));
+    });
+  });
+  await page.reload();
+  const later = await tab();
+  await eventually(() => later.evaluate(async () => (await store.flush(), notes.get("/n")[0] === 50)));
+});
+
+test("a change that is larger than the log in memory is kept", async (t) => {
+  const tab = await profile(t);
+  await (await tab()).evaluate(async () => {
+    notes.change((tx) => tx.set("/large", Uint8Array.from({ length: 6 << 20 }, () => Math.random() * 256)));
+    await store.close();
+  });
+  assert.equal(await (await tab()).evaluate(() => notes.toJson("/large").length), 6 << 20);
+});
+
+test("a database that is foreign, newer, damaged or gone is an error", async (t) => {
+  const page = await (await profile(t))(false);
+  const codes = await page.evaluate(async () => {
+    const make = (name, version, fill) => new Promise((resolve) => {
+      const request = indexedDB.open(name, version);
+      request.onupgradeneeded = () => fill?.(request.result);
+      request.onsuccess = () => resolve(request.result.close());
+    });
+    await make("foreign", 1);
+    await make("newer", 2);
+    await make("damaged", 1, (db) => db.createObjectStore("log", { autoIncrement: true }).add({ document: "main", delta: new Uint8Array(9) }));
+    const failures = ["foreign", "newer", "damaged"].map((name) => aunar.Store.open(name));
+    const told = Promise.withResolvers();
+    const store = await aunar.Store.open("gone", { onError: told.reject });
+    await new Promise((resolve) => (indexedDB.deleteDatabase("gone").onsuccess = resolve));
+    store.document().change((tx) => tx.set("/a", 1));
+    return Promise.all([...failures, told.promise, store.flush()].map((failure) => failure.catch((error) => error.code)));
+  });
+  assert.deepEqual(codes, ["damaged", "newer_format", "damaged", "io", "io"]);
+});

@@ -1,0 +1,58 @@
+// What the JavaScript tests share. AUNAR names the command line.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const program = process.env.AUNAR ?? join(root, "build/release/bin/aunar");
+
+export const aunar = (...words) => execFileSync(program, words, { encoding: "utf8", stdio: "pipe" });
+
+export function folder() {
+  const made = mkdtempSync(join(tmpdir(), "aunar-"));
+  process.on("exit", () => rmSync(made, { recursive: true, force: true }));
+  return made;
+}
+
+/** Starts a process that ends with the test at the latest, and waits for its first line. */
+async function start(t, command, words) {
+  const child = spawn(command, words, { stdio: ["ignore", "pipe", "ignore"] });
+  const ended = once(child, "exit");
+  const stop = () => (child.kill(), ended);
+  t.after(stop);
+  for await (const line of createInterface(child.stdout)) return { line, stop };
+  throw new Error(`${command} did not start`);
+}
+
+export async function serve(t, { store, port = 0, flags = [] } = {}) {
+  if (!store) aunar("init", (store = join(folder(), "server.db")));
+  const { line, stop } = await start(t, program, ["serve", store, "--listen", `127.0.0.1:${port}`, ...flags]);
+  const url = line.split(" ").at(-1);
+  return { url, store, port: new URL(url).port, stop };
+}
+
+/** The board's one command. What it returns starts it again, at the same addresses. */
+export async function serveBoard(t, { store = join(folder(), "board.db"), port = 0, serverPort = 0 } = {}) {
+  const flags = ["--no-build", "--store", store, "--port", port, "--server-port", serverPort];
+  const { line, stop } = await start(t, join(root, "examples/task-board/run"), flags);
+  const [server, url] = line.match(/\w+:\/\/[^\s,]+/g);
+  return { url, server, store, port: new URL(url).port, serverPort: new URL(server).port, stop };
+}
+
+export async function launch() {
+  const { chromium } = await import("playwright-core");
+  const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+  // No name resolves, so nothing that the browser does by itself leaves this machine.
+  return chromium.launch({ executablePath, args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"] });
+}
+
+export async function eventually(condition) {
+  for (const deadline = Date.now() + 60_000; !(await condition()); await new Promise((next) => setTimeout(next, 20))) {
+    if (Date.now() > deadline) throw new Error(`this did not happen in time: ${condition}`);
+  }
+}

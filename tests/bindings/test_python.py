@@ -1,0 +1,216 @@
+"""Documents and plain types in Python."""
+
+import ast
+import copy
+import gc
+import pickle
+import threading
+import unittest
+import weakref
+
+import languages  # noqa: F401
+from support import ROOT
+
+# isort: split
+import aunar
+
+
+def written(document, path, value, **options):
+    with document.change() as tx:
+        tx.set(path, value, **options)
+    return tx.delta
+
+
+def in_conflict(one, other):
+    document = aunar.Document()
+    written(document, "/a", one)
+    document.merge(written(aunar.Document(), "/a", other))
+    return document
+
+
+class Documents(unittest.TestCase):
+    def test_values_come_back_exactly(self):
+        value = {"ints": [0, -(2**63), 2**53 + 1, 2**64 - 1], "others": [1.0, -0.0, True, None, b"\0\xff", "\0é😀"]}
+        document = aunar.Document(written(aunar.Document(), "/a", value))
+        self.assertEqual(repr(document["/a"]), repr(value))
+        written(document, "/b", (bytearray(b"x"), memoryview(b"abc")[::2]))
+        self.assertEqual(document["/b"], [b"x", b"ac"])
+
+    def test_every_kind_of_edit(self):
+        document = aunar.Document(aunar.Document.template({"list": [1, 2], "gone": 0}))
+        with document.change() as tx:
+            tx.insert("/list/-", {"$counter": 3}, typed=True)
+            tx.move("/list/2", 0)
+            tx.reset("/list/0")
+            tx.increment("/list/0", -(2**62))
+            tx.add("/tags", "a")
+            tx.add("/tags", "b")
+            tx.discard("/tags", "a")
+            tx.splice("/body", 0, 0, "😀ab")
+            tx.splice("/body", 1, 1)
+            tx.set_latest("/seen", 5)
+            tx.import_json("/map", {"x": 1, "y": 2})
+            tx.import_changes("/map", {"x": 1}, {"z": 3})
+            tx.patch([{"op": "incr", "path": "/n", "value": 2}])
+            del tx["/gone"]
+            self.assertEqual((tx["/body"], tx.size("/body"), tx.get("/n"), tx.to_json("/seen")), ("😀b", 2, [2], 5))
+        expected = {"list": [-(2**62), 1, 2], "tags": ["b"], "body": "😀b", "seen": 5, "map": {"y": 2, "z": 3}, "n": 2}
+        self.assertEqual(document.to_json(), expected)
+        self.assertEqual(document.get("/seen", typed=True), [{"$latest": 5}])
+        self.assertEqual(document[f"/list/{document.element_id('/list/2')}"], 2)
+        other = aunar.Document()
+        other.merge(document.difference(other.version()))
+        self.assertEqual(other.digest(), document.digest())
+        self.assertEqual(pickle.loads(pickle.dumps(document)).digest(), document.digest())
+
+    def test_a_block_that_raises_changes_nothing(self):
+        document = aunar.Document()
+        with self.assertRaises(ZeroDivisionError), document.change() as tx:
+            tx["/a"] = 1
+            tx["/b"] = 1 / 0
+        self.assertEqual(document.to_json(), {})
+        self.assertRaises(aunar.MisuseError, lambda: tx.delta)
+
+    def test_a_block_that_is_dropped_while_open_is_taken_back(self):
+        document = aunar.Document()
+        document.change().__enter__().set("/a", 1)
+        written(document, "/b", 2)
+        self.assertEqual(document.to_json(), {"b": 2})
+
+    def test_blocks_of_different_documents_may_end_in_any_order(self):
+        documents = [aunar.Document() for _ in range(3)]
+        blocks = [document.change().__enter__() for document in documents]
+        for index, tx in enumerate(blocks):
+            tx["/n"] = index
+            tx.__exit__(None, None, None)
+        self.assertEqual([document["/n"] for document in documents], [0, 1, 2])
+
+    def test_what_is_closed_or_misused_raises(self):
+        document = aunar.Document()
+        self.assertRaisesRegex(aunar.MisuseError, "`with` block", document.change().set, "/a", 1)
+        errors = []
+        with document.change() as tx:
+            self.assertRaisesRegex(aunar.MisuseError, "inside its own transaction", written, document, "/a", 1)
+            self.assertRaisesRegex(aunar.MisuseError, "only once", tx.__enter__)
+            thread = threading.Thread(target=lambda: errors.append(self.assertRaises(aunar.MisuseError, tx.get, "")))
+            thread.start()
+            thread.join()
+            document.close()
+            tx["/a"] = 1
+        self.assertEqual(len(errors), 1)
+        self.assertRaisesRegex(aunar.MisuseError, "^this transaction is closed$", tx.set, "/a", 1)
+        self.assertRaisesRegex(RuntimeError, "^this document is closed$", document.save)
+
+    def test_errors_are_also_the_built_in_ones(self):
+        document = in_conflict(1, 2)
+        self.assertRaises(KeyError, lambda: document["/b"])
+        self.assertRaises(aunar.ConflictError, lambda: document["/a"])
+        self.assertRaises(ValueError, document.merge, b"junk")
+        self.assertRaisesRegex(ValueError, "JSON has no set", written, document, "/b", [{1}])
+        self.assertRaisesRegex(ValueError, "key that is not a string", written, document, "/b", {1: 2})
+        self.assertRaises(TypeError, document.get, b"/a")
+        self.assertEqual(("/a" in document, "/b" in document), (True, False))
+
+    def test_conflicts_are_listed_and_settled(self):
+        self.assertEqual(in_conflict(7, 5).conflicts(), [aunar.Conflict("/a", "values", [5, 7])])
+        self.assertEqual(in_conflict(7, 5).to_json(), {"a": {"$conflict": [5, 7]}})
+        for how, expected in [("sum", 12), ("min", 5), (lambda values: values, [5, 7])]:
+            with (document := in_conflict(7, 5)).change() as tx:
+                tx.resolve("/a", how)
+            self.assertEqual(document["/a"], expected)
+
+    def test_a_token_replaces_only_what_was_read(self):
+        document = aunar.Document()
+        written(document, "/a", "old")
+        peer = copy.copy(document)
+        values, token = document.read("/a")
+        document.merge(written(peer, "/a", "theirs"))
+        written(document, token, "mine")
+        self.assertEqual([(value.kind, value.json, len(value.writers)) for value in values], [("value", "old", 1)])
+        self.assertEqual(document.get("/a"), ["mine", "theirs"])
+
+    def test_listeners_may_edit_and_raise(self):
+        document, mirror = aunar.Document(), aunar.Document()
+
+        def follow(event):
+            with mirror.change() as tx:
+                tx.patch(event.edits)
+            if "/echo" not in document:
+                written(document, "/echo", event.origin)
+            raise LookupError
+
+        with self.assertLogs("aunar") as logged, document.subscribe("", follow):
+            written(document, "/a", [1])
+        written(document, "/unheard", 1)
+        self.assertEqual((mirror.to_json(), len(logged.records)), ({"a": [1], "echo": "local"}, 2))
+
+    def test_a_document_that_its_listener_refers_to_is_collected(self):
+        document = aunar.Document()
+        document.subscribe("", lambda _, document=document: document.save())
+        alive = weakref.ref(document)
+        del document
+        gc.collect()
+        self.assertIsNone(alive())
+
+    def test_undo_and_cursors(self):
+        document = aunar.Document()
+        document.enable_undo()
+        for at, text, step in [(0, "b", "separate"), (0, "😀", "separate"), (1, "a", "extend")]:
+            with document.change(undo=step) as tx:
+                tx.splice("/body", at, 0, text)
+        cursor = document.cursor("/body", 3)
+        document.undo()
+        self.assertEqual((document["/body"], document.locate(cursor)), ("b", aunar.Position("/body", 1)))
+        self.assertTrue(document.can_undo and document.can_redo)
+        document.redo()
+        self.assertEqual(document["/body"], "😀ab")
+
+
+class PlainTypes(unittest.TestCase):
+    def test_concurrent_edits_join_by_each_rule(self):
+        cases = [
+            (aunar.GCounter, lambda v: v.increment(1, 2), lambda v: v.increment(2), lambda v: v.value, 3),
+            (aunar.PNCounter, lambda v: v.increment(1), lambda v: v.decrement(2, 5), lambda v: v.value, -4),
+            (aunar.BoundedCounter, lambda v: v.increment(1, 4), lambda v: v.increment(2), lambda v: v.rights(1), 4),
+            (aunar.GSet, lambda v: v.add("a"), lambda v: v.add(2**64 - 1), list, [2**64 - 1, "a"]),
+            (aunar.TwoPhaseSet, lambda v: v.add(1)[0], lambda v: v.remove(1), len, 0),
+            (aunar.ORSet, lambda v: v.add(1, b"x"), lambda v: v.remove(2, b"x"), lambda v: b"x" in v, True),
+            (aunar.LWWRegister, lambda v: v.set(1, "late", 9), lambda v: v.set(2, "", 3), lambda v: v.value, "late"),
+            (aunar.MVRegister, lambda v: v.set(1, [1]), lambda v: v.set(2, None), lambda v: v.values, [None, [1]]),
+            (aunar.EnableWinsFlag, lambda v: v.enable(1), lambda v: v.disable(2), bool, True),
+            (aunar.DisableWinsFlag, lambda v: v.enable(1), lambda v: v.disable(2), bool, False),
+            (aunar.ORSetMap, lambda v: v.add(1, "k", 2), lambda v: v.add(2, "k", 1), lambda v: v["k"], [1, 2]),
+            (aunar.MVRegisterMap, lambda v: v.set(1, "k", 2), lambda v: v.remove(2, "k"), list, ["k"]),
+        ]
+        for kind, edit, other_edit, read, expected in cases:
+            with self.subTest(kind.__name__):
+                one, other = kind(), kind()
+                delta, other_delta = edit(one), other_edit(other)
+                both = one | other
+                one.join(kind.decode(other_delta.encode()))
+                other.join(copy.deepcopy(delta))
+                self.assertEqual((read(one), one, other), (expected, both, both))
+                self.assertEqual(one.difference(other), kind())
+
+    def test_refusals(self):
+        self.assertRaises(aunar.LimitError, aunar.BoundedCounter().decrement, aunar.random_writer())
+        self.assertRaises(aunar.InvalidInputError, aunar.GSet().add, float("nan"))
+        self.assertRaises(aunar.WrongKindError, aunar.GSet.decode, aunar.GCounter().encode())
+
+
+class Stubs(unittest.TestCase):
+    def test_they_name_all_that_the_module_has_and_nothing_else(self):
+        body = ast.parse((ROOT / "bindings/python/aunar/_core.pyi").read_text()).body
+        stubs = {node.name: node for node in body if isinstance(node, ast.ClassDef | ast.FunctionDef)}
+
+        def members(stub):
+            inherited = [members(stubs[base.id]) for base in stub.bases]
+            return {node.name for node in stub.body if isinstance(node, ast.FunctionDef)}.union(*inherited)
+
+        def public(names):
+            return {name for name in names if not name.startswith("_")}
+
+        self.assertEqual(public(stubs), public(dir(aunar._core)))
+        for name in public(stubs):
+            if isinstance(stubs[name], ast.ClassDef):
+                self.assertEqual(public(members(stubs[name])), public(dir(getattr(aunar._core, name))), name)

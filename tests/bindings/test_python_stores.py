@@ -1,0 +1,109 @@
+"""Stores and links in Python."""
+
+import queue
+import threading
+
+from languages import EXAMPLES, python
+from serving import ServerTest
+
+# isort: split
+import aunar
+
+
+class Stores(ServerTest):
+    def open(self, name="a.db", **options):
+        return self.enterContext(aunar.Store(self.folder / name, **options))
+
+    def test_a_change_is_in_the_file_when_its_block_ends(self):
+        store = self.open()
+        with store.document("notes").change() as tx:
+            tx["/a"] = 1
+        self.assert_reads("a.db", {"a": 1}, "--doc", "notes")
+        self.assertEqual(store.documents(), ["notes"])
+        self.assertRaises(OSError, self.open, "absent.db", create=False)
+        with self.assertRaises(aunar.Error), self.open(read_only=True).document().change() as tx:
+            tx["/a"] = 1
+
+    def test_a_listener_outlasts_its_document_and_hears_other_processes(self):
+        store, events = self.open(), []
+        store.document().subscribe("/a", events.append)
+        self.aunar("set", "a.db", "/a", "1")
+        store.refresh()
+        self.assertEqual(events, [aunar.Event("remote", [{"op": "add", "path": "/a", "value": 1}], [], [])])
+
+    def test_threads_take_turns(self):
+        # If a thread kept the GIL while it waited for the store, the one inside its block could never go on.
+        store, heard = self.open(background=True), []
+        document = store.document()
+        document.subscribe("", lambda _: heard.append(document["/n"]))
+
+        def count():
+            for _ in range(200):
+                with document.change() as tx:
+                    seen = tx.get("/n")
+                    threading.Event().wait(0.0001)
+                    tx["/n"] = sum(seen) + 1
+
+        threads = [threading.Thread(target=count, daemon=True) for _ in range(4)]
+        for thread in threads:
+            thread.start()
+        self.eventually(lambda: len(heard) == 800)
+        for thread in threads:
+            thread.join()
+        store.close()
+        self.assert_reads("a.db", {"n": 800})
+
+    def test_links_carry_changes_and_presence(self):
+        url, heard = self.serve().url, queue.Queue()
+        here, there = self.open(), self.open("b.db")
+        link = aunar.connect(here, url)
+        watching = aunar.connect(there, url, on_presence=heard.put)
+        link.set_presence("main", {"at": 2**63})
+        with here.document().change() as tx:
+            tx["/a"] = b"\xff"
+        self.assertTrue(link.wait())
+        self.assertEqual((link.status.state, link.status.error), ("synced", None))
+        self.eventually(lambda: there.document().get("/a") == [b"\xff"])
+        self.assertEqual([heard.get(timeout=60)], watching.presence())
+        self.assertEqual(watching.presence()[0].value, {"at": 2**63})
+        here.close()
+        self.assertIsNone(heard.get(timeout=60).value)
+        self.assertRaisesRegex(aunar.MisuseError, "this link is closed", link.wait)
+        self.assertRaisesRegex(aunar.MisuseError, "this store is closed", here.document)
+
+    def test_a_listener_may_close_the_store_on_the_link_s_thread(self):
+        url, store, closed = self.serve().url, self.open(), threading.Event()
+        self.aunar("set", "server.db", "/a", "1")
+        store.document().subscribe("", lambda _: (store.close(), closed.set()))
+        aunar.connect(store, url)
+        self.assertTrue(closed.wait(60))
+
+    def test_a_refused_token_is_a_permission_error(self):
+        url, store = self.serve("server.db", "--tokens", self.write("tokens", "secret write")).url, self.open()
+        self.assertRaises(PermissionError, aunar.sync_once, store, url, token="wrong")
+        self.assertEqual(aunar.sync_once(store, url, token="secret").state, "synced")
+        self.assertRaisesRegex(TypeError, "tokn", aunar.connect, store, url, tokn="secret")
+        statuses = queue.Queue()
+        link = aunar.connect(store, url, token="wrong", on_status=statuses.put)
+        while not (error := statuses.get(timeout=60).error):
+            pass
+        self.assertEqual(error.code, "denied")
+        self.assertFalse(link.wait(0.05))
+
+    def test_a_program_may_exit_with_everything_open(self):
+        program = """if True:
+            import aunar, sys
+            store = aunar.Store("a.db", background=True)
+            store.document().subscribe("", id)
+            aunar.connect(store, sys.argv[1], on_status=id)
+            for _ in range(500):
+                with store.document().change() as tx:
+                    tx.increment("/n")
+        """
+        python("-c", program, self.serve().url, cwd=self.folder)
+        self.assert_reads("a.db", {"n": 500})
+
+    def test_the_example(self):
+        printed = python(EXAMPLES / "live_sync.py", self.serve().url, cwd=self.folder)
+        self.assertEqual(printed, "local [{'op': 'add', 'path': '/body', 'value': 'Hi'}]\n")
+        self.assert_reads("server.db", {"body": "Hi"}, "--doc", "notes")
