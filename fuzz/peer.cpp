@@ -79,7 +79,8 @@ bool run_gossip(MemoryStorage<>& storage, std::span<const Bytes> frames) {
     try {
       accepted &= decoded([&] { return gossip.receive(0, frame); }).has_value();
     } catch (const Error& error) {
-      if (error.code() != ErrorCode::diverged) throw;
+      // A well-formed state can still contradict the replica, or give a document a name that none may have.
+      if (error.code() != ErrorCode::diverged && error.code() != ErrorCode::invalid_input) throw;
     }
   }
   require(!gossip.poll(Milliseconds(0)).empty(), "gossip goes on");

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from results import AUNAR, PEERS, Figure, Results, show
+from results import ALL_PEERS, AUNAR, Figure, Results, show
+
+import bindings
 
 # How many times smaller than each peer's Aunar's figure should be. A workload reports its other targets itself.
 WRITE_SAVE_LOAD = {"write_seconds": 3, "save_seconds": 1, "load_seconds": 1}
@@ -13,6 +15,7 @@ LEADS = {
     "one-edit": dict.fromkeys(("write_seconds", "merge_small_seconds", "merge_large_seconds"), 2),
     "typing": dict.fromkeys(("write_seconds", "save_seconds", "load_seconds", "merge_seconds"), 2),
     "queue": dict.fromkeys(("write_seconds", "save_seconds", "load_seconds", "saved_bytes", "memory_bytes"), 1),
+    **{workload: {"write_seconds": 1} for workload in bindings.WORKLOADS},
 }
 # diamond-types does text alone, and the target is to be within twice its time.
 DIAMOND_TYPES_LEAD = 0.5
@@ -33,7 +36,7 @@ class Row:
         ours = self.figures.get(AUNAR)
         if not ours or ours.value <= 0:
             return {}
-        return {peer: self.figures[peer].value / ours.value for peer in PEERS if peer in self.figures}
+        return {peer: self.figures[peer].value / ours.value for peer in ALL_PEERS if peer in self.figures}
 
     def lead(self) -> str:
         """Against the best peer, which is named if it wins."""

@@ -8,13 +8,16 @@ from pathlib import Path
 import programs
 from measure import run_workload
 from page import write_docs
-from results import AUNAR, PEERS, Results
+from results import ALL_PEERS, AUNAR, Results
 from table import table
 
-SYSTEMS = (AUNAR, *PEERS)
+import bindings
+
+SYSTEMS = (AUNAR, *ALL_PEERS)
 LAST_RUN = programs.ROOT / "build/bench.json"
 EPILOG = f"""workloads with peers, all of which `compared` names: {", ".join(programs.COMPARED)}.
-Aunar's own: {", ".join(name for name in programs.WORKLOADS if name not in programs.COMPARED)}.
+The same in other languages, all of which `bindings` names: {", ".join(bindings.WORKLOADS)}.
+Aunar's own: {", ".join(name for name in programs.NATIVE if name not in programs.COMPARED)}.
 Example: scripts/bench churn one-edit --systems aunar,loro --runs 5"""
 
 
@@ -47,7 +50,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_intermixed_args()
 
     names = [name.replace(" ", "-").replace("_", "-") for name in options.names] or ["compared", *programs.WORKLOADS]
-    names = [each for name in names for each in (programs.COMPARED if name == "compared" else [name])]
+    groups = {"compared": programs.COMPARED, "bindings": bindings.WORKLOADS}
+    names = [each for name in names for each in groups.get(name, [name])]
     if unknown := [name for name in names if name not in programs.WORKLOADS]:
         parser.error(f"no workload is named {unknown[0]}; there are {', '.join(programs.WORKLOADS)}")
     chosen = {name: [system for system in programs.systems_of(name) if system in options.systems] for name in names}
@@ -60,10 +64,11 @@ def parse_options() -> argparse.Namespace:
 def run(options: argparse.Namespace) -> Results:
     plan: dict[str, list[str]] = options.plan
     if not options.no_build:
-        if any(systems != [AUNAR] for systems in plan.values()):
+        of_bindings = {name: systems for name, systems in plan.items() if name in bindings.WORKLOADS}
+        if any(systems != [AUNAR] for name, systems in plan.items() if name not in of_bindings):
             programs.build_peers()
-        if AUNAR in options.systems:
-            programs.build_aunar(list(plan))
+        programs.build_aunar([name for name, systems in plan.items() if AUNAR in systems or name in of_bindings])
+        bindings.build(of_bindings, programs.cargo() or "cargo")
     results = Results(options.runs, options.scale, options.limit or 20 * options.scale, programs.versions())
     for workload, systems in plan.items():
         run_workload(results, workload, systems)

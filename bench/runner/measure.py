@@ -10,6 +10,8 @@ import sys
 from programs import DATA, ROOT, command, inputs_of, trace_file
 from results import AUNAR, Figure, Results, Stop
 
+import bindings
+
 # Aunar has this many times a peer's limit, since its own workloads are longer. To pass it is a failure.
 AUNAR_PATIENCE = 30
 
@@ -23,7 +25,7 @@ def run_process(words: list[str], cpu_seconds: int) -> subprocess.CompletedProce
         resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds + 1))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
-    environment = {**os.environ, "AUNAR_TEST_DATA": str(DATA)}
+    environment = {**os.environ, **bindings.ENVIRONMENT, "AUNAR_TEST_DATA": str(DATA)}
     return subprocess.run(
         words,
         cwd=ROOT / "build",
@@ -61,7 +63,7 @@ def run_once(results: Results, workload: str, name: str, system: str, figures: F
 def add_total_write_time(workload: str, system: str, figures: Figures) -> None:
     """The time of the edits on all of a workload's inputs, if the system got through those of each."""
     parts = [figures.get((f"{name}/write_seconds", system)) for name in inputs_of(workload)]
-    if all(parts):
+    if len(parts) > 1 and all(parts):
         totals = [sum(times) for times in zip(*(part.samples for part in parts if part), strict=False)]
         figures["write_seconds", system] = Figure(workload, "write_seconds", system, totals)
 

@@ -6,12 +6,13 @@ import textwrap
 
 from chart import NAMES, chart
 from comparison import Row, rows_of
-from programs import ROOT, TRACES
+from programs import COMPARED, ROOT, TRACES, systems_of
 from results import AUNAR, PEERS, Results, show
+
+import bindings
 
 PAGE = ROOT / "docs/performance.md"
 CHART = ROOT / "docs/performance.svg"
-GENERATED = re.compile(r"(?<=<!-- scripts/bench --docs -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 LABELS = {
     "write_seconds": "write",
@@ -44,7 +45,7 @@ def groups_of(results: Results) -> dict[str, dict[str, Row]]:
     """The labelled rows of each workload that has peers, with each trace as a group of its own."""
     rows = {(row.workload, row.measure): row for row in rows_of(results)}
     groups = {}
-    for workload in dict.fromkeys(row.workload for row in rows.values() if row.ratios):
+    for workload in dict.fromkeys(row.workload for row in rows.values() if row.ratios and row.workload in COMPARED):
         prefixes = {trace: f"{trace}/" for trace in TRACES} if workload == "typing" else {workload: ""}
         for title, prefix in prefixes.items():
             groups[title] = {
@@ -86,18 +87,43 @@ def markdown(results: Results, groups: dict[str, dict[str, Row]]) -> str:
     )
 
 
+def bindings_markdown(results: Results, rows: list[Row]) -> str:
+    about = (
+        f"The run had {results.versions['bindings']}, on: {results.versions['machine']}. "
+        f"Each figure is the median of {results.runs} runs."
+    )
+    lines = ["| Workload | Measure | Aunar | Peers | Lead |", "| --- | --- | ---: | --- | --- |"]
+    for row in rows:
+        peers = [peer for peer in systems_of(row.workload)[1:] if cell(row, peer)]
+        cells = [row.workload, LABELS[row.measure.rpartition("/")[2]], cell(row, AUNAR)]
+        lines.append(
+            f"| {' | '.join(cells)} | {', '.join(f'{peer} {cell(row, peer)}' for peer in peers)} | {row.lead()} |"
+        )
+    return "\n".join(["", textwrap.fill(about, 120), "", *lines, "", ""])
+
+
+def fill(mark: str, text: str) -> None:
+    page, places = re.subn(rf"(?s)(?<=<!-- {mark} -->\n).*?(?=<!-- end -->)", lambda _: text, PAGE.read_text())
+    if places != 1:
+        sys.exit(f"bench: {PAGE} has no place that is marked '{mark}'")
+    PAGE.write_text(page)
+    print(f"wrote a table in {PAGE}", file=sys.stderr)
+
+
 def write_docs(results: Results) -> None:
     groups = groups_of(results)
-    if not groups or results.scale != 1:
+    of_bindings = [row for row in rows_of(results) if row.workload in bindings.WORKLOADS and row.ratios]
+    if not (groups or of_bindings) or results.scale != 1:
         sys.exit("bench: --docs needs a run of Aunar and its peers, at --scale 1")
-    page, places = GENERATED.subn(lambda _: markdown(results, groups), PAGE.read_text())
-    if places != 1:
-        sys.exit(f"bench: {PAGE} has no marked place for the table")
-    PAGE.write_text(page)
+    if of_bindings:
+        fill("scripts/bench bindings --docs", bindings_markdown(results, of_bindings))
+    if not groups:
+        return
+    fill("scripts/bench --docs", markdown(results, groups))
     charted = {
         title: {label: row for label, row in rows.items() if label in CHARTED or label.startswith("merge ")}
         for title, rows in groups.items()
         if title in CHARTED_TRACES or title not in TRACES
     }
     CHART.write_text(chart(charted))
-    print(f"wrote {PAGE} and {CHART}", file=sys.stderr)
+    print(f"wrote {CHART}", file=sys.stderr)

@@ -11,23 +11,33 @@ from pathlib import Path
 
 from results import AUNAR, PEERS
 
-ROOT = Path(__file__).resolve().parents[2]
+import bindings
+from bindings import CARGO_TARGET, ROOT
+
 CRATE = ROOT / "bench/peers"
-CARGO_TARGET = ROOT / "build/peers"
 DATA = Path(os.environ.get("AUNAR_TEST_DATA", ROOT.parent / "shared/data")).resolve()
 
 # Each workload's name, and the program of Aunar's that holds it.
-WORKLOADS = {file.stem.replace("_", "-"): f"{file.parent.name}_bench" for file in sorted(ROOT.glob("bench/*/*.cpp"))}
+NATIVE = {
+    file.stem.replace("_", "-"): f"{file.parent.name}_bench"
+    for file in sorted(ROOT.glob("bench/*/*.cpp"))
+    if file.parent != bindings.FOLDER
+}
+WORKLOADS = [*NATIVE, *bindings.WORKLOADS]
 COMPARED = ("fill", "overwrite", "churn", "one-edit", "typing", "queue", "many-writers", "catch-up")
 TRACES = ("automerge-paper", "seph-blog1", "sveltecomponent", "friendsforever")
 
 
 def systems_of(workload: str) -> list[str]:
+    if workload in bindings.WORKLOADS:
+        return [AUNAR, *bindings.PEERS_OF[bindings.language_of(workload)]]
     peers = PEERS if workload in COMPARED else ()
     return [AUNAR, *(peer for peer in peers if peer != "diamond-types" or workload == "typing")]
 
 
 def inputs_of(workload: str) -> tuple[str, ...]:
+    if workload.endswith("-typing"):
+        return (bindings.TRACE,)
     return TRACES if workload == "typing" else ("",)
 
 
@@ -36,13 +46,17 @@ def trace_file(name: str) -> Path:
 
 
 def command(system: str, workload: str) -> list[str]:
+    if workload in bindings.WORKLOADS:
+        return bindings.command(system, workload)
     if system == AUNAR:
-        return [str(ROOT / "build/release/bin" / WORKLOADS[workload]), workload]
+        return [str(ROOT / "build/release/bin" / NATIVE[workload]), workload]
     return [str(CARGO_TARGET / "release/peers"), system, workload]
 
 
 def build_aunar(workloads: list[str]) -> None:
-    targets = sorted({WORKLOADS[workload] for workload in workloads})
+    targets = {each for name in workloads for each in ([NATIVE[name]] if name in NATIVE else bindings.targets_of(name))}
+    if not targets:
+        return
     script = 'source scripts/packages.sh && install_packages "${base_packages[@]}" "${network_packages[@]}" '
     script += '"${test_packages[@]}" && build_preset release --target "$@"'
     if subprocess.run(["bash", "-ec", script, "bash", *targets], cwd=ROOT, stdout=sys.stderr, check=False).returncode:
@@ -79,4 +93,4 @@ def versions() -> dict[str, str]:
     peers = {peer: next(crate["version"] for crate in locked if crate["name"] == peer) for peer in PEERS}
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     machine = f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores"
-    return {**peers, "rust": rust_version(), "machine": machine}
+    return {**peers, "rust": rust_version(), "bindings": bindings.versions(), "machine": machine}

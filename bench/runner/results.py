@@ -7,6 +7,8 @@ from pathlib import Path
 
 AUNAR = "aunar"
 PEERS = ("yrs", "loro", "automerge", "diamond-types")
+# With those that only the bindings meet.
+ALL_PEERS = (*PEERS, "yffi", "pycrdt", "yjs")
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """The table that the terminal shows."""
 
 from comparison import Row, rows_of
-from results import AUNAR, PEERS, Results, show
+from results import ALL_PEERS, AUNAR, Results, show
 
 
 def cell(row: Row, system: str) -> str:
@@ -11,7 +11,7 @@ def cell(row: Row, system: str) -> str:
 
 
 def workload_lines(workload: str, rows: list[Row]) -> list[str]:
-    systems = [system for system in (AUNAR, *PEERS) if any(cell(row, system) for row in rows)]
+    systems = [system for system in (AUNAR, *ALL_PEERS) if any(cell(row, system) for row in rows)]
     lines = [[workload, *systems, "lead" if any(row.lead() for row in rows) else "", "target"]]
     lines += [
         [f"  {row.measure}", *(cell(row, system) for system in systems), row.lead(), row.verdict()] for row in rows

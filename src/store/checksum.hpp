@@ -2,6 +2,7 @@
 
 #include <aunar/codec/bytes.hpp>
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <cstdint>

@@ -20,7 +20,8 @@ async function visit(t, url, name) {
   return page;
 }
 
-const card = (page, title) => page.locator(".card").filter({ has: page.getByRole("button", { name: title, exact: true }) });
+const card = (page, title) =>
+  page.locator(".card").filter({ has: page.getByRole("button", { name: title, exact: true }) });
 const state = (page, name) => page.locator(`#status.${name}`).waitFor({ timeout: 60_000 });
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
@@ -39,7 +40,8 @@ async function rename(page, title, to) {
 test("two devices edit one card offline, reload, reconnect, and both show the conflict", async (t) => {
   const running = await serveBoard(t);
   const [laptop, tablet] = [await visit(t, running.url, "Laptop"), await visit(t, running.url, "Tablet")];
-  for (const title of ["Check the pump", "Order spare filters", "Map the north field"]) await add(laptop, "To do", title);
+  for (const title of ["Check the pump", "Order spare filters", "Map the north field"])
+    await add(laptop, "To do", title);
   for (const title of ["Calibrate the rain gauge", "Photograph the culvert"]) await add(tablet, "Done", title);
   await add(tablet, "Doing", "Sample the well");
   await card(tablet, "Check the pump").dragTo(tablet.getByRole("region", { name: "Doing" }).locator("h2"));
@@ -48,7 +50,10 @@ test("two devices edit one card offline, reload, reconnect, and both show the co
   for (const page of [laptop, tablet]) await state(page, "synced");
 
   await running.stop();
-  for (const [page, title] of [[laptop, "Replace the pump"], [tablet, "Check the pump and its valve"]]) {
+  for (const [page, title] of [
+    [laptop, "Replace the pump"],
+    [tablet, "Check the pump and its valve"],
+  ]) {
     await page.context().setOffline(true);
     await state(page, "offline");
     await card(page, "Order spare filters").getByTitle("Vote").click();
@@ -63,7 +68,10 @@ test("two devices edit one card offline, reload, reconnect, and both show the co
   for (const page of [laptop, tablet]) await page.context().setOffline(false);
   for (const page of [laptop, tablet]) {
     await page.locator(".conflict").waitFor({ timeout: 60_000 });
-    assert.deepEqual(await page.locator(".conflict button").allTextContents(), ["Check the pump and its valve", "Replace the pump"]);
+    assert.deepEqual(await page.locator(".conflict button").allTextContents(), [
+      "Check the pump and its valve",
+      "Replace the pump",
+    ]);
     assert.equal(await card(page, "Order spare filters").getByTitle("Vote").textContent(), "▲ 2");
     await state(page, "synced");
   }
@@ -96,7 +104,7 @@ test("a card that is deleted while someone has it open is put to the user", asyn
 
 test("users' text stays text, and a document of any shape is drawn", async (t) => {
   const { url, store } = await serveBoard(t);
-  const markup = `<img src=x onerror="throw 1">שלום & </li>`;
+  const markup = `<img src=x onerror="throw 1">שלום & <b>`;
   const [laptop, tablet] = [await visit(t, url, markup), await visit(t, url, "Tablet")];
   await add(laptop, "To do", markup);
   aunar("set", store, "/cards/a~1b", '{"title": [1], "column": 5, "votes": "x"}', "--doc", "board");

@@ -57,7 +57,12 @@ test("texts, cursors and events count UTF-16 units", () => {
   assert.deepEqual([document.toJson("/body"), document.size("/body")], ["😀🎉é😀b", 8]);
   assert.deepEqual(document.locate(cursor), { path: "/body", index: 7 });
   assert.deepEqual(events[0].edits, [{ op: "splice", path: "/body", at: 2, delete: 1, text: "🎉é" }]);
-  for (const [at, deleted] of [[1, 0], [2 ** 32, 0], [2, 2 ** 32 + 2], [0.5, 0]]) {
+  for (const [at, deleted] of [
+    [1, 0],
+    [2 ** 32, 0],
+    [2, 2 ** 32 + 2],
+    [0.5, 0],
+  ]) {
     assert.throws(() => document.change((tx) => tx.splice("/body", at, deleted, "x")), { code: "invalid_input" });
   }
 });
@@ -70,7 +75,10 @@ test("a transaction that throws, or is async, changes nothing", () => {
     new Document().change(() => assert.throws(() => tx.remove("/absent"), AunarError));
     throw mine;
   };
-  assert.throws(() => document.change(throwing), (error) => error === mine);
+  assert.throws(
+    () => document.change(throwing),
+    (error) => error === mine,
+  );
   const later = async (tx) => tx.set("/b", await tx.set("/a", 1));
   assert.throws(() => document.change(later), { code: "misuse", message: /async/ });
   assert.deepEqual(document.toJson(), {});
@@ -78,10 +86,23 @@ test("a transaction that throws, or is async, changes nothing", () => {
 
 test("what cannot be stored is refused", () => {
   const document = new Document();
-  const meddling = { get a() { return document.get(""); } };
-  const cases = [[undefined, /no undefined/], [{ a: undefined }, /no undefined/], [new Array(2 ** 30), /no undefined/],
-    [new Date(), /no Date/], [[new Map()], /no Map/], [() => 1, /no function/], [Infinity, /infinity/], [meddling, /getter/]];
-  for (const [value, message] of cases) assert.throws(() => set(document, "/a", value), { name: "AunarError", message });
+  const meddling = {
+    get a() {
+      return document.get("");
+    },
+  };
+  const cases = [
+    [undefined, /no undefined/],
+    [{ a: undefined }, /no undefined/],
+    [new Array(2 ** 30), /no undefined/],
+    [new Date(), /no Date/],
+    [[new Map()], /no Map/],
+    [() => 1, /no function/],
+    [Infinity, /infinity/],
+    [meddling, /getter/],
+  ];
+  for (const [value, message] of cases)
+    assert.throws(() => set(document, "/a", value), { name: "AunarError", message });
   assert.throws(() => document.get(5), /must be a string/);
   assert.throws(() => document.merge("bytes"), /must be a Uint8Array/);
   assert.throws(() => new Document(new Uint8Array(9)), { code: "damaged" });
@@ -116,7 +137,10 @@ test("what is closed throws", () => {
 test("conflicts are listed and settled", () => {
   assert.deepEqual(inConflict(7, 5).conflicts(), [{ path: "/a", kind: "values", values: [5, 7] }]);
   assert.throws(() => inConflict(7, 5).toJson("", { onConflict: "fail" }), { code: "conflict" });
-  for (const [how, expected] of [["sum", 12], [(values) => values.join(), "5,7"]]) {
+  for (const [how, expected] of [
+    ["sum", 12],
+    [(values) => values.join(), "5,7"],
+  ]) {
     const document = inConflict(7, 5);
     document.change((tx) => tx.resolve("/a", how));
     assert.deepEqual(document.get("/a"), [expected]);

@@ -23,16 +23,19 @@ class FromSource(PackageTest):
         self.run_here("venv/bin/mypy", "--strict", source)
 
     def test_fetch_content_builds_only_the_core(self):
-        lists = f"""
+        lists = """
             include(FetchContent)
-            FetchContent_Declare(aunar GIT_REPOSITORY {GIT_URL} GIT_TAG {run("git", "rev-parse", "HEAD", cwd=ROOT)})
+            FetchContent_Declare(aunar GIT_REPOSITORY ${AUNAR_URL} GIT_TAG ${AUNAR_COMMIT})
             FetchContent_MakeAvailable(aunar)
             add_executable(app document.cpp)
             target_link_libraries(app PRIVATE aunar::core)
         """
+        commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
         for options in [NOT_FOR_THE_CORE, [option.replace("=ON", "=OFF") for option in NOT_FOR_THE_CORE]]:
-            self.build_cpp(lists, *options)
-            built = {file.name for file in (self.folder / "build/_deps/aunar-build").rglob("*.dir") if any(file.rglob("*.o"))}
+            self.build_cpp(lists, f"-DAUNAR_URL={GIT_URL}", f"-DAUNAR_COMMIT={commit}", *options)
+            built = {
+                file.name for file in (self.folder / "build/_deps/aunar-build").rglob("*.dir") if any(file.rglob("*.o"))
+            }
             self.assertEqual(built, {"aunar_core.dir"})
 
     def test_the_wheel(self):

@@ -86,5 +86,6 @@ test("malformed targets, options and names are refused at once", () => {
   for (const words of [["http://127.0.0.1"], ["ws://a:b@127.0.0.1"], [url, { token: "a b" }], [url, { timeout: 1 }]]) {
     assert.throws(() => connect(store, ...words), { code: "invalid_input" });
   }
-  for (const name of ["", "a\0", "x".repeat(1025)]) assert.throws(() => store.document(name), { code: "invalid_input" });
+  for (const name of ["", "a\0", "x".repeat(1025)])
+    assert.throws(() => store.document(name), { code: "invalid_input" });
 });

@@ -6,7 +6,9 @@ import shutil
 from languages import EXAMPLES, run
 from support import CliTest
 
-NOT_FOR_THE_CORE = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ["SQLite3", "OpenSSL", "CURL", "CLI11", "GTest"]]
+NOT_FOR_THE_CORE = [
+    f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ["SQLite3", "OpenSSL", "CURL", "CLI11", "GTest"]
+]
 
 
 class PackageTest(CliTest):

@@ -37,7 +37,8 @@ test("tabs that write at once lose nothing, and the database stays the size of t
     await store.flush();
   };
   await Promise.all(tabs.map((page, name) => page.evaluate(write, name)));
-  const read = (page) => page.evaluate(() => [notes.toJson("/n"), notes.size("/typed/0"), notes.size("/typed/1")].join());
+  const read = (page) =>
+    page.evaluate(() => [notes.toJson("/n"), notes.size("/typed/0"), notes.size("/typed/1")].join());
   for (const page of tabs) await eventually(async () => (await read(page)) === "1200,600,600");
   for (const page of tabs) await page.close();
 
@@ -66,8 +67,15 @@ test("the last edits of a page that leaves are kept", async (t) => {
 
 test("a change that is larger than the log in memory is kept", async (t) => {
   const tab = await profile(t);
-  await (await tab()).evaluate(async () => {
-    notes.change((tx) => tx.set("/large", Uint8Array.from({ length: 6 << 20 }, () => Math.random() * 256)));
+  await (
+    await tab()
+  ).evaluate(async () => {
+    notes.change((tx) =>
+      tx.set(
+        "/large",
+        Uint8Array.from({ length: 6 << 20 }, () => Math.random() * 256),
+      ),
+    );
     await store.close();
   });
   assert.equal(await (await tab()).evaluate(() => notes.toJson("/large").length), 6 << 20);
@@ -76,20 +84,25 @@ test("a change that is larger than the log in memory is kept", async (t) => {
 test("a database that is foreign, newer, damaged or gone is an error", async (t) => {
   const page = await (await profile(t))(false);
   const codes = await page.evaluate(async () => {
-    const make = (name, version, fill) => new Promise((resolve) => {
-      const request = indexedDB.open(name, version);
-      request.onupgradeneeded = () => fill?.(request.result);
-      request.onsuccess = () => resolve(request.result.close());
-    });
+    const make = (name, version, fill) =>
+      new Promise((resolve) => {
+        const request = indexedDB.open(name, version);
+        request.onupgradeneeded = () => fill?.(request.result);
+        request.onsuccess = () => resolve(request.result.close());
+      });
     await make("foreign", 1);
     await make("newer", 2);
-    await make("damaged", 1, (db) => db.createObjectStore("log", { autoIncrement: true }).add({ document: "main", delta: new Uint8Array(9) }));
+    await make("damaged", 1, (db) =>
+      db.createObjectStore("log", { autoIncrement: true }).add({ document: "main", delta: new Uint8Array(9) }),
+    );
     const failures = ["foreign", "newer", "damaged"].map((name) => aunar.Store.open(name));
     const told = Promise.withResolvers();
     const store = await aunar.Store.open("gone", { onError: told.reject });
     await new Promise((resolve) => (indexedDB.deleteDatabase("gone").onsuccess = resolve));
     store.document().change((tx) => tx.set("/a", 1));
-    return Promise.all([...failures, told.promise, store.flush()].map((failure) => failure.catch((error) => error.code)));
+    return Promise.all(
+      [...failures, told.promise, store.flush()].map((failure) => failure.catch((error) => error.code)),
+    );
   });
   assert.deepEqual(codes, ["damaged", "newer_format", "damaged", "io", "io"]);
 });

@@ -48,7 +48,10 @@ export async function launch() {
   const { chromium } = await import("playwright-core");
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
   // No name resolves, so nothing that the browser does by itself leaves this machine.
-  return chromium.launch({ executablePath, args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"] });
+  return chromium.launch({
+    executablePath,
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"],
+  });
 }
 
 export async function eventually(condition) {

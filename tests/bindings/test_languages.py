@@ -67,9 +67,11 @@ class Languages(ServerTest):
         printed = javascript(
             """
             import { readFileSync } from "node:fs";
-            const read = (name) => readFileSync(`${process.argv[1]}/${name}`), document = new aunar.Document(read("state"));
+            const read = (name) => readFileSync(`${process.argv[1]}/${name}`);
+            const document = new aunar.Document(read("state"));
             const template = aunar.Document.template(JSON.parse(read("records.json")));
-            console.log(document.digest(), ...[document.save(), template].map((bytes) => Buffer.from(bytes).toString("hex")));
+            const hex = (bytes) => Buffer.from(bytes).toString("hex");
+            console.log(document.digest(), hex(document.save()), hex(template));
             """,
             self.folder,
         )

@@ -10,7 +10,7 @@ from support import ROOT, required
 
 class Installed(PackageTest):
     FIND = """
-        find_package(aunar 0.1 REQUIRED COMPONENTS core)
+        find_package(aunar REQUIRED)
         add_executable(app document.cpp)
         target_link_libraries(app PRIVATE aunar::core)
     """
@@ -19,7 +19,7 @@ class Installed(PackageTest):
         self.run_here("cmake", "--install", BUILD, "--prefix", "first")
         prefix = (self.folder / "first").rename(self.folder / "the prefix")
         others = {"store": "two_stores", "net": "own_mailbox", "sim": "own_type"}
-        lists = self.FIND.replace(" COMPONENTS core", "")
+        lists = self.FIND
         for library, name in others.items():
             lists += f"add_executable({name} {name}.cpp)\ntarget_link_libraries({name} PRIVATE aunar::{library})\n"
         self.build_cpp(lists, f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -53,6 +53,10 @@ class Installed(PackageTest):
 
         shutil.copy(source, self.folder / "app.ts")
         self.write("wrong.ts", 'import { Document } from "aunar";\n// @ts-expect-error\nnew Document().get(1);\n')
-        self.run_here(ROOT / "node_modules/.bin/tsc", "--strict", "--noEmit", "--module", "nodenext", "app.ts", "wrong.ts")
-        loaded = [file for file in (self.folder / "node_modules/aunar/dist").iterdir() if file.suffix in (".js", ".wasm")]
+        self.run_here(
+            ROOT / "node_modules/.bin/tsc", "--strict", "--noEmit", "--module", "nodenext", "app.ts", "wrong.ts"
+        )
+        loaded = [
+            file for file in (self.folder / "node_modules/aunar/dist").iterdir() if file.suffix in (".js", ".wasm")
+        ]
         self.assertLess(sum(len(gzip.compress(file.read_bytes())) for file in loaded), 400_000)

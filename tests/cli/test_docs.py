@@ -1,7 +1,7 @@
 """The manual's examples are true.
 
 A page's `console` blocks are played in one shell, in an empty folder. What a `$ ` line prints, on both streams, must be
-the lines after it, where `...` stands for anything. Each `cpp` block must be part of a file in examples/ or tests/.
+the lines after it, where `...` stands for anything. Each block of code must stand in a file in examples/ or tests/.
 """
 
 import contextlib
@@ -63,11 +63,17 @@ class Docs(unittest.TestCase):
                 with self.subTest(page.name, command=command):
                     self.assertTrue(matches(shown, printed), f"the page shows\n{shown}\nand it printed\n{printed}")
 
-    def test_code_is_taken_from_files_that_are_compiled(self):
-        files = [file for folder in ["examples", "tests"] for file in (ROOT / folder).rglob("*.[ch]pp")]
-        sources = [without_indentation(file.read_text(encoding="utf-8")) for file in files]
-        for page in PAGES:
-            for code in blocks(page, "cpp"):
+    def test_code_is_taken_from_files_that_are_run(self):
+        for language, pattern in {
+            "cpp": "*.[ch]pp",
+            "c": "*.c",
+            "python": "*.py",
+            "js": "*.*js",
+            "cmake": "*.py",
+        }.items():
+            files = [file for folder in ["examples", "tests"] for file in (ROOT / folder).rglob(pattern)]
+            sources = [without_indentation(file.read_text(encoding="utf-8")) for file in files]
+            for page, code in [(each, block) for each in PAGES for block in blocks(each, language)]:
                 with self.subTest(page.name):
                     self.assertTrue(any(without_indentation(code) in source for source in sources), code)
 

@@ -1,11 +1,14 @@
-"""Each folder includes only what it may."""
+"""Each folder includes only what docs/architecture.md lets it."""
 
 import re
 import unittest
 
 from support import ROOT
 
-LAYERS = ["codec", "lattice", "causal", "types", "sequence", "document", "sync", "sim", "store", "net"]
+TABLE = re.findall(r"(?m)^\| `(\w+)` \|.*\| `aunar::(\w+)` \|$", (ROOT / "docs/architecture.md").read_text("utf-8"))
+LAYERS = [layer for layer, _ in TABLE]
+# Whatever reaches files, sockets or threads.
+OUTSIDE = r"filesystem|[fi]o?stream|cstdio|thread|future|mutex|condition_variable|unistd\.h|(sys|boost/asio|openssl)/.*"
 
 
 def includes(folder):
@@ -31,6 +34,20 @@ class Layers(unittest.TestCase):
         self.assertGreater(len(pairs), 20)
         self.assertEqual([pair for pair in pairs if is_wrong(*pair)], [])
 
+    def test_the_table_has_every_folder_under_its_library(self):
+        for root in ["src", "include/aunar"]:
+            self.assertLessEqual({folder.name for folder in (ROOT / root).iterdir() if folder.is_dir()}, set(LAYERS))
+        scripts = "".join(file.read_text() for file in ROOT.glob("cmake/*.cmake"))
+        built = [line.split() for line in re.findall(r"(?m)^aunar_library\((.*)\)", scripts)]
+        self.assertEqual({(layer, name) for name, *layers in built for layer in layers}, set(TABLE))
+
+    def test_the_core_does_no_io_and_starts_no_thread(self):
+        def is_wrong(file, header):
+            return rank(file) < LAYERS.index("sim") and re.fullmatch(OUTSIDE, header)
+
+        for folder in ["include", "src"]:
+            self.assert_none(folder, is_wrong)
+
     def test_a_layer_includes_only_those_before_it(self):
         for folder in ["include", "src"]:
             self.assert_none(folder, lambda file, header: rank(header) > rank(file))
@@ -38,5 +55,6 @@ class Layers(unittest.TestCase):
     def test_public_headers_expose_only_the_standard_library_and_json(self):
         self.assert_none("include", lambda _, header: not re.fullmatch(r"\w+|(include/aunar|nlohmann)/.*", header))
 
-    def test_the_command_line_uses_only_public_headers(self):
-        self.assert_none("cli", lambda _, header: header.startswith("src/"))
+    def test_the_command_line_and_the_bindings_use_only_public_headers(self):
+        for folder in ["cli", "bindings"]:
+            self.assert_none(folder, lambda _, header: header.startswith("src/"))

@@ -20,7 +20,9 @@ const rowOverhead = 128;
 function failure(cause: unknown): AunarError {
   if (cause instanceof AunarError) return cause;
   if (cause instanceof Error && cause.name === "VersionError") {
-    return new AunarError("newer_format", "a later release of Aunar, or another program, wrote this database", { cause });
+    return new AunarError("newer_format", "a later release of Aunar, or another program, wrote this database", {
+      cause,
+    });
   }
   return new AunarError("io", `IndexedDB failed: ${String(cause)}`, { cause });
 }
@@ -116,7 +118,9 @@ export class Database {
   async #exchange(): Promise<void> {
     const end = core.logEnd(this.#owner.handle) as number;
     const rows = core.rowsAfter(this.#owner.handle, this.#written) as Row[];
-    const log = this.#connection.transaction(table, rows.length > 0 ? "readwrite" : "readonly", durable).objectStore(table);
+    const log = this.#connection
+      .transaction(table, rows.length > 0 ? "readwrite" : "readonly", durable)
+      .objectStore(table);
     const unread = log.getAll(this.#unread());
     const last = await this.#commit(log, rows);
     this.#written = Math.max(this.#written, end);

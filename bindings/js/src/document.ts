@@ -46,10 +46,11 @@ export class Document {
   /** An empty replica, or one that starts from what `save` or `template` gave. */
   constructor(state?: Uint8Array);
   /** @internal */
-  constructor(stored: Stored); // eslint-disable-line @typescript-eslint/unified-signatures -- Users must not see it.
+  constructor(stored: Stored);
   constructor(start?: Uint8Array | Stored) {
     this.#stored = start instanceof Stored ? start : undefined;
-    this.#handle = this.#stored?.handle ?? ((start === undefined ? core.newDocument() : core.loadDocument(start)) as number);
+    this.#handle =
+      this.#stored?.handle ?? ((start === undefined ? core.newDocument() : core.loadDocument(start)) as number);
     this.#holdings = new Holdings(this.#handle);
     collected.register(this, this.#holdings.free);
   }

@@ -145,7 +145,8 @@ export class Link {
 
   async #dial(): Promise<void> {
     if (this.#socket || this.#dialing) return;
-    const unreached = (cause: string): void => this.#lose(new AunarError("io", `cannot reach ${this.#servers.shown}: ${cause}`));
+    const unreached = (cause: string): void =>
+      this.#lose(new AunarError("io", `cannot reach ${this.#servers.shown}: ${cause}`));
     this.#dialing = true;
     const socket = await this.#servers.dial().catch((error: unknown) => unreached(String(error)));
     this.#dialing = false;
@@ -198,7 +199,8 @@ export class Link {
     const { ended, refusal } = effects;
     const synced = effects.synced && !refusal;
     if (synced) this.#backoff = firstBackoff;
-    if (effects.connected) this.#set(synced ? "synced" : "syncing", refusal && new AunarError(refusal.code, refusal.message));
+    if (effects.connected)
+      this.#set(synced ? "synced" : "syncing", refusal && new AunarError(refusal.code, refusal.message));
     deliver();
     this.#hear(effects.presence);
     if (ended) this.#lose(new AunarError(ended.code, `${this.#servers.shown}: ${ended.message}`));

@@ -3,9 +3,29 @@
 import { AunarError } from "./error.js";
 import type { Wasm } from "./wasm.js";
 
-const enum Tag { Null, No, Yes, Real, Whole, Negative, Natural, String, Bytes, Array, Object, Flaw, Missing }
+const enum Tag {
+  Null,
+  No,
+  Yes,
+  Real,
+  Whole,
+  Negative,
+  Natural,
+  String,
+  Bytes,
+  Array,
+  Object,
+  Flaw,
+  Missing,
+}
 /** The core turns each into the error that every language gives. */
-const enum Flaw { Surrogate, Cycle, Depth, Range, Type }
+const enum Flaw {
+  Surrogate,
+  Cycle,
+  Depth,
+  Range,
+  Type,
+}
 
 const deepestValue = 256 + 8;
 const usualCapacity = 1 << 16;
@@ -174,7 +194,8 @@ export class Wire {
     if (tag === Tag.String) return decoder.decode(this.#bytes.subarray(this.#take(length), this.#at));
     if (tag === Tag.Bytes) return this.#bytes.slice(this.#take(length), this.#at);
     const items = [];
-    for (let left = length; left > 0; left--) items.push(tag === Tag.Array ? this.#read() : [this.#read(), this.#read()]);
+    for (let left = length; left > 0; left--)
+      items.push(tag === Tag.Array ? this.#read() : [this.#read(), this.#read()]);
     // Unlike an assignment, this takes "__proto__" for a key like any other.
     return tag === Tag.Array ? items : Object.fromEntries(items as [string, unknown][]);
   }

@@ -57,7 +57,9 @@ export class Board {
     return this.document.conflicts("/cards").flatMap(({ path, kind, values }) => {
       const id = /^\/cards\/([^/]*)$/.exec(path)?.[1]?.replaceAll("~1", "/").replaceAll("~0", "~");
       const { title } = fieldsOf(values[0]);
-      return kind === "removed" && id !== undefined ? [{ id, title: typeof title === "string" ? title : undefined }] : [];
+      return kind === "removed" && id !== undefined
+        ? [{ id, title: typeof title === "string" ? title : undefined }]
+        : [];
     });
   }
 
@@ -87,7 +89,12 @@ export class Board {
 
   draft(card: Card): Draft {
     const seen = (field: string): Token => this.document.read(`${pathOf(card.id)}/${field}`).token;
-    return { id: card.id, title: titleOf(card), column: columnOf(card), seen: { title: seen("title"), column: seen("column") } };
+    return {
+      id: card.id,
+      title: titleOf(card),
+      column: columnOf(card),
+      seen: { title: seen("title"), column: seen("column") },
+    };
   }
 
   /** A value that arrived while the user was typing stays, as a conflict. */

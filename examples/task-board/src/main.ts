@@ -29,7 +29,10 @@ let draft: Draft | undefined;
 function others(): Person[] {
   return link.presence("board").map(({ value }) => {
     const { name, editing } = Object(value) as Record<string, unknown>;
-    return { name: typeof name === "string" ? name : "Guest", editing: typeof editing === "string" ? editing : undefined };
+    return {
+      name: typeof name === "string" ? name : "Guest",
+      editing: typeof editing === "string" ? editing : undefined,
+    };
   });
 }
 

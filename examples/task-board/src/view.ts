@@ -21,7 +21,11 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 
 export function avatar({ name }: Person): HTMLElement {
   const [initial] = new Intl.Segmenter().segment(name);
-  const made = element("span", { className: "avatar", title: name, role: "img", ariaLabel: name }, initial?.segment ?? "?");
+  const made = element(
+    "span",
+    { className: "avatar", title: name, role: "img", ariaLabel: name },
+    initial?.segment ?? "?",
+  );
   const hue = Array.from(name).reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 360, 0);
   made.style.setProperty("--hue", String(hue));
   return made;
@@ -29,24 +33,50 @@ export function avatar({ name }: Person): HTMLElement {
 
 function question(text: string, answers: [label: string, choose: () => void][]): HTMLElement {
   const buttons = answers.map(([label, onclick]) => element("button", { dir: "auto", onclick }, label));
-  return element("div", { className: "conflict", role: "group", ariaLabel: "Conflict" }, element("p", {}, text), ...buttons);
+  return element(
+    "div",
+    { className: "conflict", role: "group", ariaLabel: "Conflict" },
+    element("p", {}, text),
+    ...buttons,
+  );
 }
 
 export function cardView(board: Board, card: Card, people: Person[], edit: () => void): HTMLElement {
   const { id } = card;
   const ask = (text: string, field: "title" | "column", values: string[]): HTMLElement[] =>
-    values.length > 1 ? [question(text, values.map((value) => [value, () => board.choose(id, field, value)]))] : [];
+    values.length > 1
+      ? [
+          question(
+            text,
+            values.map((value) => [value, () => board.choose(id, field, value)]),
+          ),
+        ]
+      : [];
   const made = element(
     "li",
     { className: "card", draggable: true, ondragstart: (event) => event.dataTransfer?.setData("text/x-card", id) },
-    element("button", { id: `edit-${id}`, className: "title", dir: "auto", title: "Edit", onclick: edit }, titleOf(card)),
+    element(
+      "button",
+      { id: `edit-${id}`, className: "title", dir: "auto", title: "Edit", onclick: edit },
+      titleOf(card),
+    ),
     ...ask("This card was renamed on two devices. Which name stays?", "title", card.titles),
-    ...ask(`It was moved on two devices, and shows in “${columnOf(card)}” for now. Where does it go?`, "column", card.columns),
+    ...ask(
+      `It was moved on two devices, and shows in “${columnOf(card)}” for now. Where does it go?`,
+      "column",
+      card.columns,
+    ),
     element(
       "footer",
       {},
-      element("button", { id: `vote-${id}`, className: "votes", title: "Vote", onclick: () => board.vote(id) }, `▲ ${String(card.votes)}`),
-      ...people.filter((person) => person.editing === id).map((person) => element("span", { className: "editing" }, "editing", avatar(person))),
+      element(
+        "button",
+        { id: `vote-${id}`, className: "votes", title: "Vote", onclick: () => board.vote(id) },
+        `▲ ${String(card.votes)}`,
+      ),
+      ...people
+        .filter((person) => person.editing === id)
+        .map((person) => element("span", { className: "editing" }, "editing", avatar(person))),
     ),
   );
   made.dataset.rank = String(card.rank);
@@ -63,5 +93,9 @@ export function remainsView(board: Board, { id, title }: Remains): HTMLElement {
 
 export function statusText({ state, error }: LinkStatus): string {
   if (error?.code === "denied") return "The server refuses your changes · they stay on this device";
-  return { offline: "Offline · changes stay on this device", syncing: "Syncing…", synced: "All changes are on the server" }[state];
+  return {
+    offline: "Offline · changes stay on this device",
+    syncing: "Syncing…",
+    synced: "All changes are on the server",
+  }[state];
 }

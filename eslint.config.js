@@ -1,0 +1,23 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default defineConfig(
+  { ignores: ["build/", "**/dist/"] },
+  js.configs.recommended,
+  { files: ["**/*.js", "**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["examples/task-board/public/*.js"], languageOptions: { globals: globals.serviceworker } },
+  { files: ["bindings/js/core/*.js"], languageOptions: { globals: { addToLibrary: false, Module: false } } },
+  {
+    // Parts of it run in a page.
+    files: ["tests/bindings/storage.test.js"],
+    languageOptions: { globals: { ...globals.browser, aunar: false, notes: false, store: false } },
+  },
+  {
+    files: ["**/*.ts"],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+);
