@@ -48,9 +48,7 @@ function(aunar_library name)
   target_include_directories(aunar_${name}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  if(NOT EMSCRIPTEN)
-    # It can go into a shared library, and its functions still inline into each other.
-    set_target_properties(aunar_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_compile_options(aunar_${name} PRIVATE -fno-semantic-interposition)
-  endif()
+  # It can go into a shared library, and its functions still inline into each other.
+  set_target_properties(aunar_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(aunar_${name} PRIVATE -fno-semantic-interposition)
 endfunction()

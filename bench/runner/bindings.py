@@ -6,12 +6,11 @@ import sys
 import tomllib
 from pathlib import Path
 
+from places import CARGO_TARGET, ROOT
 from results import AUNAR
 
-ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / "bench/bindings"
 VENV = ROOT / "build/python-peers"
-CARGO_TARGET = ROOT / "build/peers"
 
 PEERS_OF = {"c": ("yffi",), "python": ("pycrdt", "loro"), "js": ("yjs", "loro")}
 WORKLOADS = [f"{language}-{job}" for language in PEERS_OF for job in ("overwrite", "typing")]

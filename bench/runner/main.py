@@ -8,13 +8,14 @@ from pathlib import Path
 import programs
 from measure import run_workload
 from page import write_docs
+from places import ROOT
 from results import ALL_PEERS, AUNAR, Results
 from table import table
 
 import bindings
 
 SYSTEMS = (AUNAR, *ALL_PEERS)
-LAST_RUN = programs.ROOT / "build/bench.json"
+LAST_RUN = ROOT / "build/bench.json"
 EPILOG = f"""workloads with peers, all of which `compared` names: {", ".join(programs.COMPARED)}.
 The same in other languages, all of which `bindings` names: {", ".join(bindings.WORKLOADS)}.
 Aunar's own: {", ".join(name for name in programs.NATIVE if name not in programs.COMPARED)}.

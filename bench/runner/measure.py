@@ -7,7 +7,8 @@ import signal
 import subprocess
 import sys
 
-from programs import DATA, ROOT, command, inputs_of, trace_file
+from places import DATA, ROOT
+from programs import command, inputs_of, trace_file
 from results import AUNAR, Figure, Results, Stop
 
 import bindings

@@ -6,7 +6,8 @@ import textwrap
 
 from chart import NAMES, chart
 from comparison import Row, rows_of
-from programs import COMPARED, ROOT, TRACES, systems_of
+from places import ROOT
+from programs import COMPARED, TRACES, systems_of
 from results import AUNAR, PEERS, Results, show
 
 import bindings

@@ -12,10 +12,9 @@ from pathlib import Path
 from results import AUNAR, PEERS
 
 import bindings
-from bindings import CARGO_TARGET, ROOT
+from places import CARGO_TARGET, DATA, ROOT
 
 CRATE = ROOT / "bench/peers"
-DATA = Path(os.environ.get("AUNAR_TEST_DATA", ROOT.parent / "shared/data")).resolve()
 
 # Each workload's name, and the program of Aunar's that holds it.
 NATIVE = {

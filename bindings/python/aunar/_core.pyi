@@ -40,7 +40,7 @@ class Transaction:
         """`path` ends in the new element's index, in the id of the element that it goes before, or in `-` to append."""
     def move(self, path: str, to: int) -> None:
         """Moves the element at `path` so that its index is `to`. It keeps its id, and the edits made inside it."""
-    def splice(self, path: str, at: int, deleted: int, text: str = "") -> None:
+    def splice(self, path: str, at: int, deleted: int, text: str = "", /) -> None:
         """Deletes `deleted` characters of a text at `at`, and inserts `text` there."""
     def import_json(self, path: str, value: _Json, *, typed: bool = False) -> None:
         """Makes `path` equal to `value`, writing only what differs and keeping kinds. O(both)."""

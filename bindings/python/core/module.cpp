@@ -14,12 +14,20 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    const py::object made = py::module_::import("aunar._errors").attr("error_of")(shape_of(std::optional(error)));
-    PyErr_SetObject(py::type::handle_of(made).ptr(), made.ptr());
+    raise(error);
   }
 }
 
 }  // namespace
+
+void raise(const Error& error) noexcept {
+  try {
+    const py::object made = py::module_::import("aunar._errors").attr("error_of")(shape_of(std::optional(error)));
+    PyErr_SetObject(py::type::handle_of(made).ptr(), made.ptr());
+  } catch (py::error_already_set& failure) {
+    failure.restore();
+  }
+}
 
 void tell(std::uint64_t listener, const Json& news) noexcept {
   if (exiting) return;

@@ -16,6 +16,8 @@ void bind_documents(py::module_& module);
 void bind_stores(py::module_& module);
 void bind_types(py::module_& module);
 
+/// Sets Python's error.
+void raise(const Error& error) noexcept;
 /// Hands news to the Python function that has this number, if it still has one. Any thread may call it.
 void tell(std::uint64_t listener, const Json& news) noexcept;
 
