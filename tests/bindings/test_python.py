@@ -192,6 +192,12 @@ class PlainTypes(unittest.TestCase):
                 self.assertEqual((read(one), one, other), (expected, both, both))
                 self.assertEqual(one.difference(other), kind())
 
+    def test_the_manual_s_example(self):
+        me, cart = aunar.random_writer(), aunar.ORSet()
+        message = cart.add(me, "milk").encode()
+        elsewhere = aunar.ORSet() | aunar.ORSet.decode(message)
+        assert "milk" in elsewhere
+
     def test_refusals(self):
         self.assertRaises(aunar.LimitError, aunar.BoundedCounter().decrement, aunar.random_writer())
         self.assertRaises(aunar.InvalidInputError, aunar.GSet().add, float("nan"))

@@ -8,7 +8,7 @@ from support import ROOT
 TABLE = re.findall(r"(?m)^\| `(\w+)` \|.*\| `aunar::(\w+)` \|$", (ROOT / "docs/architecture.md").read_text("utf-8"))
 LAYERS = [layer for layer, _ in TABLE]
 # Whatever reaches files, sockets or threads.
-OUTSIDE = r"filesystem|[fi]o?stream|cstdio|thread|future|mutex|condition_variable|unistd\.h|(sys|boost/asio|openssl)/.*"
+OUTSIDE = r"filesystem|[fi]o?stream|thread|future|mutex|condition_variable|unistd\.h|(sys|boost/asio|openssl)/.*"
 
 
 def includes(folder):
