@@ -10,9 +10,9 @@ namespace {
 /// A thread that asks for the GIL while the interpreter exits never comes back.
 std::atomic<bool> exiting = false;
 
-void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): as pybind11 calls it.
+void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
     raise(error);
   }

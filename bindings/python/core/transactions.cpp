@@ -9,8 +9,8 @@ void resolve(const Block& block, Text path, const py::object& how) {
   if (py::isinstance<py::str>(how)) return block.tx().resolve(path, named<Rule>(text_of(how)));
   // The function may use the transaction, so it is not called from inside it.
   const Json values = shape_of(block.tx().get(path));
-  const Json chosen = values.size() > 1 ? json_of(how(values)) : Json();
-  block.tx().resolve(path, [&](const std::vector<Value>& /*values*/) { return chosen; });
+  Json chosen = values.size() > 1 ? json_of(how(values)) : Json();
+  block.tx().resolve(path, [&](const std::vector<Value>& /*values*/) { return std::move(chosen); });
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ Bytes bytes_of(const py::buffer& buffer) {
   return {view.begin(), view.end()};
 }
 
-py::bytes python_of(ByteView bytes) { return {as_chars(bytes).data(), bytes.size()}; }
+py::bytes python_of(ByteView bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
 py::object python_of(const Json& json) {
   switch (json.type()) {
