@@ -35,7 +35,7 @@ std::string document_name(const Arguments& arguments) { return arguments.text("-
 Syntax syntax_of(const Arguments& arguments) { return arguments.has("--typed") ? Syntax::typed : Syntax::plain; }
 
 Selection selection_of(const Arguments& arguments) {
-  return {.names = arguments.all("--doc"), .prefix = arguments.text("--prefix")};
+  return {.documents = arguments.all("--doc"), .prefix = arguments.text("--prefix")};
 }
 
 void note_unknown_documents(const Arguments& arguments, const Store& store) {
@@ -44,8 +44,8 @@ void note_unknown_documents(const Arguments& arguments, const Store& store) {
   const Summary chosen = store.summary(selection);
   const std::string start = arguments.text("STORE") + " has no document";
   const std::string prefixed = selection.prefix.empty() ? "" : " whose name starts with '" + selection.prefix + "'";
-  if (selection.names.empty() && chosen.versions.empty()) note_warning(start + prefixed);
-  for (const std::string& name : selection.names) {
+  if (selection.documents.empty() && chosen.versions.empty()) note_warning(start + prefixed);
+  for (const std::string& name : selection.documents) {
     if (!chosen.versions.contains(name))
       note_warning(std::string(start).append(" '").append(name).append("'") + prefixed);
   }

@@ -66,7 +66,7 @@ void run_sync(const Arguments& arguments) {
   const std::string target = arguments.text("TARGET");
 #ifdef AUNAR_WITH_NET
   refuse_idle_flags(arguments, {target});
-  if (arguments.has("--timeout") && kind_of(target) != TargetKind::server) {
+  if (arguments.has("--timeout") && target_kind(target) != TargetKind::server) {
     throw UsageError("--timeout would do nothing here: it is for a ws:// or wss:// target");
   }
 #endif

@@ -51,7 +51,7 @@ bool run_document(std::string_view input) {
 
   // A peer knows our writer, and can name dots that it has yet to use.
   const bool as_stranger = input.size() % 2 == 0;
-  if (!as_stranger) loaded->write_as(1);
+  if (!as_stranger) detail::write_as(*loaded, 1);
   check_edits(*loaded, as_stranger);
   return true;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <aunar/lattice/encoding.hpp>
+#include <aunar/lattice/difference.hpp>
 
 #include "target.hpp"
 

@@ -161,7 +161,7 @@ std::string record_client(unsigned flags, bool in_parts = false) {
 std::vector<std::string> peer_seeds() {
   const std::string bundle = outline_of(Bundle{{{"main", {{}, sample_history()[5].encode()}}}}.encode());
   const std::string gossip_start = "\x71\x10" + std::string(16, 'd');
-  const Bytes refusal = PeerProtocol::refusal(Error(ErrorCode::denied, "no"));
+  const Bytes refusal = PeerProtocol::refusal_frame(Error(ErrorCode::denied, "no"));
   return {
       record_client(0),
       record_client(0, true),

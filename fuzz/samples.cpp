@@ -40,7 +40,7 @@ std::vector<Delta> make_history() {
   edit(one, [](Transaction& tx) { tx.splice("/back", 1, 0, "s"); });
   meet();
   edit(one, [](Transaction& tx) { tx.restore("/back"); });
-  edit(two, [](Transaction& tx) { tx.set_extension("/text", {7, Bytes(2)}); });
+  edit(two, [](Transaction& tx) { tx.set_extension("/text", {1031, Bytes(2)}); });
   edit(two, [](Transaction& tx) {
     tx.insert("/shared/list/-", nullptr);
     tx.splice("/shared/text", 0, 0, "t");

@@ -121,7 +121,7 @@ class Load {
       Client& client = clients_[event.id - 1];
       check(event.kind != detail::SocketEvent::Kind::closed, "no connection closes");
       if (event.kind == detail::SocketEvent::Kind::opened) {
-        client.protocol.connect(0, {.names = {client.document}});
+        client.protocol.connect(0, {.documents = {client.document}});
       } else {
         client.protocol.receive(0, as_bytes(event.text));
       }

@@ -2,7 +2,7 @@
 add_library(aunar_c SHARED)
 add_library(aunar::c ALIAS aunar_c)
 aunar_sources(aunar_c ${CMAKE_CURRENT_SOURCE_DIR})
-set_target_properties(aunar_c PROPERTIES OUTPUT_NAME aunar VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(aunar_c PROPERTIES OUTPUT_NAME aunar VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_include_directories(aunar_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE ..)
 target_compile_definitions(aunar_c PRIVATE AUNAR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(aunar_c PRIVATE aunar::net PkgConfig::aunar_sodium)

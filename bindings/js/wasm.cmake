@@ -48,7 +48,7 @@ target_compile_options(aunar_rare PRIVATE -Oz -flto)
 target_link_libraries(aunar_wasm PRIVATE aunar_rare aunar_borrowed)
 set(imports ${CMAKE_CURRENT_LIST_DIR}/core/imports.js)
 set_target_properties(aunar_wasm PROPERTIES
-  OUTPUT_NAME wasm RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/dist LINK_DEPENDS ${imports})
+  OUTPUT_NAME aunar RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/dist LINK_DEPENDS ${imports})
 target_link_options(aunar_wasm PRIVATE -Os -fwasm-exceptions -Wno-version-check --no-entry --js-library=${imports}
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
   -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB -sSTACK_SIZE=2MB -sEXPORTED_RUNTIME_METHODS=HEAPU8

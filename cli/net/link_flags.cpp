@@ -20,7 +20,7 @@ void add_link_parameters(Command& command) {
 }
 
 void refuse_idle_flags(const Arguments& arguments, const std::vector<std::string>& targets) {
-  const auto any_is = [&](TargetKind kind) { return std::ranges::count(targets, kind, kind_of) > 0; };
+  const auto any_is = [&](TargetKind kind) { return std::ranges::count(targets, kind, target_kind) > 0; };
   const auto refuse = [&](const std::string& flag, const std::string& use) {
     if (arguments.has(flag)) throw UsageError(flag + " would do nothing here: it is for " + use);
   };

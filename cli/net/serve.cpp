@@ -70,12 +70,12 @@ ServerOptions server_options(const Arguments& arguments) {
   if (arguments.has("--tokens")) options.tokens = read_tokens(arguments.text("--tokens"), arguments.limits());
   if (std::string token = token_in("AUNAR_TOKEN"); !token.empty()) options.tokens.push_back({std::move(token)});
   options.origins = arguments.all("--origin");
-  options.certificate_file = arguments.text("--tls-cert");
-  options.key_file = arguments.text("--tls-key");
+  options.tls_certificate_file = arguments.text("--tls-cert");
+  options.tls_key_file = arguments.text("--tls-key");
   options.peers = arguments.all("--peer");
   refuse_idle_flags(arguments, options.peers);
   for (const std::string& peer : options.peers) {
-    if (kind_of(peer) == TargetKind::store) std::ignore = open_store(arguments, peer, OpenMode::existing);
+    if (target_kind(peer) == TargetKind::store) std::ignore = open_store(arguments, peer, OpenMode::existing);
   }
   options.peer_options = link_options(arguments);
   options.peer_options.on_warning = nullptr;

@@ -1,12 +1,14 @@
 #pragma once
 
-// All of Aunar's public API. What is in a namespace `detail` is no part of it, and may change in any release.
+// All of Aunar's public API. What is in a namespace `detail` is no part of it, and may change in any release,
+// but for the members that a public type has from there.
 // It needs no library but `aunar::core`, until you call into `net/`, `sim/` or `store/`.
 
 #include <aunar/causal/version_vector.hpp>
 #include <aunar/document/document.hpp>
 #include <aunar/document/json_value.hpp>
 #include <aunar/error.hpp>
+#include <aunar/lattice/difference.hpp>
 #include <aunar/lattice/encoding.hpp>
 #include <aunar/lattice/extremes.hpp>
 #include <aunar/lattice/lattice.hpp>

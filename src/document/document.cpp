@@ -118,6 +118,6 @@ Delta Document::difference(const Version& known) const {
 
 Digest Document::digest() const { return state().digest(); }
 Writer Document::writer() const noexcept { return replica_->writer; }
-void Document::write_as(Writer writer) noexcept { replica_->writer = writer; }
+void detail::write_as(Document& document, Writer writer) noexcept { Access::replica(document).writer = writer; }
 
 }  // namespace aunar

@@ -141,13 +141,21 @@ void Transaction::import_changes(std::string_view path, const Json& base, Json v
 }
 
 void Transaction::set_extension(std::string_view path, const Extension& extension) {
-  editor_.atomically([&] {
-    Node& slot = existing_slot(editor_, path);
-    if (!slot.shows()) detail::refuse_missing(path);
-    editor_.remove_facts(slot, [&](const detail::Fact& fact) {
-      return fact.tag() == Tag::extension && detail::Numbered::of(fact).number == extension.tag;
+  if (extension.tag < Extension::first_free_tag) {
+    throw Error(ErrorCode::invalid_input, "extension tags below " + std::to_string(Extension::first_free_tag) + " are Aunar's own");
+  }
+  detail::set_own_extension(*this, path, extension);
+}
+
+void detail::set_own_extension(Transaction& tx, std::string_view path, const Extension& extension) {
+  Editor& editor = Access::editor(tx);
+  editor.atomically([&] {
+    Node& slot = existing_slot(editor, path);
+    if (!slot.shows()) refuse_missing(path);
+    editor.remove_facts(slot, [&](const Fact& fact) {
+      return fact.tag() == Tag::extension && Numbered::of(fact).number == extension.tag;
     });
-    editor_.add_fact(slot, detail::Numbered{extension.tag, as_chars(extension.bytes)}.payload(Tag::extension));
+    editor.add_fact(slot, Numbered{extension.tag, as_chars(extension.bytes)}.payload(Tag::extension));
   });
 }
 

@@ -16,7 +16,7 @@ void Link::set_presence(std::string_view document, std::string_view json) { cont
 std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
 
 std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, const LinkOptions& options) {
-  const TargetKind kind = kind_of(target);
+  const TargetKind kind = target_kind(target);
   if (kind == TargetKind::mailbox) return mailbox_driver(open_mailbox(target), target.starts_with("nats://"));
   if (options.mailbox.key) {
     throw Error(ErrorCode::invalid_input,
@@ -25,7 +25,7 @@ std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, con
   return kind == TargetKind::server ? websocket_driver(target, options) : store_driver(target);
 }
 
-TargetKind kind_of(std::string_view target) {
+TargetKind target_kind(std::string_view target) {
   if (detail::is_websocket(target)) return TargetKind::server;
   return detail::is_store_target(target) ? TargetKind::store : TargetKind::mailbox;
 }

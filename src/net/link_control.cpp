@@ -1,6 +1,6 @@
 #include "net/link_control.hpp"
 
-#include <sodium.h>
+#include "net/jitter.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -10,11 +10,6 @@ namespace {
 
 constexpr Milliseconds first_backoff{100};
 constexpr Milliseconds longest_backoff{15'000};
-
-/// Between half of `time` and all of it, so that clients that lost one server do not all come back at once.
-Milliseconds jittered(Milliseconds time) {
-  return time - Milliseconds(randombytes_uniform(static_cast<std::uint32_t>(time.count() / 2)));
-}
 
 template <class News>
 void tell(const std::function<void(const News&)>& listener, const News& news) noexcept {

@@ -20,6 +20,7 @@ using detail::steady_now;
 
 // The protocol's window is far smaller, so only a client that sends receipts for what it never read gets this far.
 constexpr std::size_t max_unsent_bytes = 8 * max_frame_bytes;
+constexpr std::size_t client_bytes_per_second = std::size_t{32} << 20;
 constexpr std::size_t least_frame_cost = std::size_t{16} << 10;
 constexpr std::chrono::seconds allowed_burst{1};
 constexpr Milliseconds upkeep_interval{1000};
@@ -36,12 +37,11 @@ class Server::Loop {
         peers_(store, options_, [this] { sockets_.wake(); }),
         storage_(store.storage()),
         protocol_(*storage_, protocol_options()) {
-    if (options_.certificate_file.empty() != options_.key_file.empty()) {
+    if (options_.tls_certificate_file.empty() != options_.tls_key_file.empty()) {
       throw Error(ErrorCode::invalid_input, "TLS needs both a certificate and its key");
     }
-    if (options_.client_bytes_per_second == 0) throw Error(ErrorCode::invalid_input, "a client's rate cannot be 0");
     try {
-      if (tls()) sockets_.present(options_.certificate_file, options_.key_file);
+      if (tls()) sockets_.present(options_.tls_certificate_file, options_.tls_key_file);
       port_ = sockets_.listen(options_.host, options_.port);
     } catch (const std::runtime_error& error) {
       throw Error(ErrorCode::io, error.what());
@@ -70,7 +70,7 @@ class Server::Loop {
     std::chrono::microseconds paid_at{};
   };
 
-  [[nodiscard]] bool tls() const { return !options_.key_file.empty(); }
+  [[nodiscard]] bool tls() const { return !options_.tls_key_file.empty(); }
 
   [[nodiscard]] PeerOptions protocol_options() const {
     PeerOptions options = detail::websocket_options(options_.timeout, options_.limits);
@@ -130,7 +130,7 @@ class Server::Loop {
 
   void turn_away(SocketId id, const Error& reason) {
     ++metrics_.turned_away;
-    sockets_.send(id, as_chars(PeerProtocol::refusal(reason)));
+    sockets_.send(id, as_chars(PeerProtocol::refusal_frame(reason)));
     dismiss(id, detail::close_refusing, reason.what());
   }
 
@@ -227,7 +227,7 @@ class Server::Loop {
     using std::chrono::microseconds;
     microseconds& paid_at = clients_.at(id).paid_at;
     const microseconds now = steady_now();
-    const microseconds cost(std::max(bytes, least_frame_cost) * 1'000'000 / options_.client_bytes_per_second);
+    const microseconds cost(std::max(bytes, least_frame_cost) * 1'000'000 / client_bytes_per_second);
     paid_at = std::max(paid_at, now) + cost;
     if (paid_at <= now + allowed_burst) return;
     ++metrics_.throttles;
@@ -244,7 +244,7 @@ class Server::Loop {
       const PeerStatus status = protocol_.status(id);
       // The protocol has checked that one of these prefixes starts the other.
       if (status.connected)
-        peers_.want({status.selection.names, std::max(status.selection.prefix, clients_.at(id).grant.prefix)});
+        peers_.want({status.selection.documents, std::max(status.selection.prefix, clients_.at(id).grant.prefix)});
     }
     if (effects.held) peers_.hold(*effects.held);
     for (const auto& [id, frame] : effects.send) {
@@ -280,7 +280,7 @@ class Server::Loop {
   }
 
   void say_goodbye() {
-    const Bytes goodbye = PeerProtocol::refusal(Error(ErrorCode::io, "the server is stopping"));
+    const Bytes goodbye = PeerProtocol::refusal_frame(Error(ErrorCode::io, "the server is stopping"));
     std::erase_if(clients_, [](const auto& entry) { return !entry.second.admitted; });
     for (const auto& [id, client] : clients_) {
       protocol_.disconnect(id);

@@ -6,7 +6,7 @@ namespace aunar::detail {
 
 ServerPeers::ServerPeers(const Store& store, const ServerOptions& options, std::function<void()> wake)
     : wake_(std::move(wake)) {
-  const auto is_mailbox = [](const std::string& target) { return kind_of(target) == TargetKind::mailbox; };
+  const auto is_mailbox = [](const std::string& target) { return target_kind(target) == TargetKind::mailbox; };
   for (const std::string& target : options.peers) {
     if (std::error_code unknown; std::filesystem::equivalent(store.path(), target, unknown)) {
       throw Error(ErrorCode::invalid_input, "the peer " + target + " is the store that is being served");

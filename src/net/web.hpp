@@ -4,6 +4,7 @@
 
 #include "net/link_control.hpp"
 #include "net/sockets.hpp"
+#include "net/url.hpp"
 
 namespace aunar::detail {
 
@@ -31,24 +32,6 @@ inline constexpr Milliseconds goodbye_time{1000};
 
 /// Throws `Error` (invalid_input), without the secret, unless it can travel in a header.
 void check_secret(std::string_view secret);
-
-/// The items of a list with commas, without the spaces around them.
-[[nodiscard]] std::vector<std::string_view> split_list(std::string_view list);
-[[nodiscard]] std::string lower_case(std::string_view text);
-
-/// The parts of `scheme://host:port/path`, with an IPv6 host in brackets. `port` may be left empty.
-struct Url {
-  std::string scheme;
-  std::string authority;
-  std::string host;
-  std::string port;
-  std::string target;
-
-  /// Nothing if it is malformed, or holds a user's name or password.
-  [[nodiscard]] static std::optional<Url> parse(std::string_view text);
-};
-
-[[nodiscard]] bool is_loopback(const std::string& host);
 
 /// Whether a target starts with `ws://` or `wss://`.
 [[nodiscard]] bool is_websocket(std::string_view target);

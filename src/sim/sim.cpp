@@ -9,7 +9,7 @@ namespace aunar::sim {
 
 std::optional<Failure> find_failure(const AnySubject& subject, const Options& options) {
   if (options.runs == 0) throw Error(ErrorCode::invalid_input, "a simulation needs at least one run");
-  const auto world = subject.make_world();
+  const auto world = subject.make_world_();
   detail::Runner runner(*world);
   for (std::size_t run = 0; run < options.runs; ++run) {
     History history = History::draw(options.seed + run, options);
@@ -36,7 +36,7 @@ void verify(const AnySubject& subject, const Options& options) {
 
 std::optional<Failure> replay(const AnySubject& subject, const History& history) {
   detail::check_bounds(history.replicas, history.events.size());
-  const auto world = subject.make_world();
+  const auto world = subject.make_world_();
   std::optional<Failure> failure = detail::Runner(*world).explain(history);
   if (failure) failure->history.subject = subject.name();
   return failure;

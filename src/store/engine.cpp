@@ -159,7 +159,7 @@ bool Engine::change(const std::shared_ptr<Slot>& slot, Operation operation, std:
     Document& document = follow(*slot, head);
     // Each document has a writer of its own, so that no dot, and so no cursor, means something in two of them.
     const Writer writer = checksum(as_bytes(slot->name), file().row().writer);
-    document.write_as(writer);
+    write_as(document, writer);
     lend(*slot, [&] {
       operation(document, [&](const Delta& made) {
         begin_change(slot);

@@ -127,7 +127,7 @@ void Foreground::change(Replica& replica, Operation operation) {
   bool in_doubt = false;
   // A commit that reports a failure can still have reached the disk, so its dots are not used again.
   const AtExit guard_dots([&] {
-    if (in_doubt) document.write_as(random_writer());
+    if (in_doubt) write_as(document, random_writer());
   });
   operation(document, [&](const Delta& delta) {
     in_doubt = true;

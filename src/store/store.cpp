@@ -72,7 +72,6 @@ Store Store::create(const std::filesystem::path& path, const Delta& start, std::
   return Store(detail::open_store(path, options, true, [&](detail::Engine& engine) { engine.merge(name, start); }));
 }
 
-bool Store::looks_like_store(ByteView start) noexcept { return as_chars(start).starts_with("SQLite format 3"); }
 
 const std::filesystem::path& Store::path() const noexcept { return open_->engine->file().path(); }
 

@@ -113,7 +113,7 @@ void ValuePieces::change(FunctionRef<Bytes(Writer)> mutate) {
       joined_.insert(Digest::of(piece).hex());
       tx.add("", to_piece(type_, piece));
       const ByteView name = as_bytes(type_);
-      if (first) tx.set_extension("", {.tag = value_type_tag, .bytes = Bytes(name.begin(), name.end())});
+      if (first) set_own_extension(tx, "", {.tag = value_type_tag, .bytes = Bytes(name.begin(), name.end())});
     };
     if (!piece.empty()) document.change(add_piece, UndoStep::none, before);
     version_ = document.version();

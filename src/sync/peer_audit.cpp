@@ -7,7 +7,7 @@ namespace {
 constexpr int most_audits_of_a_document = 16;
 
 Digest version_digest(Storage& storage, const std::string& document) {
-  return Digest::of(storage.summary({.names = {document}}).versions[document]);
+  return Digest::of(storage.summary({.documents = {document}}).versions[document]);
 }
 
 }  // namespace

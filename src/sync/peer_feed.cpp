@@ -13,11 +13,11 @@ constexpr std::size_t max_shared_reads = 16;
 std::optional<Selection> selected_by_both(const Selection& left, const Selection& right) {
   Selection both{{}, std::max(left.prefix, right.prefix)};
   if (!both.prefix.starts_with(left.prefix) || !both.prefix.starts_with(right.prefix)) return std::nullopt;
-  const std::vector<std::string>& names = left.names.empty() ? right.names : left.names;
+  const std::vector<std::string>& names = left.documents.empty() ? right.documents : left.documents;
   for (const std::string& name : names) {
-    if (left.contains(name) && right.contains(name)) both.names.push_back(name);
+    if (left.contains(name) && right.contains(name)) both.documents.push_back(name);
   }
-  if (both.names.empty() && !names.empty()) return std::nullopt;
+  if (both.documents.empty() && !names.empty()) return std::nullopt;
   return both;
 }
 

@@ -390,7 +390,7 @@ std::optional<Error> PeerStatus::refusal() const {
                                       " were not sent; they stay in this store");
 }
 
-Bytes PeerProtocol::refusal(const Error& reason) {
+Bytes PeerProtocol::refusal_frame(const Error& reason) {
   return wire::encode_frame(wire::Refusal{reason.code(), reason.what()});
 }
 

@@ -20,7 +20,7 @@ PeerSession::PeerSession(const Selection& selection, const Grant& grant, wire::G
                          bool verify)
     : terms_(selection, grant, std::move(greeting)), peer_writes_(grant.write), client_(client) {
   if (verify) auditor_.emplace();
-  for (const std::string& name : terms_.peer().selection.names) {
+  for (const std::string& name : terms_.peer().selection.documents) {
     if (!name.starts_with(grant.prefix)) deny("use", name);
   }
   const std::string& prefix = terms_.peer().selection.prefix;

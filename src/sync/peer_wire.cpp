@@ -62,7 +62,7 @@ Hello read_hello(ByteReader& in) {
   greeting.selection.prefix = read_name(in);
   const std::size_t names = in.count();
   if (names > max_selected_names) in.fail("too many documents are named");
-  for (std::size_t i = 0; i < names; ++i) greeting.selection.names.push_back(read_name(in));
+  for (std::size_t i = 0; i < names; ++i) greeting.selection.documents.push_back(read_name(in));
   greeting.grant = {read_name(in), read_flag(in)};
   return hello;
 }
@@ -236,7 +236,7 @@ void check_frame_size(std::size_t bytes) {
 
 void check_terms(const Selection& selection, const Grant& grant) {
   const auto too_long = [](const std::string& name) { return name.size() > max_name_bytes; };
-  if (selection.names.size() > max_selected_names || std::ranges::any_of(selection.names, too_long) ||
+  if (selection.documents.size() > max_selected_names || std::ranges::any_of(selection.documents, too_long) ||
       too_long(selection.prefix) || too_long(grant.prefix)) {
     throw Error(ErrorCode::limit, "one connection can name at most " + std::to_string(max_selected_names) +
                                       " documents, in at most " + std::to_string(max_name_bytes) + " bytes each");
@@ -245,8 +245,8 @@ void check_terms(const Selection& selection, const Grant& grant) {
 
 void write_terms(ByteWriter& out, const Selection& selection, const Grant& grant) {
   out.string(selection.prefix);
-  out.varint(selection.names.size());
-  for (const std::string& name : selection.names) out.string(name);
+  out.varint(selection.documents.size());
+  for (const std::string& name : selection.documents) out.string(name);
   out.string(grant.prefix);
   out.byte(grant.write ? 1 : 0);
 }

@@ -30,7 +30,7 @@ Delta sample_state() {
     tx.move("/l/0", 2);
     tx.splice("/t", 1, 1, "😀");
     tx.reset("/n");
-    tx.set_extension("/t", {7, Bytes(2)});
+    tx.set_extension("/t", {1031, Bytes(2)});
   });
   return two.state();
 }

@@ -92,7 +92,7 @@ TEST_F(Edits, ASlowClockStillReplacesALatestValue) {
 
 TEST_F(Edits, AnExtensionTravelsUnseenAndGoesWithItsPath) {
   start(R"({"k":1})");
-  const Extension mark{7, Bytes(3, std::byte{9})};
+  const Extension mark{1031, Bytes(3, std::byte{9})};
   a.change([&](Transaction& tx) { tx.set_extension("/k", mark); });
   sync();
   EXPECT_EQ(view(b), R"({"k":1})");
@@ -104,7 +104,7 @@ TEST_F(Edits, AnExtensionTravelsUnseenAndGoesWithItsPath) {
 }
 
 TEST_F(Edits, OneDotForTwoFactsIsReportedAndNothingIsMerged) {
-  b.write_as(a.writer());
+  detail::write_as(b, a.writer());
   set(a, "/k", "1");
   set(b, "/k", "2");
   EXPECT_TRUE(refuses(ErrorCode::diverged, "one dot", [&] { a.merge(b.state()); }));
@@ -112,7 +112,7 @@ TEST_F(Edits, OneDotForTwoFactsIsReportedAndNothingIsMerged) {
 }
 
 TEST_F(Edits, AReplicaThatIsSentItsOwnDotsTakesANewWriter) {
-  b.write_as(a.writer());
+  detail::write_as(b, a.writer());
   set(b, "/k", "1");
   a.merge(b.state());
   EXPECT_NE(a.writer(), b.writer());

@@ -1,5 +1,10 @@
-if(TARGET aunar::net AND TARGET aunar::sim)
-  aunar_test(mailbox aunar::net aunar::sim)
-  # The simulation of the protocol is not public.
-  target_include_directories(mailbox_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
+if(TARGET aunar::sim)
+  # It runs the protocol's state machine, which is not public.
+  add_library(mailbox_simulation STATIC)
+  aunar_sources(mailbox_simulation ${CMAKE_CURRENT_SOURCE_DIR}/simulation)
+  target_include_directories(mailbox_simulation PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(mailbox_simulation PUBLIC aunar::sim)
+  if(TARGET aunar::net)
+    aunar_test(mailbox aunar::net mailbox_simulation)
+  endif()
 endif()

@@ -1,6 +1,5 @@
 if(TARGET aunar::sim)
   add_executable(histories EXCLUDE_FROM_ALL histories.cpp)
   aunar_settings(histories)
-  target_include_directories(histories PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(histories PRIVATE aunar::sim)
+  target_link_libraries(histories PRIVATE mailbox_simulation)
 endif()

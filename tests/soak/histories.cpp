@@ -1,6 +1,6 @@
 // Plays histories of the document through one of the sync protocols, for tests/soak/simulation.
 
-#include "sim/mailbox_history.hpp"
+#include "mailbox/simulation/mailbox_history.hpp"
 #include "sync/peer_simulation.hpp"
 
 #include <iostream>

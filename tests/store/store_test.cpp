@@ -23,7 +23,6 @@ TEST_F(Opening, OnlyTheDefaultModeMakesAFile) {
   EXPECT_TRUE(refuses(ErrorCode::io, "No such file", [&] { (void)open("missing/a"); }));
   EXPECT_TRUE(refuses(ErrorCode::io, "not a file", [&] { (void)open("."); }));
   EXPECT_EQ(shown(open("a").document()), "{}");
-  EXPECT_TRUE(Store::looks_like_store(as_bytes(contents("a"))));
 }
 
 TEST_F(Opening, CreateStartsFromATemplateAndNeverOverwrites) {
@@ -76,7 +75,7 @@ TEST_F(Keeping, DocumentsAreListedWhileTheyHaveAValue) {
   (void)store.document("only read").get("");
   EXPECT_EQ(open("a").documents(), (Names{"../x", "B", "b", "日本語"}));
   EXPECT_EQ(store.documents({.prefix = ".."}), Names{"../x"});
-  EXPECT_EQ(store.documents({.names = {"b", "none", "b"}}), Names{"b"});
+  EXPECT_EQ(store.documents({.documents = {"b", "none", "b"}}), Names{"b"});
   EXPECT_TRUE(store.summary().versions.contains("gone"));
 }
 
@@ -84,7 +83,7 @@ TEST_F(Keeping, InfoAndMergesKeepToASelectionAndLeaveOutWhatWasEmptied) {
   Store store = open("a");
   for (const char* name : {"x/1", "x/2", "y"}) set(store.document(name), "/n", 1);
   store.document("x/2").change([](Transaction& tx) { tx.remove(""); });
-  const StoreInfo info = store.info({.names = {"x/1", "x/2", "y"}, .prefix = "x/"});
+  const StoreInfo info = store.info({.documents = {"x/1", "x/2", "y"}, .prefix = "x/"});
   ASSERT_EQ(info.documents.size(), 1);
   EXPECT_EQ(info.documents[0].name, "x/1");
   EXPECT_EQ(open("b").merge(store.bundle(), {.prefix = "y"}), Names{"y"});
@@ -108,8 +107,9 @@ TEST_F(Keeping, WhatIsAlreadySoIsNotWrittenAgain) {
 TEST_F(Keeping, AnApplicationsExtensionOnTheRootDoesNotMakeADocumentAValue) {
   open("a").document().change([](Transaction& tx) {
     tx.set("/n", 1);
-    tx.set_extension("", {2, Bytes(1)});
-    tx.set_extension("", {1, {}});
+    tx.set_extension("", {Extension::first_free_tag, Bytes(1)});
+    EXPECT_TRUE(refuses(ErrorCode::invalid_input, "Aunar's own", [&] { tx.set_extension("", {1, Bytes(1)}); }));
+    detail::set_own_extension(tx, "", {1, {}});
   });
   EXPECT_EQ(open("a").info().documents.at(0).type, "document");
 }
@@ -321,7 +321,7 @@ TEST_F(Lease, AWriterThatSomeoneElseHasUsedIsGivenUp) {
   Document clone;
   clone.merge(set(document, "/first", 0));
   const Writer shared = document.version().writers().at(0);
-  clone.write_as(shared);
+  detail::write_as(clone, shared);
   document.merge(clone.change([](Transaction& tx) { tx.set("/x", 1); }));
   EXPECT_NE(set(document, "/y", 2).version().writers().at(0), shared);
 }

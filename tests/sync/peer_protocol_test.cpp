@@ -170,7 +170,7 @@ TEST(PeerProtocol, AnAckForOneSelectionSaysNothingOfAnother) {
   Cluster peers(2);
   peers.set(1, "/a", 1, "one");
   peers.set(1, "/b", 2, "two");
-  peers.connect(0, 1, {.names = {"one"}});
+  peers.connect(0, 1, {.documents = {"one"}});
   peers.settle();
   EXPECT_EQ(peers.json(0, "one")["a"], 1);
   EXPECT_TRUE(peers[0].storage.value("two").empty());
@@ -200,7 +200,7 @@ TEST(PeerProtocol, AGrantBoundsReadsAndWritesAndWhatItRefusesIsSentLater) {
   peers.settle();
   EXPECT_EQ(peers.json(1, "team/x")["mine"], 2);
 
-  peers.connect(0, 1, {.names = {"other/x"}}, {.prefix = "team/"});
+  peers.connect(0, 1, {.documents = {"other/x"}}, {.prefix = "team/"});
   peers.settle();
   EXPECT_EQ(only_ending(peers[0]), ErrorCode::denied);
 }
@@ -211,7 +211,7 @@ TEST(PeerProtocol, PresenceReachesADocumentsOtherClientsAndGoesWithItsConnection
   star[1].protocol.set_presence("main", R"({"name":"Ada"})");
   star.settle();
   star.connect(2, 0);
-  star.connect(3, 0, {.names = {"other"}});
+  star.connect(3, 0, {.documents = {"other"}});
   star.settle();
   ASSERT_EQ(star[2].heard.size(), 1U);
   EXPECT_EQ(star[2].heard[0].json, R"({"name":"Ada"})");

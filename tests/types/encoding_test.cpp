@@ -39,6 +39,14 @@ TEST(Encoding, AnInputPastTheLimitIsRefused) {
   EXPECT_TRUE(refuses(ErrorCode::limit, "limit", [&] { std::ignore = decode<std::string>(bytes, {1000}); }));
 }
 
+TEST(Encoding, TheLimitHoldsForADocumentInsideAValue) {
+  const std::vector deltas{Delta::from_template(std::string(100'000, 'a'))};
+  const Bytes bytes = encode(deltas);
+  ASSERT_LT(bytes.size(), 1000);
+  EXPECT_TRUE(refuses(ErrorCode::limit, "limit", [&] { std::ignore = decode<std::vector<Delta>>(bytes, {10'000}); }));
+  EXPECT_TRUE(decode<std::vector<Delta>>(bytes) == deltas);
+}
+
 TEST(Encoding, StaysTheSameFromReleaseToRelease) {
   ORSet<std::string> set;
   std::ignore = set.add(1, "a");

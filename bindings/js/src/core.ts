@@ -2,7 +2,7 @@
 
 import { AunarError, type ErrorShape, tell } from "./error.js";
 import type { ChangeEvent } from "./values.js";
-import load from "./wasm.js";
+import load from "./aunar.js";
 import { Wire } from "./wire.js";
 
 /** The edits that are running, innermost last, each with what it threw. */

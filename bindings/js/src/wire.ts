@@ -1,7 +1,7 @@
 // How values cross between JavaScript and the core. ../core/wire.hpp is the other half, and gives the layout.
 
 import { AunarError } from "./error.js";
-import type { Wasm } from "./wasm.js";
+import type { Wasm } from "./aunar.js";
 
 const enum Tag {
   Null,

@@ -34,7 +34,7 @@ from ._errors import (
     NotFoundError,
     WrongKindError,
 )
-from ._link import Link, LinkStatus, Presence, connect, sync_once
+from ._link import Link, LinkOptions, LinkStatus, Presence, connect, sync_once
 from ._store import Store
 from ._values import Conflict, Event, Json, Position, Reading, Value
 
@@ -58,6 +58,7 @@ __all__ = [
     "LWWRegister",
     "LimitError",
     "Link",
+    "LinkOptions",
     "LinkStatus",
     "MVRegister",
     "MVRegisterMap",

@@ -103,9 +103,9 @@ class Document(Closing):
         """
         return Subscription(self, path, listener)
 
-    def enable_undo(self, *, steps: int = 1000, max_bytes: int = 16 << 20) -> None:
+    def enable_undo(self, *, steps: int = 1000, bytes: int = 16 << 20) -> None:
         """Starts to remember this replica's transactions. Past either bound, the oldest steps are forgotten."""
-        self._core.enable_undo(steps, max_bytes)
+        self._core.enable_undo(steps, bytes)
 
     def undo(self) -> bytes:
         """Reverts the latest step with new edits that leave peers' edits in place, and returns their delta."""

@@ -124,7 +124,7 @@ class Link(Closing):
 def connect(store: Store, target: FilePath, **options: Unpack[LinkOptions]) -> Link:
     """Starts to sync with `ws://…`, `wss://…`, another store, a folder, `s3://…` or `nats://…`, and returns at once.
 
-    After a failure the link tries again. This raises only if the target or the options are malformed.
+    After a failure the link tries again. This raises only for a malformed target or option, or S3 with no credentials.
     """
     return Link(store, target, options)
 

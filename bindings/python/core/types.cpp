@@ -1,6 +1,6 @@
 // The plain types, over any JSON value. aunar/_core.pyi documents them.
 
-#include <aunar/lattice/encoding.hpp>
+#include <aunar/lattice/difference.hpp>
 #include <aunar/types/counters.hpp>
 #include <aunar/types/flags.hpp>
 #include <aunar/types/or_map.hpp>

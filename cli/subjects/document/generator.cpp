@@ -133,7 +133,7 @@ Intent Generator::edit() {
   if (one_in(20)) {
     operation = edit_of(pick(every_kind), nullptr);
   } else if (one_in(40)) {
-    operation = {Verb::set_extension, "", {turn_.below(2), turn_.below(2)}};
+    operation = {Verb::set_extension, "", {Extension::first_free_tag + turn_.below(2), turn_.below(2)}};
   } else if (at.siblings && one_in(3)) {
     operation = {Verb::move, "", turn_.below(*at.siblings + (one_in(25) ? 1 : 0))};
   } else if (at.json != nullptr && !turn_.adds() && (!has_own_way_to_shrink || one_in(3))) {

@@ -28,7 +28,7 @@ class Placed {  // NOLINT(bugprone-crtp-constructor-accessibility): `Causal` is 
   /// Takes in a delta or a whole state, in O(log n) for each element that it holds or removes.
   /// Throws `Error` (diverged) if it shows that two replicas wrote as one writer.
   void join(const Self& other) { store_.join(other.store_); }
-  /// Throws what `join` would.
+  /// For the combinators, and no part of the API. Throws what `join` would.
   void expect_joinable(const Self& other) const { store_.removed_by(other.store_); }
   /// It identifies the state, and takes a few bytes for each writer.
   [[nodiscard]] const Context& version() const noexcept { return store_.context(); }

@@ -8,6 +8,7 @@
 #include <array>
 #include <set>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace aunar {
@@ -24,6 +25,8 @@ class Context {
   using Ranges = std::set<DotRange, ByFirst>;
 
  public:
+  static constexpr std::string_view type_name = "context";
+
   /// O(log n).
   [[nodiscard]] bool contains(Dot dot) const noexcept { return contains(DotRange{dot}); }
   [[nodiscard]] bool contains(DotRange range) const noexcept;

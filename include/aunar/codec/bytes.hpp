@@ -2,6 +2,7 @@
 
 #include <aunar/limits.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -107,6 +108,8 @@ class ByteReader {
     if (bytes > limit_ - spent_) refuse_size();
     spent_ += bytes;
   }
+  /// The limits for decoding a part of these bytes by itself: its own size, and all that has not been spent.
+  [[nodiscard]] Limits limits_for(ByteView part) const noexcept { return {limit_ - spent_ + std::min(spent_, part.size())}; }
 
   [[nodiscard]] std::size_t remaining() const noexcept { return bytes_.size() - position_; }
   [[nodiscard]] bool done() const noexcept { return position_ == bytes_.size(); }

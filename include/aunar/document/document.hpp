@@ -129,13 +129,16 @@ class Document {
 
   /// Whom this replica writes as. It changes if a merge brings dots of that writer's that were not issued here.
   [[nodiscard]] Writer writer() const noexcept;
-  /// For storage that can prove that this replica holds every dot that `writer` has ever issued in this document,
-  /// and that nobody else will issue more. Data is lost if that is not so.
-  void write_as(Writer writer) noexcept;
 
  private:
   friend struct detail::Access;
   std::unique_ptr<detail::Replica> replica_;
 };
+
+namespace detail {
+/// For storage that can prove that `document` holds every dot that `writer` has ever issued in it, and that nobody
+/// else will issue more. Data is lost if that is not so.
+void write_as(Document& document, Writer writer) noexcept;
+}  // namespace detail
 
 }  // namespace aunar

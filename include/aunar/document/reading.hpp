@@ -66,7 +66,10 @@ struct Reading {
 
 /// Opaque bytes that are kept, relayed and removed with their path, and never shown.
 struct Extension {
-  std::uint64_t tag = 0;
+  /// Lower tags are Aunar's own.
+  static constexpr std::uint64_t first_free_tag = 1024;
+
+  std::uint64_t tag = first_free_tag;
   Bytes bytes;
 
   bool operator==(const Extension&) const = default;

@@ -13,9 +13,13 @@
 
 namespace aunar {
 
+class Transaction;
+
 namespace detail {
 class Editor;
-}
+/// `Transaction::set_extension`, for any tag.
+void set_own_extension(Transaction& tx, std::string_view path, const Extension& extension);
+}  // namespace detail
 
 /// A rule that settles a conflict between numbers. `max` and `min` also take other values, in canonical order.
 enum class Rule { max, min, sum };
@@ -24,7 +28,8 @@ enum class Rule { max, min, sum };
 ///
 /// Paths are JSON Pointers, in which a list element is an index or its id. Edits create missing parents as maps.
 /// All but `set` create their container if nothing shows at the path, and are refused on another kind.
-/// An edit that throws `Error` has changed nothing, so the transaction may catch it and go on.
+/// An edit that throws `Error` has changed nothing, so the transaction may catch it and go on. Any of them can throw
+/// invalid_input for a bad path, value or position, wrong_kind, and limit for nesting or an overflow.
 /// Unless it says otherwise, an edit costs O(log n) for each step of its path and each thing it writes or removes.
 class Transaction {
  public:
@@ -60,6 +65,7 @@ class Transaction {
   /// Lists. `path` ends in the new element's index, in the id of the element that it goes before, or in `-` to append.
   void insert(std::string_view path, Json value, Syntax syntax = Syntax::plain);
   /// Moves the element at `path` so that its index is `to`. It keeps its id, and the edits made inside it.
+  /// Throws not_found if there is none.
   void move(std::string_view path, std::size_t to);
 
   /// Texts. Deletes `deleted` units at `at`, and inserts `text` there. A position inside a code point is refused.
@@ -76,7 +82,8 @@ class Transaction {
   void patch(const Json& operations);
 
   /// Settle a conflict of values: by keeping the one at `index` in `get`, with all that is inside it, by a rule, or
-  /// by what a function returns. They throw not_found if `path` has no such conflict.
+  /// by what a function returns. They throw not_found if `path` has no such conflict, invalid_input for an index
+  /// past the last value, and wrong_kind if the rule does not fit the values.
   void keep(std::string_view path, std::size_t index);
   void resolve(std::string_view path, Rule rule);
   void resolve(std::string_view path, FunctionRef<Json(const std::vector<Value>&)> choose);
@@ -84,7 +91,8 @@ class Transaction {
   void restore(std::string_view path);
   void drop(std::string_view path);
 
-  /// Sets the extension with this tag on something that shows. Throws not_found if nothing does.
+  /// Sets the extension with this tag on something that shows. Throws not_found if nothing does, and invalid_input
+  /// for a tag of Aunar's own.
   void set_extension(std::string_view path, const Extension& extension);
 
   /// As `Document`'s, with the edits so far.

@@ -41,8 +41,6 @@ template <Encodable T>
   return name;
 }
 
-class Context;
-
 namespace detail {
 
 /// "base<first,second>".
@@ -54,7 +52,7 @@ template <class... Arguments>
 }
 
 template <class T>
-concept Named = requires { T::type_name; } || std::same_as<T, Context>;
+concept Named = requires { T::type_name; };
 template <class T>
 concept HasFields = requires { T::fields(); };
 template <class T>
@@ -69,9 +67,7 @@ concept SealsItself = requires(const T& value) {
 
 template <Named T>
 [[nodiscard]] std::string given_name() {
-  if constexpr (std::same_as<T, Context>) {
-    return "context";
-  } else if constexpr (requires { T::type_name(); }) {
+  if constexpr (requires { T::type_name(); }) {
     return std::string(T::type_name());
   } else {
     return std::string(T::type_name);
@@ -271,7 +267,8 @@ struct Codec<T> {
     if constexpr (detail::WritesItself<T>) {
       return T::read(in);
     } else {
-      return T::decode(in.sized(), Limits{});
+      const ByteView bytes = in.sized();
+      return T::decode(bytes, in.limits_for(bytes));
     }
   }
 };

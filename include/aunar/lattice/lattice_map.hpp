@@ -1,7 +1,7 @@
 #pragma once
 
 #include <aunar/lattice/element.hpp>
-#include <aunar/lattice/encoding.hpp>
+#include <aunar/lattice/difference.hpp>
 
 #include <functional>
 #include <map>

@@ -44,7 +44,7 @@ struct LinkOptions {
   std::string token;
   /// A PEM file of the certificate authorities to trust, in place of the system's.
   std::filesystem::path ca_file;
-  /// How long a connection may go without progress.
+  /// How long a connection may go without progress. For a server, at least 200 ms.
   std::chrono::milliseconds timeout{30'000};
   Limits limits;
   MailboxOptions mailbox;
@@ -91,11 +91,12 @@ class [[nodiscard]] Link {
 
 enum class TargetKind { server, store, mailbox };
 /// What `connect` takes a target for. A path is a store if a file is there, and else a folder.
-[[nodiscard]] TargetKind kind_of(std::string_view target);
+[[nodiscard]] TargetKind target_kind(std::string_view target);
 
 /// Starts to sync with `target`, and returns at once: `ws://…` or `wss://…` for a server, or several of those with
 /// commas between, to try in turn; else another store, a folder, `s3://bucket/prefix` or `nats://host/bucket`. After a
-/// failure the link tries again, with jittered backoff. Throws `Error` only if the target or the options are malformed.
+/// failure the link tries again, with jittered backoff. Throws `Error` only if the target or the options are malformed,
+/// or (denied) if S3 has no credentials.
 Link connect(const Store& store, std::string_view target, LinkOptions options = {});
 
 /// Syncs once, and returns when each side has stored what the other had. Throws `Error` if that cannot be done: io,

@@ -14,7 +14,7 @@ namespace aunar {
 
 /// A secret that a client presents, and what it then may do.
 struct AccessToken {
-  /// Printable ASCII, with no spaces.
+  /// From 1 to 1,024 characters of printable ASCII, with no spaces.
   std::string secret;
   Grant grant;
 };
@@ -28,20 +28,18 @@ struct ServerOptions {
   /// The web pages that may connect, such as `https://app.example.org`. With none, only pages from loopback may.
   std::vector<std::string> origins;
   /// PEM files. Give both for TLS.
-  std::filesystem::path certificate_file;
-  std::filesystem::path key_file;
+  std::filesystem::path tls_certificate_file;
+  std::filesystem::path tls_key_file;
 
   /// Targets to keep syncing with, as for `connect`, and how.
   std::vector<std::string> peers;
   LinkOptions peer_options;
 
-  /// How long a handshake may take, and a connection go without progress.
+  /// How long a handshake may take, and a connection go without progress. At least 200 ms.
   std::chrono::milliseconds timeout{30'000};
   /// A document that has not been used for this long leaves memory.
   std::chrono::milliseconds idle{60'000};
   std::size_t max_clients = 10'000;
-  /// A client is read no faster than this. Each frame counts as 16 KiB at least.
-  std::size_t client_bytes_per_second = std::size_t{32} << 20;
   /// Bounds one message from a client.
   Limits limits;
 

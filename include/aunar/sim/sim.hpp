@@ -22,10 +22,11 @@ class AnySubject {
         }) {}
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
-  /// For the engine. The result must not outlive this.
-  [[nodiscard]] std::unique_ptr<detail::World> make_world() const { return make_world_(); }
 
  private:
+  friend std::optional<Failure> find_failure(const AnySubject& subject, const Options& options);
+  friend std::optional<Failure> replay(const AnySubject& subject, const History& history);
+
   std::string name_;
   std::function<std::unique_ptr<detail::World>()> make_world_;
 };

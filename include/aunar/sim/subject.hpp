@@ -1,7 +1,7 @@
 #pragma once
 
 #include <aunar/causal/dot.hpp>
-#include <aunar/lattice/encoding.hpp>
+#include <aunar/lattice/difference.hpp>
 #include <aunar/sim/random.hpp>
 #include <aunar/sim/seen.hpp>
 

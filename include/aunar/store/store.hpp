@@ -69,8 +69,6 @@ class Store {
   /// Makes a store whose document `name` starts as `start`. Throws `Error` (io) rather than overwrite anything.
   static Store create(const std::filesystem::path& path, const Delta& start = {}, std::string_view name = "main",
                       const StoreOptions& options = {});
-  /// Whether a file that starts with these bytes, of which 16 are enough, is a database rather than a bundle.
-  [[nodiscard]] static bool looks_like_store(ByteView start) noexcept;
 
   /// Absolute.
   [[nodiscard]] const std::filesystem::path& path() const noexcept;
@@ -114,17 +112,20 @@ class Store {
   [[nodiscard]] Bundle bundle(const Summary& since = {}, const Selection& selection = {}) const;
   /// Merges all of the bundles, in whatever order they come, or none. Returns the names of the documents that changed.
   /// Throws `Error` (missing_base) for changes that follow others which are neither here nor in these bundles.
+  /// It loads each document that they concern, and then costs what `Document::merge` does.
   std::vector<std::string> merge(std::span<const Bundle> bundles, const Selection& selection = {});
   std::vector<std::string> merge(const Bundle& bundle, const Selection& selection = {});
   /// Merges what another store has, and only reads it.
   std::vector<std::string> merge(const Store& other, const Selection& selection = {});
   /// Gives each of the two stores what the other has. With `verify` it then compares every document's digest, and
-  /// throws `Error` (diverged) if one differs. What was exchanged before a failure stays.
+  /// throws `Error` (diverged) if one differs. What was exchanged before a failure stays. It costs a `bundle` and a
+  /// `merge` each way.
   StoreSync sync(Store& other, const Selection& selection = {}, bool verify = false);
   /// What the sync protocols run on. It keeps the store open, and is for one thread at a time.
   [[nodiscard]] std::unique_ptr<Storage> storage() const;
 
   /// Small records of the application's or a transport's own. They stay in this file, and are never synced.
+  /// Keys that start with `aunar.` are Aunar's own.
   [[nodiscard]] std::optional<Bytes> record(std::string_view key) const;
   /// Empty bytes remove the record.
   void set_record(std::string_view key, ByteView bytes);

@@ -27,7 +27,8 @@ auto result_of(Read& read, Lend lend) {
 }
 }  // namespace detail
 
-/// A document of a `Store`. Its calls are `Document`'s, and can also throw `Error` (io or damaged) for the file.
+/// A document of a `Store`. It has the common calls of `Document`, which can here also throw `Error` (io or damaged)
+/// for the file. `view` reaches the rest.
 ///
 /// It is a handle: copies refer to one document, keep it in memory and the store open, and any thread may use them.
 /// Each call first takes in what other processes have committed, unless the store has an executor or commits in the

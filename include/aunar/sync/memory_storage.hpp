@@ -2,7 +2,7 @@
 
 #include <aunar/codec/digest.hpp>
 #include <aunar/document/document.hpp>
-#include <aunar/lattice/encoding.hpp>
+#include <aunar/lattice/difference.hpp>
 #include <aunar/sync/memory_log.hpp>
 
 #include <concepts>

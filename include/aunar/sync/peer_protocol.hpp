@@ -127,14 +127,14 @@ class PeerProtocol {
     std::optional<Milliseconds> wake_at;
   };
 
-  /// `storage` must outlive the protocol.
+  /// `storage` must outlive the protocol. Throws `Error` (invalid_input) if an option is out of range.
   explicit PeerProtocol(Storage& storage, PeerOptions options = {});
   PeerProtocol(PeerProtocol&& other) noexcept;
   PeerProtocol& operator=(PeerProtocol&& other) noexcept;
   ~PeerProtocol();
 
   /// Starts to sync the documents that both sides select. Both sides call it. It replaces a connection with that id.
-  /// Throws `Error` if the selection or the grant passes a limit of the protocol.
+  /// Throws `Error` (limit) for more than 1,000 names, or for a name or prefix past `max_name_bytes`.
   void connect(PeerId peer, Selection selection = {}, Grant grant = {});
   /// Forgets a connection. The next `poll` records how far it had got.
   void disconnect(PeerId peer);
@@ -152,7 +152,7 @@ class PeerProtocol {
   [[nodiscard]] PeerStatus status(PeerId peer) const;
 
   /// A frame that tells a peer why it is turned away, for a transport that does so before `connect`.
-  [[nodiscard]] static Bytes refusal(const Error& reason);
+  [[nodiscard]] static Bytes refusal_frame(const Error& reason);
 
  private:
   struct State;

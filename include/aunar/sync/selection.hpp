@@ -18,12 +18,12 @@ void check_document_name(std::string_view name);
 /// Chooses documents by name. Left empty, it chooses all of them.
 struct Selection {
   /// If there are any, only these.
-  std::vector<std::string> names;
+  std::vector<std::string> documents;
   /// Only names that start with this.
   std::string prefix;
 
   [[nodiscard]] bool contains(std::string_view name) const {
-    return name.starts_with(prefix) && (names.empty() || std::ranges::find(names, name) != names.end());
+    return name.starts_with(prefix) && (documents.empty() || std::ranges::find(documents, name) != documents.end());
   }
   bool operator==(const Selection&) const = default;
 };

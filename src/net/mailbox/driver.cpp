@@ -32,8 +32,8 @@ bool starts_encrypted(ByteView blob) {
 class WantedDocuments {
  public:
   void add(const Selection& selection) {
-    if (selection.names.empty()) prefixes_.insert(selection.prefix);
-    for (const std::string& name : selection.names) {
+    if (selection.documents.empty()) prefixes_.insert(selection.prefix);
+    for (const std::string& name : selection.documents) {
       if (name.starts_with(selection.prefix)) names_.insert(name);
     }
   }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <aunar/causal/dot.hpp>
 #include <aunar/error.hpp>
+
+#include "net/jitter.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -13,12 +14,10 @@ namespace aunar::detail {
 /// The waits between attempts at a request, which another thread can cut short for good.
 class Pause {
  public:
-  /// Waits for between half of `time` and all of it, so that clients do not come back together.
-  /// Throws `Error` once interrupted.
+  /// Waits for `time`, jittered. Throws `Error` once interrupted.
   void about(std::chrono::milliseconds time) {
-    const auto jitter = random_writer() % static_cast<std::uint64_t>(time.count() / 2 + 1);
     std::unique_lock lock(mutex_);
-    if (wake_.wait_for(lock, time - std::chrono::milliseconds(jitter), [this] { return interrupted(); })) {
+    if (wake_.wait_for(lock, jittered(time), [this] { return interrupted(); })) {
       throw Error(ErrorCode::io, "the sync was stopped");
     }
   }

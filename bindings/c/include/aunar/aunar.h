@@ -66,7 +66,7 @@ typedef struct aunar_buffer {
 void aunar_buffer_free(aunar_buffer* buffer);
 /// Why this thread's last failed call failed. It stays good until the next one fails.
 const char* aunar_error_message(void);
-/// Such as "0.1.0".
+/// Such as "1.0.0".
 const char* aunar_release(void);
 
 // Documents.

@@ -1,4 +1,4 @@
-#include "sim/mailbox_history.hpp"
+#include "mailbox/simulation/mailbox_history.hpp"
 
 #include <aunar/sim/random.hpp>
 #include <aunar/sim/shrink.hpp>

@@ -1,4 +1,4 @@
-#include "sim/mailbox_device.hpp"
+#include "mailbox/simulation/mailbox_device.hpp"
 
 namespace aunar::sim::detail {
 

@@ -1,4 +1,4 @@
-#include "sim/synced_folder.hpp"
+#include "mailbox/simulation/synced_folder.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include <aunar/lattice/lattice.hpp>
 
-#include "sim/mailbox_device.hpp"
-#include "sim/mailbox_history.hpp"
+#include "mailbox/simulation/mailbox_device.hpp"
+#include "mailbox/simulation/mailbox_history.hpp"
 #include "sync/blob_name.hpp"
 
 #include <nlohmann/json.hpp>

@@ -4,7 +4,7 @@
 #include <aunar/sim/random.hpp>
 #include <aunar/sync/memory_storage.hpp>
 
-#include "sim/synced_folder.hpp"
+#include "mailbox/simulation/synced_folder.hpp"
 #include "sync/mailbox_protocol.hpp"
 
 namespace aunar::sim::detail {
