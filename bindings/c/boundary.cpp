@@ -13,17 +13,22 @@ thread_local std::array<char, 2048> last_message;
 
 aunar_status fail(aunar_status status, const char* message) noexcept {
   std::snprintf(last_message.data(), last_message.size(), "%s", message);
-  return status;
+  return last_failure = status;
 }
 
-void spell_bytes(Json& json) {
+void spell(Json& json, Syntax syntax) {
   if (json.is_structured()) {
-    for (Json& inner : json) spell_bytes(inner);
+    for (Json& inner : json) spell(inner, syntax);
+    if (syntax == Syntax::plain || !json.is_object()) return;
+    Json escaped = Json::object();
+    for (auto& [key, inner] : json.get_ref<Json::object_t&>())
+      escaped[key.starts_with('$') ? '$' + key : key] = std::move(inner);
+    json = std::move(escaped);
   } else if (json.is_binary()) {
     const auto& bytes = json.get_binary();
     std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL) - 1, '\0');
     sodium_bin2base64(text.data(), text.size() + 1, bytes.data(), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
-    json = std::move(text);
+    json = syntax == Syntax::plain ? Json(std::move(text)) : Json{{"$bytes", std::move(text)}};
   }
 }
 
@@ -35,7 +40,7 @@ aunar_status guarded(FunctionRef<void()> work) noexcept {
     work();
     return AUNAR_OK;
   } catch (const PassedOn& passed) {
-    return passed.status == AUNAR_CANCELLED ? fail(passed.status, "the edit was cancelled") : passed.status;
+    return passed.status == last_failure ? passed.status : fail(passed.status, "the edit was cancelled");
   } catch (const Error& error) {
     return fail(static_cast<aunar_status>(static_cast<int>(error.code()) + 1), error.what());
   } catch (const std::bad_alloc&) {
@@ -61,8 +66,8 @@ void fill(aunar_buffer& out, std::string_view bytes) {
   out = {data, bytes.size()};
 }
 
-std::string dump(Json json) {
-  spell_bytes(json);
+std::string dump(Json json, Syntax syntax) {
+  spell(json, syntax);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);  // A message may quote a file's name.
 }
 

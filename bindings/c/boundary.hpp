@@ -22,7 +22,9 @@ inline Handles<Transaction>& transactions() { return handles<Transaction>("trans
 aunar_status guarded(FunctionRef<void()> work) noexcept;
 /// Likewise for work that gives bytes, which go to `out`.
 aunar_status guarded(aunar_buffer* out, FunctionRef<std::string()> work) noexcept;
-/// Makes `guarded` return this status, and leave the message of the call that first gave it.
+/// The status of this thread's last failed call.
+inline thread_local aunar_status last_failure = AUNAR_OK;
+/// Makes `guarded` return the status that a user's edit did. If a call had just given it, its message stays.
 struct PassedOn {
   aunar_status status;
 };
@@ -45,8 +47,8 @@ Enum enum_of(unsigned number, Enum last) {
 }
 inline Syntax syntax_of(aunar_syntax syntax) { return enum_of(syntax, Syntax::typed); }
 
-/// JSON text, with bytes in base64.
-std::string dump(Json json);
+/// Plain JSON as text, with its bytes and keys spelled in `syntax`.
+std::string dump(Json json, Syntax syntax = Syntax::plain);
 inline std::string string_of(ByteView bytes) { return std::string(as_chars(bytes)); }
 void fill(aunar_buffer& out, std::string_view bytes);
 

@@ -36,6 +36,7 @@ aunar_status aunar_change(aunar_document document, aunar_status (*edit)(aunar_tr
     if (delta != nullptr) *delta = {};
     const auto run = [&](Transaction& tx) {
       const LentTransaction lent(tx);
+      last_failure = AUNAR_OK;
       if (const aunar_status status = required(edit)(lent.handle, context); status != AUNAR_OK) throw PassedOn{status};
     };
     const Delta made = documents()[document.id]->use([&](auto& held) { return held.change(run); });
@@ -55,7 +56,7 @@ aunar_status aunar_save(aunar_document document, aunar_buffer* state) {
   return read_into(state, document, [](const Document& held) { return string_of(held.save()); });
 }
 
-aunar_status aunar_version(aunar_document document, aunar_buffer* version) {
+aunar_status aunar_document_version(aunar_document document, aunar_buffer* version) {
   return read_into(version, document, [](const Document& held) { return string_of(held.version().encode()); });
 }
 
@@ -90,20 +91,26 @@ aunar_status aunar_get_bytes(aunar_document document, const char* path, aunar_bu
   });
 }
 
+aunar_status aunar_size(aunar_document document, const char* path, size_t* size) {
+  return guarded([&] {
+    required(size) = documents()[document.id]->view([&](const Document& held) { return held.size(text_of(path)); });
+  });
+}
+
 aunar_status aunar_conflicts(aunar_document document, const char* path, aunar_syntax syntax, aunar_buffer* json) {
   return read_into(json, document, [&](const Document& held) {
     return dump(shape_of(held.conflicts(text_of(path), syntax_of(syntax))));
   });
 }
 
-aunar_status aunar_subscribe(aunar_document document, const char* path,
+aunar_status aunar_subscribe(aunar_document document, const char* path, aunar_syntax syntax,
                              void (*listener)(const char* event, void* context), void* context,
                              aunar_subscription* subscription) {
   return guarded([&] {
     required(subscription) = {};
-    const auto tell = [call = &required(listener), context](const Event& event) {
+    const auto tell = [call = &required(listener), context, spelling = syntax_of(syntax)](const Event& event) {
       const InUserCode mark;
-      call(dump(shape_of(event)).c_str(), context);
+      call(dump(shape_of(event), spelling).c_str(), context);
     };
     subscription->id = subscriptions().add(std::make_shared<Subscription>(
         documents()[document.id]->use([&](auto& held) { return held.subscribe(text_of(path), tell); })));

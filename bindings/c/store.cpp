@@ -19,7 +19,7 @@ void set_option(LinkOptions& options, const std::string& name, const Json& value
   } else if (name == "key_file") {
     options.mailbox.key = Key::load(value.get<std::string>());
   } else if (name == "documents") {
-    value.get_to(options.selection.documents);
+    options.selection.documents = chosen_documents(value);
   } else if (name == "prefix") {
     value.get_to(options.selection.prefix);
   } else if (name == "timeout_ms") {

@@ -70,10 +70,14 @@ aunar_status aunar_tx_drop(aunar_transaction tx, const char* path) {
   return guarded([&] { transactions()[tx.id]->drop(text_of(path)); });
 }
 
-aunar_status aunar_tx_patch(aunar_transaction tx, const char* json) {
-  return guarded([&] { transactions()[tx.id]->patch(json_of(json)); });
+aunar_status aunar_tx_patch(aunar_transaction tx, const char* json, aunar_syntax syntax) {
+  return guarded([&] { transactions()[tx.id]->patch(json_of(json), syntax_of(syntax)); });
 }
 
 aunar_status aunar_tx_get(aunar_transaction tx, const char* path, aunar_syntax syntax, aunar_buffer* json) {
   return guarded(json, [&] { return dump(shape_of(transactions()[tx.id]->get(text_of(path), syntax_of(syntax)))); });
+}
+
+aunar_status aunar_tx_size(aunar_transaction tx, const char* path, size_t* size) {
+  return guarded([&] { required(size) = transactions()[tx.id]->size(text_of(path)); });
 }

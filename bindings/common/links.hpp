@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+#include <atomic>
+#include <future>
 #include <thread>
 
 #include "common/shapes.hpp"
@@ -21,14 +23,21 @@ struct InUserCode {
   ~InUserCode() { --depth; }
 };
 
+/// Once it is set, the process is about to exit. Nothing then waits past it for a thread, which may never go on.
+inline std::atomic<std::chrono::steady_clock::time_point> exit_deadline;
+inline bool exiting() noexcept { return exit_deadline.load() != std::chrono::steady_clock::time_point(); }
+
 /// Shares an object whose end may wait for another thread, as a link's does, so that it can be let go anywhere.
 /// In a user's code, a new thread does the waiting.
 template <class T>
 std::shared_ptr<T> shared_anywhere(T object) {
   return {new T(std::move(object)), [process = ::getpid()](const T* ending) {
             if (process != ::getpid()) return;  // A forked child has no such thread.
-            if (InUserCode::depth == 0) return delete ending;
-            std::thread([ending] { delete ending; }).detach();
+            if (InUserCode::depth == 0 && !exiting()) return delete ending;
+            std::packaged_task<void()> end([ending] { delete ending; });
+            const std::future<void> ended = end.get_future();
+            std::thread(std::move(end)).detach();
+            if (InUserCode::depth == 0) ended.wait_until(exit_deadline.load());
           }};
 }
 

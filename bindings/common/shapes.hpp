@@ -5,6 +5,8 @@
 #include <aunar/document/json_value.hpp>
 #include <aunar/sync/peer_protocol.hpp>
 
+#include <algorithm>
+
 #include "common/names.hpp"
 
 namespace aunar::bindings {
@@ -61,6 +63,16 @@ inline Json shape_of(const Presence& presence) {
 inline std::string presence_text(const Json& value) {
   std::ignore = JsonValue(Json::array({value}));  // It refuses what JSON text cannot hold.
   return value.is_null() ? std::string() : value.dump();
+}
+
+/// The names of a link's `documents` option, or none if it is null. To the core no names mean all documents, which a
+/// list that happens to be empty must not.
+inline std::vector<std::string> chosen_documents(const Json& names) {
+  if (names.is_null()) return {};
+  if (!names.is_array() || names.empty() || !std::ranges::all_of(names, &Json::is_string)) {
+    throw Error(ErrorCode::invalid_input, "`documents` must list at least one name; leave it out to sync them all");
+  }
+  return names;
 }
 
 /// How deep a binding follows a value. The core has the exact limit, which a patch or a typed value adds levels to.

@@ -8,17 +8,17 @@ namespace aunar {
 /// Why a call failed. The numbers travel in the peer protocol. Later releases may add codes, at the end.
 enum class ErrorCode {
   invalid_input = 0,  ///< Malformed JSON, a bad pointer, a position out of range, a failed `test`.
-  not_found = 1,  ///< Nothing is at that path.
-  wrong_kind = 2,  ///< The edit or the type does not fit what is there.
-  conflict = 3,  ///< One value was asked for where there are several.
-  limit = 4,  ///< A limit of size, nesting or range was passed.
-  damaged = 5,  ///< Bytes were cut or altered, or are not Aunar's.
-  newer_format = 6,  ///< A later release wrote this.
-  missing_base = 7,  ///< These changes follow others that have not been merged.
-  diverged = 8,  ///< Two histories used one dot for different facts.
-  misuse = 9,  ///< The call is not allowed at this moment.
-  io = 10,  ///< The disk or the network failed.
-  denied = 11,  ///< A token, key or certificate was refused.
+  not_found = 1,      ///< Nothing is at that path.
+  wrong_kind = 2,     ///< The edit or the type does not fit what is there.
+  conflict = 3,       ///< One value was asked for where there are several.
+  limit = 4,          ///< A limit of size, nesting or range was passed.
+  damaged = 5,        ///< Bytes were cut or altered, or are not Aunar's.
+  newer_format = 6,   ///< A later release wrote this.
+  missing_base = 7,   ///< These changes follow others that have not been merged.
+  diverged = 8,       ///< Two histories used one dot for different facts.
+  misuse = 9,         ///< The call is not allowed at this moment.
+  io = 10,            ///< The disk or the network failed.
+  denied = 11,        ///< A token, key or certificate was refused.
 };
 
 /// What Aunar throws, besides `std::bad_alloc`. The call has changed nothing, unless it says otherwise.

@@ -118,6 +118,6 @@ Delta Document::difference(const Version& known) const {
 
 Digest Document::digest() const { return state().digest(); }
 Writer Document::writer() const noexcept { return replica_->writer; }
-void detail::write_as(Document& document, Writer writer) noexcept { Access::replica(document).writer = writer; }
+void detail::write_as(Document& document, Writer writer) noexcept { Access::replica(document).write_as(writer); }
 
 }  // namespace aunar

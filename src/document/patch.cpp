@@ -16,8 +16,8 @@ namespace {
 
 class Operation {
  public:
-  Operation(Transaction& transaction, Editor& editor, const Json& json) noexcept
-      : transaction_(transaction), editor_(editor), json_(json) {}
+  Operation(Transaction& transaction, Editor& editor, const Json& json, Syntax syntax) noexcept
+      : transaction_(transaction), editor_(editor), json_(json), syntax_(syntax) {}
 
   void apply() {
     if (!json_.is_object()) refuse("it is not an object");
@@ -25,20 +25,21 @@ class Operation {
     const std::string& path = text("path");
     if (op == "add") {
       Json value = member("value");
-      write(editor_, target(path), value, Syntax::plain);
+      write(editor_, target(path), value, syntax_);
     } else if (op == "remove") {
       require(path);
       transaction_.remove(path);
     } else if (op == "replace") {
       require(path);
-      transaction_.set(path, member("value"));
+      transaction_.set(path, member("value"), syntax_);
     } else if (op == "copy") {
       Json value = transaction_.to_json(text("from"), OnConflict::mark, Syntax::typed);
       write_copy(editor_, target(path), value);
     } else if (op == "move") {
       move(text("from"), path);
     } else if (op == "test") {
-      if (!same(transaction_.to_json(path, OnConflict::mark), member("value"))) refuse("the value there is different");
+      if (!same(transaction_.to_json(path, OnConflict::mark, syntax_), member("value")))
+        refuse("the value there is different");
     } else if (op == "incr") {
       if (!fits_counter(member("value"))) refuse("\"value\" must be an integer from -2^63 to 2^63-1");
       transaction_.increment(path, member("value").get<std::int64_t>());
@@ -143,17 +144,18 @@ class Operation {
   Transaction& transaction_;
   Editor& editor_;
   const Json& json_;
+  Syntax syntax_;
 };
 
 }  // namespace
 }  // namespace detail
 
-void Transaction::patch(const Json& operations) {
+void Transaction::patch(const Json& operations, Syntax syntax) {
   if (!operations.is_array()) throw Error(ErrorCode::invalid_input, "a patch is an array of operations");
   detail::check_spelling_depth(operations);
   editor_.atomically([&] {
     for (std::size_t i = 0; i < operations.size(); ++i) {
-      detail::Operation operation(*this, editor_, operations[i]);
+      detail::Operation operation(*this, editor_, operations[i], syntax);
       try {
         operation.apply();
       } catch (const Error& error) {

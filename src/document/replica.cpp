@@ -1,5 +1,7 @@
 #include "document/replica.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -7,6 +9,12 @@
 
 namespace aunar::detail {
 namespace {
+
+unsigned forks_behind() noexcept {
+  static unsigned forks = 0;
+  [[maybe_unused]] static const int registered = ::pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks;
+}
 
 Environment completed(Environment environment) {
   if (!environment.new_writer) environment.new_writer = random_writer;
@@ -63,7 +71,18 @@ class OpenChange {
 
 }  // namespace
 
-Replica::Replica(Environment given) : environment(completed(std::move(given))), writer(environment.new_writer()) {}
+Replica::Replica(Environment given)
+    : environment(completed(std::move(given))), writer(environment.new_writer()), forks_at_writer(forks_behind()) {}
+
+void Replica::write_as(Writer next) noexcept {
+  writer = next;
+  forks_at_writer = forks_behind();
+}
+
+Writer Replica::own_writer() {
+  if (forks_at_writer != forks_behind()) write_as(environment.new_writer());
+  return writer;
+}
 
 const State& Replica::committed() const {
   if (changing)
@@ -78,7 +97,7 @@ Listeners& Replica::make_listeners() {
 
 Delta Replica::change(FunctionRef<void(Transaction&)> edit, UndoStep step, BeforeCommit before) {
   OpenChange change(*this);
-  Editor editor(state, writer, environment.now);
+  Editor editor(state, own_writer(), environment.now);
   Access::run(edit, editor);
   if (state.journal().entries.empty()) return {};
   const Ranges added = editor.finish();
@@ -106,7 +125,7 @@ bool Replica::merge(const Facts& facts, BeforeCommit before) {
 Delta Replica::revert(UndoHistory::Stack stack, BeforeCommit before) {
   while (history && !history->empty(stack)) {
     OpenChange change(*this);
-    Editor editor(state, writer, environment.now);
+    Editor editor(state, own_writer(), environment.now);
     try {
       history->revert_top(stack, editor);
       if (state.journal().entries.empty()) {

@@ -18,9 +18,14 @@ struct Replica {
   /// The state, for calls that need it whole. Throws `Error` (misuse) while a change is open.
   [[nodiscard]] const State& committed() const;
   Listeners& make_listeners();
+  void write_as(Writer next) noexcept;
+  /// The writer for an edit. A forked child takes a new one, since its parent goes on with the old.
+  Writer own_writer();
 
   Environment environment;
   Writer writer;
+  /// How many forks lay behind this process when it took the writer.
+  unsigned forks_at_writer;
   State state;
   std::shared_ptr<Listeners> listeners;
   std::unique_ptr<UndoHistory> history;

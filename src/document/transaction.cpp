@@ -142,7 +142,8 @@ void Transaction::import_changes(std::string_view path, const Json& base, Json v
 
 void Transaction::set_extension(std::string_view path, const Extension& extension) {
   if (extension.tag < Extension::first_free_tag) {
-    throw Error(ErrorCode::invalid_input, "extension tags below " + std::to_string(Extension::first_free_tag) + " are Aunar's own");
+    throw Error(ErrorCode::invalid_input,
+                "extension tags below " + std::to_string(Extension::first_free_tag) + " are Aunar's own");
   }
   detail::set_own_extension(*this, path, extension);
 }

@@ -11,7 +11,9 @@ Link& Link::operator=(Link&& other) noexcept = default;
 Link::~Link() = default;
 
 LinkStatus Link::status() const { return control_->status(); }
-bool Link::wait(std::chrono::milliseconds timeout) { return control_->wait(timeout); }
+bool Link::wait(std::chrono::milliseconds timeout, FunctionRef<void()> meanwhile) {
+  return control_->wait(timeout, meanwhile);
+}
 void Link::set_presence(std::string_view document, std::string_view json) { control_->set_presence(document, json); }
 std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
 

@@ -1,6 +1,7 @@
 #include "net/link_control.hpp"
 
 #include "net/jitter.hpp"
+#include "store/dispatcher.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -10,6 +11,9 @@ namespace {
 
 constexpr Milliseconds first_backoff{100};
 constexpr Milliseconds longest_backoff{15'000};
+constexpr Milliseconds wait_slice{50};
+
+thread_local const LinkControl* running_link = nullptr;
 
 template <class News>
 void tell(const std::function<void(const News&)>& listener, const News& news) noexcept {
@@ -47,6 +51,7 @@ LinkStatus LinkControl::run_once() {
 }
 
 void LinkControl::keep_running() {
+  running_link = this;
   Milliseconds backoff = first_backoff;
   while (!stopping_) {
     passed_ = false;
@@ -89,14 +94,24 @@ LinkStatus LinkControl::status() const {
   return status;
 }
 
-bool LinkControl::wait(Milliseconds timeout) {
+bool LinkControl::wait(Milliseconds timeout, FunctionRef<void()> meanwhile) {
+  if (state_locks_held() > 0 || running_link == this) {
+    throw Error(ErrorCode::misuse, "a link cannot be waited for inside a store's transaction, or on its own thread");
+  }
   store_.flush();
   std::unique_lock lock(mutex_);
   const std::uint64_t request = ++requests_;
   lock.unlock();
   wake();
-  lock.lock();
-  return signal_.wait_for(lock, timeout, [&] { return requests_met_ >= request; });
+  const auto start = std::chrono::steady_clock::now();
+  for (Milliseconds left = timeout;;) {
+    lock.lock();
+    if (signal_.wait_for(lock, std::min(left, wait_slice), [&] { return requests_met_ >= request; })) return true;
+    lock.unlock();
+    if (left <= wait_slice) return false;
+    if (meanwhile) meanwhile();
+    left = timeout - std::chrono::duration_cast<Milliseconds>(std::chrono::steady_clock::now() - start);
+  }
 }
 
 void LinkControl::barrier(std::function<void()> done) {

@@ -45,7 +45,7 @@ class LinkControl {
   /// Runs the driver on this thread, until the first pass ends. Throws what the driver does.
   LinkStatus run_once();
   [[nodiscard]] LinkStatus status() const;
-  [[nodiscard]] bool wait(Milliseconds timeout);
+  [[nodiscard]] bool wait(Milliseconds timeout, FunctionRef<void()> meanwhile = {});
   /// Calls `done` on the link's thread, once a pass that began after this call has ended. Calls come in order.
   void barrier(std::function<void()> done);
   /// Says that a server's client uses these documents.

@@ -67,7 +67,8 @@ Head Catalogue::find(std::uint64_t id) {
 std::vector<Head> Catalogue::list(const Selection& selection) {
   std::vector<Head> heads;
   if (!selection.documents.empty()) {
-    for (const std::string_view name : std::set<std::string_view>(selection.documents.begin(), selection.documents.end())) {
+    for (const std::string_view name :
+         std::set<std::string_view>(selection.documents.begin(), selection.documents.end())) {
       if (!name.starts_with(selection.prefix)) continue;
       if (Head head = find(name); head.id != 0) heads.push_back(std::move(head));
     }

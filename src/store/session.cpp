@@ -3,12 +3,14 @@
 #include <aunar/error.hpp>
 
 #include "store/at_exit.hpp"
+#include "store/fork_guard.hpp"
 
 namespace aunar::detail {
 
 void Session::locked(FunctionRef<void()> work) {
   if (locked_by_this_thread()) return work();
   const AtExit deliver([&] { dispatcher_.deliver(); });
+  const ForkGuard no_fork;
   const StateLock lock(mutex_);
   owner_ = std::this_thread::get_id();
   const AtExit release([&] { owner_ = std::thread::id(); });

@@ -72,7 +72,6 @@ Store Store::create(const std::filesystem::path& path, const Delta& start, std::
   return Store(detail::open_store(path, options, true, [&](detail::Engine& engine) { engine.merge(name, start); }));
 }
 
-
 const std::filesystem::path& Store::path() const noexcept { return open_->engine->file().path(); }
 
 StoredDocument Store::document(std::string_view name) const { return open_document(name, Delta::type_name); }

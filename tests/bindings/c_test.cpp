@@ -35,7 +35,7 @@ std::string set(aunar_document document, const char* path, const char* value) {
 }
 
 std::string whole(aunar_document document, aunar_syntax syntax = AUNAR_PLAIN) {
-  return result_of([&](aunar_buffer* out) { return aunar_to_json(document, "", AUNAR_MARK, syntax, out); });
+  return result_of([&](aunar_buffer* out) { return aunar_to_json(document, "", AUNAR_ON_CONFLICT_MARK, syntax, out); });
 }
 
 class CApi : public testing::Test {
@@ -63,7 +63,7 @@ TEST_F(CApi, AConflictIsHeardListedAndSettled) {
     static_cast<std::vector<json>*>(all)->push_back(json::parse(event));
   };
   set(laptop, "/color", R"("blue")");
-  ASSERT_EQ(aunar_subscribe(laptop, "", hear, &events, &subscription), AUNAR_OK);
+  ASSERT_EQ(aunar_subscribe(laptop, "", AUNAR_PLAIN, hear, &events, &subscription), AUNAR_OK);
   const std::string delta = set(phone, "/color", R"("red")");
   for (const bool expected : {true, false}) {
     bool changed = !expected;
@@ -81,6 +81,39 @@ TEST_F(CApi, AConflictIsHeardListedAndSettled) {
   EXPECT_EQ(events[0]["opened"], open);
 }
 
+TEST_F(CApi, TypedEventsReplayBytesAsBytes) {
+  const auto mirror = [](const char* event, void* copy) {
+    const std::string edits = json::parse(event)["edits"].dump();
+    const Edit replay = [&](aunar_transaction tx) { return aunar_tx_patch(tx, edits.c_str(), AUNAR_TYPED); };
+    EXPECT_EQ(change(*static_cast<aunar_document*>(copy), replay), AUNAR_OK) << aunar_error_message();
+  };
+  aunar_subscription subscription{};
+  ASSERT_EQ(aunar_subscribe(phone, "", AUNAR_TYPED, mirror, &laptop, &subscription), AUNAR_OK);
+  set(phone, "/own", R"({"$bytes": "AP8="})");
+  ASSERT_EQ(change(phone, [](aunar_transaction tx) { return aunar_tx_set_bytes(tx, "/raw", "\0\xff", 2); }), AUNAR_OK);
+  aunar_subscription_close(subscription);
+  EXPECT_EQ(whole(laptop, AUNAR_TYPED), R"({"own":{"$$bytes":"AP8="},"raw":{"$bytes":"AP8="}})");
+}
+
+TEST_F(CApi, AnEditsOwnCodeDoesNotGetAnOldMessage) {
+  EXPECT_EQ(change(phone, [](aunar_transaction tx) { return aunar_tx_remove(tx, "/absent"); }), AUNAR_NOT_FOUND);
+  EXPECT_THAT(aunar_error_message(), HasSubstr("/absent"));
+  EXPECT_EQ(change(phone, [](aunar_transaction /*tx*/) { return AUNAR_NOT_FOUND; }), AUNAR_NOT_FOUND);
+  EXPECT_THAT(aunar_error_message(), HasSubstr("cancelled"));
+}
+
+TEST_F(CApi, SizesCountCodePoints) {
+  std::size_t size = 0;
+  const Edit append = [&](aunar_transaction tx) {
+    const aunar_status status = aunar_tx_size(tx, "/body", &size);
+    return status == AUNAR_OK ? aunar_tx_splice(tx, "/body", size, 0, "é", 2) : status;
+  };
+  for (int times = 0; times < 2; ++times) ASSERT_EQ(change(phone, append), AUNAR_OK);
+  EXPECT_EQ(size, 1);
+  ASSERT_EQ(aunar_size(phone, "/body", &size), AUNAR_OK);
+  EXPECT_EQ(size, 2);
+}
+
 TEST_F(CApi, EveryKindOfEditArrivesThroughADifference) {
   const Edit edits = [](aunar_transaction tx) {
     for (const aunar_status status :
@@ -91,14 +124,14 @@ TEST_F(CApi, EveryKindOfEditArrivesThroughADifference) {
           aunar_tx_add(tx, "/tags", "1"), aunar_tx_add(tx, "/tags", "2"), aunar_tx_discard(tx, "/tags", "1"),
           aunar_tx_splice(tx, "/body", 0, 0, "éb", 3), aunar_tx_splice(tx, "/body", 1, 1, nullptr, 0),
           aunar_tx_import_json(tx, "/gone", "{}", AUNAR_PLAIN), aunar_tx_remove(tx, "/gone"),
-          aunar_tx_patch(tx, R"([{"op": "incr", "path": "/n", "value": 5}])")}) {
+          aunar_tx_patch(tx, R"([{"op": "incr", "path": "/n", "value": 5}])", AUNAR_PLAIN)}) {
       EXPECT_EQ(status, AUNAR_OK) << aunar_error_message();
     }
     EXPECT_EQ(result_of([&](aunar_buffer* out) { return aunar_tx_get(tx, "/n", AUNAR_PLAIN, out); }), "[3]");
     return AUNAR_OK;
   };
   ASSERT_EQ(change(phone, edits), AUNAR_OK);
-  const std::string version = result_of([&](aunar_buffer* out) { return aunar_version(laptop, out); });
+  const std::string version = result_of([&](aunar_buffer* out) { return aunar_document_version(laptop, out); });
   const std::string lacked =
       result_of([&](aunar_buffer* out) { return aunar_difference(phone, version.data(), version.size(), out); });
   ASSERT_EQ(aunar_merge(laptop, lacked.data(), lacked.size(), nullptr), AUNAR_OK);

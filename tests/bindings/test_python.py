@@ -198,6 +198,15 @@ class PlainTypes(unittest.TestCase):
         elsewhere = aunar.ORSet() | aunar.ORSet.decode(message)
         assert "milk" in elsewhere
 
+    def test_pickles_name_only_the_package_in_every_protocol(self):
+        counter = same = aunar.GCounter()
+        counter |= aunar.GCounter().increment(1, 3)
+        self.assertIs(counter, same)
+        for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+            self.assertEqual(pickle.loads(pickle.dumps(counter, protocol)).value, 3)
+            self.assertNotIn(b"aunar._", pickle.dumps([counter, aunar.Document()], protocol))
+            self.assertRaises(TypeError, pickle.dumps, aunar.Document().read("").token, protocol)
+
     def test_refusals(self):
         self.assertRaises(aunar.LimitError, aunar.BoundedCounter().decrement, aunar.random_writer())
         self.assertRaises(aunar.InvalidInputError, aunar.GSet().add, float("nan"))

@@ -1,7 +1,11 @@
 """Stores and links in Python."""
 
+import gc
 import queue
+import signal
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from languages import EXAMPLES, python
 from serving import ServerTest
@@ -102,6 +106,85 @@ class Stores(ServerTest):
         """
         python("-c", program, self.serve().url, cwd=self.folder)
         self.assert_reads("a.db", {"n": 500})
+
+    def test_it_may_exit_while_daemon_threads_use_a_store(self):
+        program = """if True:
+            import aunar, contextlib, sys, threading, time
+            store, other = aunar.Store("a.db"), aunar.Store("b.db")
+            link = aunar.connect(store, "nowhere/at/all")
+
+            def write():
+                while True:
+                    with contextlib.suppress(aunar.Error), store.document().change() as tx:
+                        tx.increment("/n")
+
+            def hold():
+                with other.document().change():
+                    time.sleep(1000)
+
+            class Slow:
+                def __del__(self, sleep=time.sleep):
+                    sleep(0.3)
+
+            aunar.connect(other, "a.db")
+            for work in (write, hold, link.wait):
+                threading.Thread(target=work, daemon=True).start()
+            time.sleep(0.2)
+            sys.last_to_go = Slow()
+        """
+        python("-c", program, cwd=self.folder)
+        self.aunar("verify", "a.db")
+
+    def test_a_wait_that_could_never_end_is_refused(self):
+        store, other, refusals = self.open(), self.open("b.db"), queue.Queue()
+        link = aunar.connect(store, self.folder / "b.db")
+        with store.document().change():
+            self.assertRaisesRegex(aunar.MisuseError, "inside a store's transaction", link.wait, 1)
+
+        def wait(_):
+            try:
+                refusals.put(link.wait(1))
+            except aunar.Error as error:
+                refusals.put(error.code)
+
+        store.document().subscribe("", wait)
+        with other.document().change() as tx:
+            tx["/a"] = 1
+        self.assertEqual(refusals.get(timeout=60), "misuse")
+
+    def test_ctrl_c_and_closing_each_end_a_wait(self):
+        link = aunar.connect(self.open(), self.folder / "nowhere/at/all")
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        self.assertRaises(KeyboardInterrupt, link.wait)
+        threading.Timer(0.1, link.close).start()
+        self.assertRaisesRegex(aunar.MisuseError, "closed", link.wait)
+
+    def test_only_the_chosen_documents_leave(self):
+        store, other = self.open(), self.open("b.db")
+        for name in ("public", "secret"):
+            with store.document(name).change() as tx:
+                tx["/a"] = 1
+        for names in ([], "public", [1]):
+            self.assertRaisesRegex(ValueError, "at least one", aunar.sync_once, store, self.folder / "b.db", documents=names)
+        aunar.sync_once(store, self.folder / "b.db", documents=iter(["public"]), prefix=None, on_status=None)
+        self.assertEqual(other.documents(), ["public"])
+
+    def test_a_refused_option_does_not_show_the_token(self):
+        with self.assertRaises(TypeError) as raised:
+            aunar.connect(self.open(), self.folder / "b.db", token="hunter2", prefix=1)
+        self.assertNotIn("hunter2", str(raised.exception))
+
+    def test_threads_that_subscribe_at_once_are_all_heard(self):
+        self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(1e-5)
+        store, heard = self.open(), []
+        with ThreadPoolExecutor(4) as pool:
+            pool.map(lambda _: store.document().subscribe("", heard.append) and None, range(600))
+        gc.collect()
+        with store.document().change() as tx:
+            tx["/a"] = 1
+        self.assertEqual(len(heard), 600)
 
     def test_the_example(self):
         printed = python(EXAMPLES / "live_sync.py", self.serve().url, cwd=self.folder)

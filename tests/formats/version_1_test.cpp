@@ -147,8 +147,10 @@ TEST_F(Version1, PlainValuesHaveTheBytesThatTheManualGives) {
                                [](auto& value) { std::ignore = value.enable(1); });
   expect_bytes<ORMap<std::string, ORSet<bool>>>("or-map<string,or-set<bool>>", "01 W 12  01 01 016b 00",
                                                 [](auto& value) { std::ignore = value["k"].add(1, false); });
-  expect_bytes<DisableWinsFlag>("disable-wins-flag", "01 W 12  01 01 01", [](auto& value) { std::ignore = value.enable(1); });
-  expect_bytes<MVRegister<JsonValue>>("mv-register<json>", "01 W 12  01 01 02 06 61", [](auto& value) { std::ignore = value.set(1, JsonValue(Json("a"))); });
+  expect_bytes<DisableWinsFlag>("disable-wins-flag", "01 W 12  01 01 01",
+                                [](auto& value) { std::ignore = value.enable(1); });
+  expect_bytes<MVRegister<JsonValue>>("mv-register<json>", "01 W 12  01 01 02 06 61",
+                                      [](auto& value) { std::ignore = value.set(1, JsonValue(Json("a"))); });
   expect_bytes<VersionVector>("version-vector", "01 W 02", [](auto& value) { std::ignore = value.increment(1, 2); });
 }
 
@@ -162,10 +164,11 @@ struct Sample {
 };
 
 TEST_F(Version1, CombinationsHaveTheBytesThatTheManualGives) {
-  expect_bytes<LatticeMap<std::string, Min<std::int64_t>>>("lattice-map<string,min<int64>>", "01 016b 01 03", [](auto& value) {
-    std::ignore = value.update("k", [](auto& least) { return least.offer(-2); });
-  });
-  expect_bytes<Sample>("sample<tuple<uint8,int32>,optional<string>>", "07 01 01 0161", [](auto& value) { value = {{7, -1}, "a"}; });
+  expect_bytes<LatticeMap<std::string, Min<std::int64_t>>>(
+      "lattice-map<string,min<int64>>", "01 016b 01 03",
+      [](auto& value) { std::ignore = value.update("k", [](auto& least) { return least.offer(-2); }); });
+  expect_bytes<Sample>("sample<tuple<uint8,int32>,optional<string>>", "07 01 01 0161",
+                       [](auto& value) { value = {{7, -1}, "a"}; });
 }
 
 }  // namespace

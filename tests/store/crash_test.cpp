@@ -5,6 +5,9 @@
 
 #include "store/support.hpp"
 
+#include <latch>
+#include <thread>
+
 namespace aunar::testing {
 namespace {
 
@@ -77,6 +80,34 @@ TEST_F(Forks, AParentAndItsChildThatEachGoOnWithACopyUseNoDotTwice) {
   increment(document, "/n");
   open("a").merge(open("child's").bundle());
   EXPECT_EQ(shown(document, "/n"), "3");
+}
+
+TEST_F(Forks, SoDoThoseThatGoOnWithADocumentInMemory) {
+  Document document;
+  const auto count = [&] { document.change([](Transaction& tx) { tx.increment("/n"); }); };
+  count();
+  EXPECT_TRUE(succeeds(spawn([&] {
+    count();
+    overwrite("child's", std::string(as_chars(document.save())));
+  })));
+  count();
+  document.merge(Delta::decode(as_bytes(contents("child's"))));
+  EXPECT_EQ(document.to_json("/n", OnConflict::fail), 3);
+}
+
+TEST_F(Forks, OneWaitsForAnotherThreadsChangeSoThatTheChildCanUseTheFile) {
+  const StoredDocument document = open("a").document();
+  std::latch begun(1);
+  const std::jthread writer([&] {
+    StoredDocument(document).change([&](Transaction& tx) {
+      tx.increment("/n");
+      begun.count_down();
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    });
+  });
+  begun.wait();
+  EXPECT_TRUE(succeeds(spawn([&] { increment(open("a").document(), "/n"); })));
+  EXPECT_EQ(shown(document, "/n"), "2");
 }
 
 }  // namespace

@@ -80,8 +80,7 @@ void add_sync_calls() {
   });
 
   add_call("newLink", [](Store store, const Json& documents, std::string_view prefix, std::int64_t timeout) {
-    return hold<Client>(store, Selection{documents.get<std::vector<std::string>>(), std::string(prefix)},
-                        Milliseconds(timeout));
+    return hold<Client>(store, Selection{chosen_documents(documents), std::string(prefix)}, Milliseconds(timeout));
   });
   add_close<Client>("closeLink");
   add_call("connect", [](Held<Client> client) { client->protocol.connect(the_server, client->selection); });

@@ -24,7 +24,7 @@ export interface Presence {
 
 export interface LinkOptions {
   token?: string;
-  /** Syncs only these documents, and only those whose names start with `prefix`. */
+  /** Syncs only these documents, of which there must be one at least, and only those whose names start with `prefix`. */
   documents?: string[];
   prefix?: string;
   /** How many milliseconds a connection may go without progress. It is 30,000 by default. */
@@ -80,7 +80,7 @@ export class Link {
     this.#options = options;
     this.#timeout = options.timeout ?? 30_000;
     if (!(this.#timeout >= 200)) throw new AunarError("invalid_input", "the timeout must be 200 ms at least");
-    this.#handle = core.newLink(store.handle, options.documents ?? [], options.prefix ?? "", this.#timeout) as number;
+    this.#handle = core.newLink(store.handle, options.documents ?? null, options.prefix ?? "", this.#timeout) as number;
     store.links.add(this.#follower);
     if ("addEventListener" in globalThis) {
       const { signal } = this.#closing;

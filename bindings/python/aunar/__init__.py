@@ -84,3 +84,8 @@ __all__ = [
     "random_writer",
     "sync_once",
 ]
+
+# Pickles and tracebacks name a class by its module, which must be the one that stays.
+for _name in __all__:
+    if isinstance(_class := globals()[_name], type):
+        _class.__module__ = __name__

@@ -2,7 +2,9 @@
 
 import abc
 import atexit
+import os
 import weakref
+from collections.abc import Iterator
 from typing import Self
 
 from . import _core
@@ -20,15 +22,32 @@ class Closing(abc.ABC):
         self.close()
 
 
+class Members:
+    """What must close with its owner, held weakly. Threads may share it, which they cannot a `WeakSet`."""
+
+    def __init__(self) -> None:
+        self._references: set[weakref.ref[Closing]] = set()
+
+    def add(self, member: Closing) -> None:
+        self._references.add(weakref.ref(member, self._references.discard))
+
+    def clear(self) -> None:
+        self._references.clear()
+
+    def __iter__(self) -> Iterator[Closing]:
+        return (member for reference in self._references.copy() if (member := reference()) is not None)
+
+
 # These may have threads that call Python, which must end while it still runs.
-open_stores: weakref.WeakSet[Closing] = weakref.WeakSet()
+open_stores = Members()
+os.register_at_fork(after_in_child=open_stores.clear)
 
 
 @atexit.register
 def _close_stores() -> None:
-    _core.stop_telling()
-    for store in list(open_stores):
+    _core.begin_exit()
+    for store in open_stores:
         try:
             store.close()
-        except OSError:
+        except Exception:
             log.exception("a store's last changes were not written")

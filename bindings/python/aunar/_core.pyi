@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, Self, TypeAlias
 
 _Json: TypeAlias = Any
@@ -46,7 +46,7 @@ class Transaction:
         """Makes `path` equal to `value`, writing only what differs and keeping kinds. O(both)."""
     def import_changes(self, path: str, base: _Json, value: _Json, *, typed: bool = False) -> None:
         """Applies what differs between `base` and `value`, so that others' edits stay, in place or as conflicts."""
-    def patch(self, operations: Sequence[Mapping[str, _Json]]) -> None:
+    def patch(self, operations: Sequence[dict[str, _Json]]) -> None:
         """Applies RFC 6902 operations, and `incr` and `splice`."""
     def keep(self, path: str, index: int) -> None:
         """Settles a conflict by keeping the value at `index` in `get`. Raises `NotFoundError` if there is none."""
@@ -62,6 +62,7 @@ class Transaction:
         self, path: str = "", *, on_conflict: Literal["mark", "pick", "fail"] = "mark", typed: bool = False
     ) -> _Json: ...
     def __getitem__(self, path: str, /) -> _Json: ...
+    def __contains__(self, path: str, /) -> bool: ...
     def size(self, path: str) -> int: ...
 
 # The plain types are values with no storage or network. Each edit changes the value, and returns a delta of its type.
@@ -75,6 +76,7 @@ class _Lattice:
         """Takes in a delta or a whole state, in any order and any number of times."""
     def __or__(self, other: Self, /) -> Self:
         """The join, as a new value."""
+    def __ior__(self, other: Self, /) -> Self: ...
     def difference(self, known: Self) -> Self:
         """What `known` lacks of this."""
     def encode(self) -> bytes:
@@ -184,7 +186,7 @@ class MVRegisterMap(_Map):
 
 _Shape: TypeAlias = dict[str, Any]
 
-def stop_telling() -> None: ...
+def begin_exit() -> None: ...
 def template(value: _Json, typed: bool, /) -> bytes: ...
 def change(document: Document, undo: str, /) -> Transaction: ...
 
@@ -216,7 +218,7 @@ class Document:
 
 class LinkOptions:
     def __init__(
-        self, token: str, ca: bytes, key: bytes, documents: list[str], prefix: str, timeout_ms: int, listener: int, /
+        self, token: str, ca: bytes, key: bytes, documents: _Json, prefix: str, timeout_ms: int, listener: int, /
     ) -> None: ...
 
 class Link:

@@ -4,23 +4,26 @@ from typing import Literal
 from . import _core
 from ._closing import Closing
 from ._core import Transaction
-from ._listeners import Listener
+from ._listeners import Listener, expect_listener
 from ._values import Conflict, Event, Json, Position, Reading, Value, conflicts_of, event_of
 
 
 class Subscription(Closing):
-    """Keeps a listener subscribed until it is closed, or its document is."""
+    """Keeps a listener subscribed until it is closed, or its document is. `Document.subscribe` makes one."""
 
     def __init__(self, document: "Document", path: str, listener: Callable[[Event], object]) -> None:
+        expect_listener(listener)
         self._listener = Listener(lambda shape: listener(event_of(shape)))
         self._core = document._core.subscribe(path, self._listener.number)
         self._document = document
         document._subscriptions.add(self)
+        document._keeper.add(self)
 
     def close(self) -> None:
         """No call to the listener starts after this. The listener itself may call it."""
         self._listener.mute()
         self._document._subscriptions.discard(self)
+        self._document._keeper.discard(self)
         self._core.close()
 
 
@@ -36,6 +39,8 @@ class Document(Closing):
         """An empty replica in memory, or one that starts from what `save` or `template` gave."""
         self._core = _core.Document() if state is None else _core.Document(state)
         self._subscriptions: set[Subscription] = set()
+        # In a store this is the store's, so that a listener stays though its caller may let the document go.
+        self._keeper = self._subscriptions
 
     @staticmethod
     def template(value: Json, *, typed: bool = False) -> bytes:

@@ -1,13 +1,12 @@
 import math
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict, Unpack
 
 from . import _core
 from ._closing import Closing
 from ._errors import Error, error_of
-from ._listeners import Listener, log
+from ._listeners import Listener, expect_listener, log
 from ._store import FilePath, Store, system_name
 from ._values import Json
 
@@ -33,19 +32,21 @@ class Presence:
 
 
 class LinkOptions(TypedDict, total=False):
-    token: str
+    """An option that is None is as one left out."""
+
+    token: str | None
     """Presented to a server."""
-    ca_file: FilePath
+    ca_file: FilePath | None
     """A PEM file of the certificate authorities to trust, in place of the system's."""
-    key_file: FilePath
+    key_file: FilePath | None
     """Encrypts a mailbox."""
-    documents: Sequence[str]
-    prefix: str
-    """Syncs only those documents, and only those whose names start with this."""
-    timeout: float
+    documents: Iterable[str] | None
+    prefix: str | None
+    """Syncs only those documents, of which there must be one at least, and only those that start with this."""
+    timeout: float | None
     """How many seconds a connection may go without progress. It is 30 by default."""
-    on_status: Callable[[LinkStatus], object]
-    on_presence: Callable[[Presence], object]
+    on_status: Callable[[LinkStatus], object] | None
+    on_presence: Callable[[Presence], object] | None
     """These two are called on the link's thread, and must not wait for the link."""
 
 
@@ -56,24 +57,29 @@ def _status_of(shape: dict[str, Any]) -> LinkStatus:
 def _prepare(options: LinkOptions) -> tuple[_core.LinkOptions, Listener]:
     if unknown := options.keys() - LinkOptions.__annotations__:
         raise TypeError(f"a link has no option {min(unknown)!r}")
-    documents = options.get("documents", ())
-    if isinstance(documents, str) or not all(isinstance(name, str) for name in documents):
-        raise TypeError("`documents` must be a list of names")
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    # The core's own refusal would quote its arguments, and so the token.
+    for name, value in given.items():
+        if name in ("token", "prefix") and not isinstance(value, str):
+            raise TypeError(f"`{name}` must be a str")
+        if name.startswith("on_"):
+            expect_listener(value)
+    documents = given.get("documents")
+    if isinstance(documents, Iterable) and not isinstance(documents, str):
+        documents = list(documents)
 
     def hear(news: tuple[str, Any]) -> None:
         kind, shape = news
         if kind == "warning":
             log.warning("%s", shape)
-        elif kind == "status" and "on_status" in options:
-            options["on_status"](_status_of(shape))
-        elif kind == "presence" and "on_presence" in options:
-            options["on_presence"](Presence(**shape))
+        elif call := given.get(f"on_{kind}"):
+            call(_status_of(shape) if kind == "status" else Presence(**shape))
 
     listener = Listener(hear)
-    files = system_name(options.get("ca_file", "")), system_name(options.get("key_file", ""))
-    chosen = list(documents), options.get("prefix", "")
-    timeout = round(min(options.get("timeout", 30), 1e6) * 1000)
-    return _core.LinkOptions(options.get("token", ""), *files, *chosen, timeout, listener.number), listener
+    files = system_name(given.get("ca_file", "")), system_name(given.get("key_file", ""))
+    chosen = documents, given.get("prefix", "")
+    timeout = round(min(given.get("timeout", 30), 1e6) * 1000)
+    return _core.LinkOptions(given.get("token", ""), *files, *chosen, timeout, listener.number), listener
 
 
 # A link goes on until it is closed, though nothing else may refer to it.
@@ -81,7 +87,7 @@ _running: set["Link"] = set()
 
 
 class Link(Closing):
-    """Keeps a store in sync with a target, on a thread of its own, until it or the store is closed."""
+    """Keeps a store in sync with a target, on a thread of its own, until it or the store is closed. `connect` makes one."""
 
     def __init__(self, store: Store, target: FilePath, options: LinkOptions) -> None:
         prepared, self._listener = _prepare(options)
@@ -95,16 +101,11 @@ class Link(Closing):
         return _status_of(self._core.status())
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Waits until the link has synced, with every change made before this call. Says whether it did so in time."""
-        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-        # In slices, so that Ctrl-C is heard. They grow, since each asks the target afresh.
-        longest = 0.25
-        while not self._core.wait(math.ceil(1000 * max(0, min(longest, deadline - time.monotonic())))):
-            if time.monotonic() >= deadline:
-                return False
-            if self.status.state != "offline":
-                longest = min(2 * longest, 3600)
-        return True
+        """Waits until the link has synced, with every change made before this call. Says whether it did so in time.
+
+        Raises `MisuseError` inside a store's `with` block, and in a listener on the link's thread.
+        """
+        return self._core.wait(math.ceil(1000 * (1e12 if timeout is None else max(0, min(timeout, 1e12)))))
 
     def set_presence(self, document: str, value: Json) -> None:
         """Shows up to 4 KB of JSON to a document's other clients while the link is up. None clears it."""

@@ -1,5 +1,6 @@
 """The core knows a listener only by a number, so that it holds no Python object and the collector sees every cycle."""
 
+import inspect
 import itertools
 import logging
 import weakref
@@ -23,9 +24,14 @@ class Listener:
         _listeners.pop(self.number, None)
 
 
+def expect_listener(listener: object) -> None:
+    if not callable(listener) or inspect.iscoroutinefunction(listener):
+        raise TypeError("a listener must be a function, and not an async one")
+
+
 def tell(number: int, news: object) -> None:
     if listener := _listeners.get(number):
         try:
             listener.hear(news)
-        except Exception:
+        except (Exception, SystemExit):
             log.exception("a listener raised an error")

@@ -1,13 +1,10 @@
 import os
-import weakref
-from collections.abc import Callable
 
 from . import _core
-from ._closing import Closing, open_stores
+from ._closing import Closing, Members, open_stores
 from ._document import Document, Subscription
 from ._errors import InvalidInputError, error_of
 from ._listeners import Listener, log
-from ._values import Event
 
 FilePath = str | os.PathLike[str]
 
@@ -23,13 +20,9 @@ class StoredDocument(Document):
     def __init__(self, store: "Store", name: str) -> None:
         self._core = store._core.document(name)
         self._subscriptions = set()
+        self._keeper = store._subscriptions
         self._store = store
         store._documents.add(self)
-
-    def subscribe(self, path: str, listener: Callable[[Event], object]) -> Subscription:
-        subscription = super().subscribe(path, listener)
-        self._store._watched = {self, *(other for other in self._store._watched if other._subscriptions)}
-        return subscription
 
 
 class Store(Closing):
@@ -43,9 +36,8 @@ class Store(Closing):
         self._errors = Listener(lambda shape: log.error("a store's background work failed: %s", error_of(shape)))
         self._core = _core.Store(system_name(path), create, read_only, background, self._errors.number)
         self._unflushed = background
-        self._documents: weakref.WeakSet[Document] = weakref.WeakSet()
-        # A document with a listener stays, though its caller may have let it go.
-        self._watched: set[Document] = set()
+        self._documents = Members()
+        self._subscriptions: set[Subscription] = set()
         self._links: set[Closing] = set()
         open_stores.add(self)
 
@@ -72,6 +64,6 @@ class Store(Closing):
         if self._unflushed:
             self.flush()
             self._unflushed = False
-        for document in list(self._documents):
+        for document in self._documents:
             document.close()
         self._core.close()

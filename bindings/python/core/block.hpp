@@ -45,7 +45,8 @@ class Block {
 
   [[nodiscard]] Transaction& tx() const {
     if (document_) throw Error(ErrorCode::misuse, "a transaction is for a `with` block");
-    if (thread_ != std::this_thread::get_id()) throw Error(ErrorCode::misuse, "a transaction belongs to one thread");
+    if (thread_ != std::this_thread::get_id())
+      throw Error(ErrorCode::misuse, "a transaction must be used and ended on the thread that began it");
     if (tx_ == nullptr) refuse_closed("transaction");
     return *tx_;
   }

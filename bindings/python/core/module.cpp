@@ -1,14 +1,11 @@
 #include "module.hpp"
 
-#include <atomic>
-
 #include "fiber.hpp"
 
 namespace aunar::bindings {
 namespace {
 
-/// A thread that asks for the GIL while the interpreter exits never comes back.
-std::atomic<bool> exiting = false;
+constexpr std::chrono::seconds patience_at_exit{2};
 
 void translate(std::exception_ptr thrown) {
   try {
@@ -22,7 +19,8 @@ void translate(std::exception_ptr thrown) {
 
 void raise(const Error& error) noexcept {
   try {
-    const py::object made = py::module_::import("aunar._errors").attr("error_of")(shape_of(std::optional(error)));
+    const py::object made =
+        call_python(py::module_::import("aunar._errors").attr("error_of"), shape_of(std::optional(error)));
     PyErr_SetObject(py::type::handle_of(made).ptr(), made.ptr());
   } catch (py::error_already_set& failure) {
     failure.restore();
@@ -30,12 +28,12 @@ void raise(const Error& error) noexcept {
 }
 
 void tell(std::uint64_t listener, const Json& news) noexcept {
-  if (exiting) return;
+  if (exiting()) return;
   Fiber::on_own_stack([&] {
     const InUserCode mark;
-    const py::gil_scoped_acquire gil;
+    const Running running;
     try {
-      py::module_::import("aunar._listeners").attr("tell")(listener, news);
+      call_python(py::module_::import("aunar._listeners").attr("tell"), listener, news);
     } catch (py::error_already_set& error) {
       // Ctrl-C is raised again once the call that made the change has returned.
       if (error.matches(PyExc_KeyboardInterrupt)) return PyErr_SetInterrupt();
@@ -50,7 +48,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace aunar::bindings;
   py::register_local_exception_translator(translate);
   module.attr("__version__") = AUNAR_VERSION;
-  module.def("stop_telling", [] { exiting = true; });
+  module.def("begin_exit", [] { exit_deadline = std::chrono::steady_clock::now() + patience_at_exit; });
   bind_transactions(module);
   bind_documents(module);
   bind_stores(module);

@@ -7,6 +7,7 @@
 
 #include "common/any_document.hpp"
 #include "common/links.hpp"
+#include "gil.hpp"
 #include "values.hpp"
 
 namespace aunar::bindings {
@@ -20,17 +21,6 @@ void bind_types(py::module_& module);
 void raise(const Error& error) noexcept;
 /// Hands news to the Python function that has this number, if it still has one. Any thread may call it.
 void tell(std::uint64_t listener, const Json& news) noexcept;
-
-/// Lets other Python threads run while it lives, if it is told to. What is only in memory relies on the GIL instead.
-class Waiting {
- public:
-  explicit Waiting(bool waits) {
-    if (waits) released_.emplace();
-  }
-
- private:
-  std::optional<py::gil_scoped_release> released_;
-};
 
 /// An object that Python can close. A call that is under way on another thread keeps it until it ends.
 template <class T>

@@ -28,7 +28,7 @@ OpenStore open(const std::string& file, bool create, bool read_only, bool backgr
 /// A link's news goes to `listener` as `[kind, shape]`.
 LinkOptions options_of(Text token, const std::string& ca_file, const std::string& key_file, const Json& documents,
                        Text prefix, Count timeout_ms, std::uint64_t listener) {
-  LinkOptions options{.selection = {documents.get<std::vector<std::string>>(), std::string(prefix)},
+  LinkOptions options{.selection = {chosen_documents(documents), std::string(prefix)},
                       .token = std::string(token),
                       .ca_file = ca_file,
                       .timeout = Milliseconds(std::min<std::size_t>(timeout_ms.value, UINT32_MAX))};
@@ -49,8 +49,13 @@ void bind_stores(py::module_& module) {
       .def("status",
            [](const OpenLink& link) { return link.use([](const Link& held) { return shape_of(held.status()); }); })
       .def("wait",
-           [](const OpenLink& link, std::uint32_t timeout_ms) {
-             return link.use([&](Link& held) { return held.wait(Milliseconds(timeout_ms)); });
+           [](const OpenLink& link, std::int64_t timeout_ms) {
+             const auto end_if_told = [&] {
+               const Running running;
+               if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+               std::ignore = link.share();
+             };
+             return link.use([&](Link& held) { return held.wait(Milliseconds(timeout_ms), end_if_told); });
            })
       .def("set_presence",
            [](const OpenLink& link, Text document, const Json& value) {

@@ -9,7 +9,7 @@ void resolve(const Block& block, Text path, const py::object& how) {
   if (py::isinstance<py::str>(how)) return block.tx().resolve(path, named<Rule>(text_of(how)));
   // The function may use the transaction, so it is not called from inside it.
   const Json values = shape_of(block.tx().get(path));
-  Json chosen = values.size() > 1 ? json_of(how(values)) : Json();
+  Json chosen = values.size() > 1 ? json_of(call_python(how, values)) : Json();
   block.tx().resolve(path, [&](const std::vector<Value>& /*values*/) { return std::move(chosen); });
 }
 
@@ -21,7 +21,9 @@ void bind_transactions(py::module_& module) {
   const py::arg path("path");
   const py::arg value("value");
   const py::arg_v typed = "typed"_a = false;
-  const py::class_<Token> token(module, "Token");
+  py::class_<Token>(module, "Token").def("__reduce__", [](const Token& /*token*/) {
+    throw py::type_error("a token cannot be pickled");
+  });
   const py::kw_only named_only;
 
   const py::object type = add_transaction_type(module);
@@ -78,6 +80,7 @@ void bind_transactions(py::module_& module) {
       },
       path = "", named_only, "on_conflict"_a = "mark", typed);
   method("__getitem__", [](Tx block, Text at) { return block.tx().to_json(at, OnConflict::fail); });
+  method("__contains__", [](Tx block, Text at) { return !block.tx().get(at).empty(); });
   method("size", [](Tx block, Text at) { return block.tx().size(at); }, path);
 }
 

@@ -34,6 +34,19 @@ py::class_<T> lattice(py::module_& module, const char* name) {
       .def_static("decode", from_bytes, "data"_a)
       .def(py::pickle(
           +to_bytes, +[](const py::bytes& bytes) { return decode<T>(as_bytes(std::string_view(bytes))); }))
+      // The default aborts the interpreter under the two oldest protocols.
+      .def("__reduce__",
+           [](const T& value) {
+             return py::make_tuple(py::module_::import("copyreg").attr("__newobj__"), py::make_tuple(py::type::of<T>()),
+                                   python_of(ByteView(encode(value))));
+           })
+      .def(
+          "__ior__",
+          [](const py::object& self, const T& other) {
+            self.cast<T&>().join(other);
+            return self;
+          },
+          py::is_operator())
       .def(
           "__eq__", [](const T& left, const T& right) { return left == right; }, py::is_operator())
       .def(
@@ -121,8 +134,8 @@ void bind_registers(py::module_& module) {
       .def_property_readonly("stamp", &Latest::stamp)
       .def(
           "set",
-          [](Latest& held, Writer me, const Json& value, Count now) {
-            return held.set(me, JsonValue(value), now.value);
+          [](Latest& held, Writer me, const Json& value, std::uint64_t now) {
+            return held.set(me, JsonValue(value), now);
           },
           "writer"_a, "value"_a, "now"_a);
   lattice<Multi>(module, "MVRegister")

@@ -6,11 +6,6 @@
 namespace aunar::bindings {
 namespace {
 
-py::object owned(PyObject* made) {
-  if (made == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::object>(made);
-}
-
 /// Stored text is UTF-8, but a message may quote a file's name.
 py::object python_of(const std::string& text) {
   return owned(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
@@ -40,9 +35,8 @@ class Converter {
       const std::string_view view = content;
       return Json::binary({view.begin(), view.end()});
     }
-    if (open_.size() == deepest_value) {
-      refuse_value(std::ranges::find(open_, value) == open_.end() ? Flaw::depth : Flaw::cycle);
-    }
+    if (std::ranges::find(open_, value) != open_.end()) refuse_value(Flaw::cycle);
+    if (open_.size() == deepest_value) refuse_value(Flaw::depth);
     open_.push_back(value);
     Json container = PyDict_Check(value) ? object_of(value) : list_of(value);
     open_.pop_back();
@@ -69,6 +63,11 @@ class Converter {
 };
 
 }  // namespace
+
+py::object owned(PyObject* made) {
+  if (made == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(made);
+}
 
 Text text_of(py::handle string) {
   Py_ssize_t size = 0;

@@ -21,6 +21,8 @@ struct Amount {
   std::int64_t value = 0;
 };
 
+/// Takes over what a call of Python's C API made, or throws its error.
+py::object owned(PyObject* made);
 Text text_of(py::handle string);
 Json json_of(py::handle value);
 py::object python_of(const Json& json);

@@ -109,7 +109,9 @@ class ByteReader {
     spent_ += bytes;
   }
   /// The limits for decoding a part of these bytes by itself: its own size, and all that has not been spent.
-  [[nodiscard]] Limits limits_for(ByteView part) const noexcept { return {limit_ - spent_ + std::min(spent_, part.size())}; }
+  [[nodiscard]] Limits limits_for(ByteView part) const noexcept {
+    return {limit_ - spent_ + std::min(spent_, part.size())};
+  }
 
   [[nodiscard]] std::size_t remaining() const noexcept { return bytes_.size() - position_; }
   [[nodiscard]] bool done() const noexcept { return position_ == bytes_.size(); }

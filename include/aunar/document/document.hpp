@@ -127,7 +127,8 @@ class Document {
   /// Equal for equal states, in any release and language. O(n log n).
   [[nodiscard]] Digest digest() const;
 
-  /// Whom this replica writes as. It changes if a merge brings dots of that writer's that were not issued here.
+  /// Whom this replica writes as. It changes if a merge brings dots of that writer's that were not issued here,
+  /// and at the first edit in a forked child.
   [[nodiscard]] Writer writer() const noexcept;
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <aunar/lattice/element.hpp>
 #include <aunar/lattice/difference.hpp>
+#include <aunar/lattice/element.hpp>
 
 #include <functional>
 #include <map>

@@ -74,7 +74,9 @@ class [[nodiscard]] Link {
   /// It never says `synced` while a commit to the store has yet to be looked at.
   [[nodiscard]] LinkStatus status() const;
   /// Waits until the link has synced, with every change made before this call. Says whether it did so in time.
-  [[nodiscard]] bool wait(std::chrono::milliseconds timeout);
+  /// `meanwhile` is called every 50 ms, and can throw to end the wait. Throws `Error` (misuse) where the link would be
+  /// waiting for the caller: in a store's transaction, batch or view, or on the link's own thread.
+  [[nodiscard]] bool wait(std::chrono::milliseconds timeout, FunctionRef<void()> meanwhile = {});
 
   /// Shows JSON text to a document's other clients for as long as the link is up. Empty text clears it. It is never
   /// stored, and only servers carry it. Throws `Error`: invalid_input, or limit.

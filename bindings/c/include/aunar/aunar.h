@@ -42,7 +42,11 @@ typedef enum aunar_status {
 /// Plain JSON shows bytes as a string of base64. Typed JSON tells them apart, and counters, sets and texts too.
 typedef enum aunar_syntax { AUNAR_PLAIN = 0, AUNAR_TYPED = 1 } aunar_syntax;
 /// Where a path has several values: put `{"$conflict": [...]}`, take the last, or give AUNAR_CONFLICT.
-typedef enum aunar_on_conflict { AUNAR_MARK = 0, AUNAR_PICK = 1, AUNAR_FAIL = 2 } aunar_on_conflict;
+typedef enum aunar_on_conflict {
+  AUNAR_ON_CONFLICT_MARK = 0,
+  AUNAR_ON_CONFLICT_PICK = 1,
+  AUNAR_ON_CONFLICT_FAIL = 2
+} aunar_on_conflict;
 typedef enum aunar_open_mode { AUNAR_CREATE_IF_MISSING = 0, AUNAR_EXISTING = 1, AUNAR_READ_ONLY = 2 } aunar_open_mode;
 
 // clang-format off
@@ -83,7 +87,7 @@ aunar_status aunar_change(aunar_document document, aunar_status (*edit)(aunar_tr
 aunar_status aunar_merge(aunar_document document, const void* delta, size_t size, bool* changed);
 aunar_status aunar_save(aunar_document document, aunar_buffer* state);
 /// `aunar_difference` gives what the replica that gave this version lacks.
-aunar_status aunar_version(aunar_document document, aunar_buffer* version);
+aunar_status aunar_document_version(aunar_document document, aunar_buffer* version);
 aunar_status aunar_difference(aunar_document document, const void* version, size_t size, aunar_buffer* delta);
 /// 32 hex digits, which are equal for equal states.
 aunar_status aunar_digest(aunar_document document, aunar_buffer* hex);
@@ -95,13 +99,16 @@ aunar_status aunar_to_json(aunar_document document, const char* path, aunar_on_c
                            aunar_buffer* json);
 /// The bytes at `path`, or the UTF-8 of a string or a text. Else AUNAR_NOT_FOUND, AUNAR_CONFLICT or AUNAR_WRONG_KIND.
 aunar_status aunar_get_bytes(aunar_document document, const char* path, aunar_buffer* bytes);
+/// The length of a list, or of a text in code points. It is 0 if nothing is there.
+aunar_status aunar_size(aunar_document document, const char* path, size_t* size);
 /// `[{"path": …, "kind": "values" or "removed", "values": […]}, …]`, for those at and under `path`.
 aunar_status aunar_conflicts(aunar_document document, const char* path, aunar_syntax syntax, aunar_buffer* json);
 
 /// Calls `listener` after each change at or under `path`, on the thread that made or merged it, with
-/// `{"origin": "local" or "remote", "edits": [operations for aunar_patch], "opened": [conflicts], "closed": […]}`.
-/// The text lasts until it returns. Positions count code points.
-aunar_status aunar_subscribe(aunar_document document, const char* path,
+/// `{"origin": "local" or "remote", "edits": [operations for aunar_tx_patch], "opened": [conflicts], "closed": […]}`.
+/// The text lasts until it returns. Positions count code points. The edits speak of the plain JSON in either syntax,
+/// but AUNAR_TYPED spells bytes as `{"$bytes": …}`, and doubles the `$` that starts a key.
+aunar_status aunar_subscribe(aunar_document document, const char* path, aunar_syntax syntax,
                              void (*listener)(const char* event, void* context), void* context,
                              aunar_subscription* subscription);
 /// No call to the listener starts after this.
@@ -127,13 +134,14 @@ aunar_status aunar_tx_splice(aunar_transaction tx, const char* path, size_t at, 
 /// Makes `path` equal to the value, writing only what differs.
 aunar_status aunar_tx_import_json(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax);
 /// An array of RFC 6902 operations, and of `incr` and `splice`.
-aunar_status aunar_tx_patch(aunar_transaction tx, const char* json);
+aunar_status aunar_tx_patch(aunar_transaction tx, const char* json, aunar_syntax syntax);
 /// Settle a conflict: keep the value at `index` in `aunar_get`, or show or forget the remains of a removal.
 aunar_status aunar_tx_keep(aunar_transaction tx, const char* path, size_t index);
 aunar_status aunar_tx_restore(aunar_transaction tx, const char* path);
 aunar_status aunar_tx_drop(aunar_transaction tx, const char* path);
-/// As `aunar_get`, with the edits so far.
+/// As `aunar_get` and `aunar_size`, with the edits so far.
 aunar_status aunar_tx_get(aunar_transaction tx, const char* path, aunar_syntax syntax, aunar_buffer* json);
+aunar_status aunar_tx_size(aunar_transaction tx, const char* path, size_t* size);
 
 // Stores. A change to one of their documents is on disk when it returns.
 
@@ -148,13 +156,14 @@ aunar_status aunar_store_documents(aunar_store store, aunar_buffer* json);
 aunar_status aunar_store_refresh(aunar_store store);
 
 // Links. `target` is `ws://…`, `wss://…`, another store, a folder, `s3://…` or `nats://…`. `options` is NULL, or a JSON
-// object with any of "token", "ca_file", "key_file", "documents" (an array), "prefix" and "timeout_ms".
+// object with any of "token", "ca_file", "key_file", "documents" (an array, not empty), "prefix" and "timeout_ms".
 
 /// Starts to sync on a thread of its own, which tries again after any failure, and returns at once.
 aunar_status aunar_connect(aunar_store store, const char* target, const char* options, aunar_link* link);
 /// Syncs once, and returns when each side has stored what the other had.
 aunar_status aunar_sync_once(aunar_store store, const char* target, const char* options);
 /// Waits until every change so far has synced. If time runs out, it gives the link's error, or else AUNAR_IO.
+/// In a store's transaction, or in a listener on the link's thread, it gives AUNAR_MISUSE.
 aunar_status aunar_link_wait(aunar_link link, uint32_t timeout_ms);
 /// `{"state": "offline", "syncing" or "synced", "error": null or {"code": …, "message": …}, "sent_bytes": …,
 /// "received_bytes": …}`.
