@@ -9,10 +9,10 @@ import sys
 import tomllib
 from pathlib import Path
 
+from places import CARGO_TARGET, DATA, ROOT
 from results import AUNAR, PEERS
 
 import bindings
-from places import CARGO_TARGET, DATA, ROOT
 
 CRATE = ROOT / "bench/peers"
 

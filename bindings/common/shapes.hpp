@@ -2,6 +2,7 @@
 
 // Aunar's results as JSON, which is how they cross into every other language. The shapes are the command line's.
 
+#include <aunar/document/document.hpp>
 #include <aunar/document/json_value.hpp>
 #include <aunar/sync/peer_protocol.hpp>
 
@@ -52,17 +53,26 @@ inline Json shape_of(const std::optional<Error>& error) {
   return error ? Json{{"code", word_for(error->code())}, {"message", error->what()}} : Json();
 }
 
-/// The value is null once the presence has gone. The protocol has checked the text, less strictly than `parse_json`.
-inline Json shape_of(const Presence& presence) {
-  return {{"document", presence.document},
-          {"client", presence.client},
-          {"value", presence.json.empty() ? Json() : Json::parse(presence.json)}};
+/// The same value in the other syntax. Throws `Error` if a document could not hold it.
+inline Json respelled(const Json& value, Syntax from, Syntax to) {
+  Document scratch;
+  scratch.change([&](Transaction& tx) { tx.set("", value, from); });
+  return scratch.to_json("", OnConflict::fail, to);
 }
 
-/// What `set_presence` takes for a value. Null clears it.
+/// What `set_presence` takes for a value: typed JSON, so that it can hold a cursor's bytes. Null clears it.
 inline std::string presence_text(const Json& value) {
-  std::ignore = JsonValue(Json::array({value}));  // It refuses what JSON text cannot hold.
-  return value.is_null() ? std::string() : value.dump();
+  return value.is_null() ? std::string() : respelled(value, Syntax::plain, Syntax::typed).dump();
+}
+
+/// The value is null once the presence has gone. The protocol has checked the text, less strictly than `parse_json`.
+inline Json shape_of(const Presence& presence) {
+  Json value = presence.json.empty() ? Json() : Json::parse(presence.json);
+  try {
+    value = respelled(value, Syntax::typed, Syntax::plain);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): C++ may send any JSON, which is then given as it is.
+  }
+  return {{"document", presence.document}, {"client", presence.client}, {"value", std::move(value)}};
 }
 
 /// The names of a link's `documents` option, or none if it is null. To the core no names mean all documents, which a

@@ -16,8 +16,8 @@ namespace {
 
 class Operation {
  public:
-  Operation(Transaction& transaction, Editor& editor, const Json& json, Syntax syntax) noexcept
-      : transaction_(transaction), editor_(editor), json_(json), syntax_(syntax) {}
+  Operation(Transaction& transaction, Editor& editor, const Json& json, Syntax syntax, Unit unit) noexcept
+      : transaction_(transaction), editor_(editor), json_(json), syntax_(syntax), unit_(unit) {}
 
   void apply() {
     if (!json_.is_object()) refuse("it is not an object");
@@ -75,7 +75,7 @@ class Operation {
     if (!fits_counter(member(name)) || member(name) < 0) {
       refuse("\"" + std::string(name) + "\" must be a whole number, 0 or more, with no quotes or decimal point");
     }
-    return member(name).get<std::size_t>();
+    return static_cast<std::size_t>(std::min<std::uint64_t>(member(name).get<std::uint64_t>(), SIZE_MAX / 2));
   }
 
   /// The RFC compares numbers by value.
@@ -132,30 +132,41 @@ class Operation {
     const Node* const slot = find_slot(editor_.state().root(), Pointer(path));
     const Things things = slot != nullptr ? things_at(*slot) : Things();
     if (things.size() != 1 || !things[0].is_value() || tag_of(things[0].value) != Tag::string) {
-      return transaction_.splice(path, at, deleted, inserted);
+      return transaction_.splice(path, at, deleted, inserted, unit_);
     }
     std::string string(things[0].value.substr(1));
-    if (const std::size_t size = Extent::of(string).items; at + deleted > size)
-      refuse_position(at + deleted, size, path);
-    const std::size_t start = skip_code_points(string, 0, at);
-    transaction_.set(path, string.replace(start, skip_code_points(string, start, deleted) - start, inserted));
+    const Measure measure = measure_of(unit_);
+    const auto byte_at = [&](std::size_t offset) {
+      std::size_t byte = 0;
+      std::uint64_t passed = 0;
+      for (std::size_t size = 0; passed < offset && byte < string.size(); byte += size) {
+        size = code_point_size(string[byte]);
+        passed += Extent::of(std::string_view(string).substr(byte, size)).*measure;
+      }
+      if (passed != offset) refuse_position(offset, Extent::of(string).*measure, path);
+      return byte;
+    };
+    const std::size_t end = byte_at(at + deleted);
+    const std::size_t start = byte_at(at);
+    transaction_.set(path, string.replace(start, end - start, inserted));
   }
 
   Transaction& transaction_;
   Editor& editor_;
   const Json& json_;
   Syntax syntax_;
+  Unit unit_;
 };
 
 }  // namespace
 }  // namespace detail
 
-void Transaction::patch(const Json& operations, Syntax syntax) {
+void Transaction::patch(const Json& operations, Syntax syntax, Unit unit) {
   if (!operations.is_array()) throw Error(ErrorCode::invalid_input, "a patch is an array of operations");
   detail::check_spelling_depth(operations);
   editor_.atomically([&] {
     for (std::size_t i = 0; i < operations.size(); ++i) {
-      detail::Operation operation(*this, editor_, operations[i], syntax);
+      detail::Operation operation(*this, editor_, operations[i], syntax, unit);
       try {
         operation.apply();
       } catch (const Error& error) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "document/access.hpp"
 #include "document/import.hpp"
 #include "document/render.hpp"
 #include "document/spelling.hpp"

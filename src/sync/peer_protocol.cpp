@@ -272,7 +272,7 @@ struct PeerProtocol::State {
         ++entry;
         continue;
       }
-      if (peer.parting) send(id, peer, refusal(*peer.parting));
+      if (peer.parting) send(id, peer, refusal_frame(*peer.parting));
       effects.ended.push_back({id, *peer.failure});
       end_session(id, peer);
       entry = peers.erase(entry);

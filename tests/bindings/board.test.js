@@ -95,11 +95,40 @@ test("a card that is deleted while someone has it open is put to the user", asyn
   await card(tablet, "Old").waitFor({ state: "detached" });
   await tablet.getByLabel("Title").fill("New");
   await press(tablet, "Save");
-  await press(laptop, "Keep the change");
+  await press(laptop, "Keep the card");
   await card(tablet, "New").waitFor();
   await add(laptop, "Done", "A slip");
   await press(laptop, "Undo");
   assert.deepEqual(await laptop.locator(".title").allTextContents(), ["New"]);
+});
+
+test("a card that is deleted while someone votes for it comes back whole", async (t) => {
+  const running = await serveBoard(t);
+  const [laptop, tablet] = [await visit(t, running.url, "Laptop"), await visit(t, running.url, "Tablet")];
+  await add(laptop, "Doing", "Pump");
+  await card(tablet, "Pump").waitFor();
+  await running.stop();
+  await tablet.getByTitle("Vote").click();
+  await press(laptop, "Pump");
+  await press(laptop, "Delete");
+  await serveBoard(t, running);
+  await laptop.getByText("“Pump” was deleted").waitFor({ timeout: 60_000 });
+  await press(laptop, "Keep the card");
+  await laptop.getByRole("region", { name: "Doing" }).getByText("Pump").waitFor();
+});
+
+test("news that arrives during a click does not swallow it", async (t) => {
+  const { url } = await serveBoard(t);
+  const [laptop, tablet] = [await visit(t, url, "Laptop"), await visit(t, url, "Tablet")];
+  await add(laptop, "To do", "Pump");
+  await laptop.locator("#people").getByRole("img", { name: "Tablet" }).waitFor();
+  await laptop.getByTitle("Vote").hover();
+  await laptop.mouse.down();
+  await tablet.getByLabel("Your name").fill("Phone");
+  await laptop.waitForTimeout(300);
+  await laptop.mouse.up();
+  await tablet.getByText("▲ 1").waitFor();
+  await laptop.locator("#people").getByRole("img", { name: "Phone" }).waitFor();
 });
 
 test("users' text stays text, and a document of any shape is drawn", async (t) => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 import { AunarError, Document } from "aunar";
 import { eventually } from "./support.js";
 
@@ -189,4 +190,32 @@ test("a document that is let go is freed with its listeners", async () => {
   const listen = (listener) => (new Document().subscribe("", listener), new WeakRef(listener));
   const listener = listen(() => undefined);
   await eventually(() => (globalThis.gc(), listener.deref() === undefined));
+});
+
+test("an event's edits mirror a text through patch", () => {
+  const [source, mirror] = [new Document(), new Document()];
+  source.subscribe("", ({ edits }) => mirror.change((tx) => tx.patch(edits)));
+  source.change((tx) => tx.splice("/t", 0, 0, "😀abc"));
+  source.change((tx) => tx.splice("/t", 2, 1, "X"));
+  assert.equal(mirror.toJson("/t"), "😀Xbc");
+  source.change((tx) => tx.patch([{ op: "splice", path: "/t", at: 2, delete: 1 }]));
+  assert.deepEqual([source.toJson("/t"), mirror.toJson("/t")], ["😀bc", "😀bc"]);
+  for (const at of [1, 5, 2 ** 32]) {
+    const split = (tx) => tx.patch([{ op: "splice", path: "/t", at, text: "x" }]);
+    for (const document of [source, mirror]) assert.throws(() => document.change(split), { code: "invalid_input" });
+  }
+});
+
+test("-0 is a count, and another realm's bytes and promises are known for what they are", () => {
+  const document = new Document();
+  document.change((tx) => (tx.increment("/n", -0), tx.set("/raw", runInNewContext("new Uint8Array(2)"))));
+  assert.throws(() => document.change(runInNewContext("async (tx) => tx.set('/half', 1)")), { code: "misuse" });
+  assert.deepEqual(document.toJson(), { n: 0, raw: new Uint8Array(2) });
+});
+
+test("a change inside another document's failed transaction is still announced", () => {
+  const [outer, inner, heard] = [new Document(), new Document(), []];
+  inner.subscribe("", (event) => heard.push(event.origin));
+  assert.throws(() => outer.change((tx) => (inner.change((own) => own.set("/a", 1)), tx.remove("/absent"))));
+  assert.deepEqual(heard, ["local"]);
 });

@@ -65,6 +65,46 @@ test("the last edits of a page that leaves are kept", async (t) => {
   await eventually(() => later.evaluate(async () => (await store.flush(), notes.get("/n")[0] === 50)));
 });
 
+test("so are they if another tab holds the database, and those made in the page's own last handlers", async (t) => {
+  const tab = await profile(t);
+  const [page, holder] = [await tab(), await tab()];
+  await holder.evaluate(async () => {
+    const request = indexedDB.open("notes");
+    await new Promise((resolve) => (request.onsuccess = resolve));
+    const log = request.result.transaction("log", "readwrite").objectStore("log");
+    const hold = () => globalThis.released || (log.count().onsuccess = hold);
+    hold();
+  });
+  await page.evaluate(() => {
+    const count = () => notes.change((tx) => tx.increment("/n"));
+    count();
+    addEventListener("pagehide", count);
+    addEventListener("pagehide", () => count());
+  });
+  await page.reload();
+  await holder.evaluate(() => (globalThis.released = true));
+  await eventually(() => holder.evaluate(() => notes.get("/n")[0] === 3 && localStorage.length === 0));
+  assert.equal(await (await tab()).evaluate(() => notes.toJson("/n")), 3);
+});
+
+test("an open store writes itself again after the browser has cleared its database", async (t) => {
+  const tab = await profile(t);
+  const page = await tab();
+  await page.evaluate(() => (notes.change((tx) => tx.set("/before", 1)), store.flush()));
+  const session = await page.context().newCDPSession(page);
+  await session.send("Storage.clearDataForOrigin", { origin: new URL(page.url()).origin, storageTypes: "indexeddb" });
+  await page.evaluate(() => notes.change((tx) => tx.set("/after", 2)));
+  await eventually(() =>
+    page.evaluate(() =>
+      store.flush().then(
+        () => true,
+        () => false,
+      ),
+    ),
+  );
+  assert.deepEqual(await (await tab()).evaluate(() => notes.toJson()), { before: 1, after: 2 });
+});
+
 test("a change that is larger than the log in memory is kept", async (t) => {
   const tab = await profile(t);
   await (
@@ -100,9 +140,11 @@ test("a database that is foreign, newer, damaged or gone is an error", async (t)
     const store = await aunar.Store.open("gone", { onError: told.reject });
     await new Promise((resolve) => (indexedDB.deleteDatabase("gone").onsuccess = resolve));
     store.document().change((tx) => tx.set("/a", 1));
-    return Promise.all(
-      [...failures, told.promise, store.flush()].map((failure) => failure.catch((error) => error.code)),
-    );
+    const outcomes = [...failures, told.promise, store.flush(), store.close()];
+    const found = await Promise.all(outcomes.map((failure) => failure.catch((error) => error.code)));
+    found.push(store.document().toJson("/a"));
+    await store.close({ discard: true });
+    return found;
   });
-  assert.deepEqual(codes, ["damaged", "newer_format", "damaged", "io", "io"]);
+  assert.deepEqual(codes, ["damaged", "newer_format", "damaged", "io", "io", "io", 1]);
 });

@@ -1,6 +1,7 @@
 """Stores and links in Python."""
 
 import gc
+import os
 import queue
 import signal
 import sys
@@ -62,14 +63,14 @@ class Stores(ServerTest):
         here, there = self.open(), self.open("b.db")
         link = aunar.connect(here, url)
         watching = aunar.connect(there, url, on_presence=heard.put)
-        link.set_presence("main", {"at": 2**63})
+        link.set_presence("main", {"at": 2**63, "cursor": b"\xff", "$bytes": "AA=="})
         with here.document().change() as tx:
             tx["/a"] = b"\xff"
         self.assertTrue(link.wait())
         self.assertEqual((link.status.state, link.status.error), ("synced", None))
         self.eventually(lambda: there.document().get("/a") == [b"\xff"])
         self.assertEqual([heard.get(timeout=60)], watching.presence())
-        self.assertEqual(watching.presence()[0].value, {"at": 2**63})
+        self.assertEqual(watching.presence()[0].value, {"at": 2**63, "cursor": b"\xff", "$bytes": "AA=="})
         here.close()
         self.assertIsNone(heard.get(timeout=60).value)
         self.assertRaisesRegex(aunar.MisuseError, "this link is closed", link.wait)
@@ -81,6 +82,9 @@ class Stores(ServerTest):
         store.document().subscribe("", lambda _: (store.close(), closed.set()))
         aunar.connect(store, url)
         self.assertTrue(closed.wait(60))
+        # The file is let go once that thread has ended.
+        file = os.path.realpath(self.folder / "a.db")
+        self.eventually(lambda: file not in {os.path.realpath(f"/dev/fd/{fd}") for fd in os.listdir("/dev/fd")})
 
     def test_a_refused_token_is_a_permission_error(self):
         url, store = self.serve("server.db", "--tokens", self.write("tokens", "secret write")).url, self.open()
@@ -166,7 +170,9 @@ class Stores(ServerTest):
             with store.document(name).change() as tx:
                 tx["/a"] = 1
         for names in ([], "public", [1]):
-            self.assertRaisesRegex(ValueError, "at least one", aunar.sync_once, store, self.folder / "b.db", documents=names)
+            self.assertRaisesRegex(
+                ValueError, "at least one", aunar.sync_once, store, self.folder / "b.db", documents=names
+            )
         aunar.sync_once(store, self.folder / "b.db", documents=iter(["public"]), prefix=None, on_status=None)
         self.assertEqual(other.documents(), ["public"])
 

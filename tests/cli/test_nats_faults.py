@@ -46,7 +46,7 @@ class NatsFaults(CliTest):
         self.eventually(lambda: self.synced("a.db", url))
         for node in others:
             node.kill()
-        time.sleep(13)  # By then it has given up the leader, or its own lead.
+        time.sleep(23)  # A leader looks every 10 s whether its peers have been silent for 10 s, and only then resigns.
         self.fails("JetStream does not answer", "a.db", url)
 
     def too_few_nodes_for_the_replicas_are_named(self):

@@ -26,7 +26,7 @@ void add_transaction_calls() {
   add_call("importChanges", [](Tx tx, Path path, const Json& base, Json value, Syntax syntax) {
     tx->import_changes(path, base, std::move(value), syntax);
   });
-  add_call("patch", [](Tx tx, const Json& operations) { tx->patch(operations); });
+  add_call("patch", [](Tx tx, const Json& operations) { tx->patch(operations, Syntax::plain, Unit::utf16); });
   add_call("keep", [](Tx tx, Path path, std::size_t index) { tx->keep(path, index); });
   add_call("resolve", [](Tx tx, Path path, Rule rule) { tx->resolve(path, rule); });
   add_call("resolveAs", [](Tx tx, Path path, const Json& value) {

@@ -116,6 +116,7 @@ bool Arguments::flag() {
 std::int64_t Arguments::integer() {
   const Tag next = tag();
   if (next == Tag::whole) return static_cast<std::int64_t>(fixed<double>());
+  if (next == Tag::real && fixed<double>() == 0) return 0;  // -0 travels as a double.
   if (next != Tag::negative && next != Tag::natural) refuse_argument("a safe integer or a bigint");
   const auto number = fixed<std::int64_t>();
   if (next == Tag::natural && number < 0) refuse_value(Flaw::range);

@@ -1,7 +1,7 @@
 // Loads the core, makes calls to it, and hands out its events.
 
 import { AunarError, type ErrorShape, tell } from "./error.js";
-import type { ChangeEvent } from "./values.js";
+import type { Bytes, ChangeEvent } from "./values.js";
 import load from "./aunar.js";
 import { Wire } from "./wire.js";
 
@@ -19,6 +19,9 @@ const wasm = await load({
       return false;
     }
   },
+}).catch((cause: unknown) => {
+  const advice = 'copy it to the folder of this script or, with Vite, put "aunar" in optimizeDeps.exclude';
+  throw new AunarError("io", `cannot load aunar.wasm: ${advice}`, { cause });
 });
 const wire = new Wire(wasm);
 
@@ -113,10 +116,10 @@ export const core = Object.fromEntries(
 ) as Calls;
 
 /** Has the core start a transaction, whose handle goes to `run`. */
-export function change(document: number, step: string | undefined, run: (transaction: number) => void): Uint8Array {
+export function change(document: number, step: string | undefined, run: (transaction: number) => void): Bytes {
   edits.push({ run });
   try {
-    return core.change(document, step) as Uint8Array;
+    return core.change(document, step) as Bytes;
   } finally {
     edits.pop();
   }

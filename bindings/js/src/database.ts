@@ -3,12 +3,7 @@
 
 import { core } from "./core.js";
 import { AunarError } from "./error.js";
-
-interface Row {
-  document: string;
-  delta: Uint8Array;
-  snapshot?: true;
-}
+import { Notes, type Row } from "./notes.js";
 
 const format = 1;
 const table = "log";
@@ -34,6 +29,17 @@ function resultOf<Result>(request: IDBRequest<Result>): Promise<Result> {
   });
 }
 
+async function connect(name: string): Promise<IDBDatabase> {
+  if (typeof indexedDB === "undefined") throw new AunarError("io", "there is no IndexedDB here: use Store.memory()");
+  const request = indexedDB.open(name, format);
+  request.onupgradeneeded = () => request.result.createObjectStore(table, { autoIncrement: true });
+  const connection = await resultOf(request);
+  connection.onversionchange = () => connection.close();
+  if (connection.objectStoreNames.contains(table)) return connection;
+  connection.close();
+  throw new AunarError("damaged", `the database '${name}' is not an Aunar store`);
+}
+
 export interface Owner {
   readonly handle: number;
   /** Other tabs' changes have been merged. */
@@ -42,7 +48,9 @@ export interface Owner {
 }
 
 export class Database {
-  readonly #connection: IDBDatabase;
+  #connection: IDBDatabase;
+  /** The browser has closed the connection, and may have cleared the database. */
+  #lost = false;
   readonly #owner: Owner;
   readonly #channel: BroadcastChannel;
   /** The last key that has been merged, and the position in the store's own log up to which all has been written. */
@@ -53,6 +61,10 @@ export class Database {
   /** The exchange under way, and the one that all changes since it began are waiting for. */
   #current: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
+  readonly #notes: Notes;
+  #notesWait = true;
+  /** While the page is leaving, the position in the store's log up to which all is written or in a note. */
+  #noted: number | undefined;
   readonly #closing = new AbortController();
 
   private constructor(connection: IDBDatabase, owner: Owner) {
@@ -60,22 +72,18 @@ export class Database {
     this.#owner = owner;
     this.#channel = new BroadcastChannel(`aunar/${connection.name}`);
     this.#channel.onmessage = () => this.soon();
-    connection.onversionchange = () => connection.close();
-    // A page that is leaving cannot wait its turn.
-    const leave = (): void => void this.#exchange().catch(() => undefined);
-    globalThis.addEventListener("pagehide", leave, { signal: this.#closing.signal });
-    globalThis.addEventListener("pageshow", () => this.soon(), { signal: this.#closing.signal });
+    this.#notes = new Notes(connection.name);
+    connection.onclose = () => (this.#lost = true);
+    const { signal } = this.#closing;
+    const takeNotes = (): void => ((this.#notesWait = true), this.soon());
+    addEventListener("pagehide", () => ((this.#noted = this.#written), this.soon()), { signal });
+    addEventListener("pageshow", () => ((this.#noted = undefined), takeNotes()), { signal });
+    addEventListener("storage", ({ key, newValue }) => newValue && this.#notes.concern(key) && takeNotes(), { signal });
   }
 
   static async open(name: string, owner: Owner): Promise<Database> {
-    if (typeof indexedDB === "undefined") throw new AunarError("io", "there is no IndexedDB here: use Store.memory()");
-    const request = indexedDB.open(name, format);
-    request.onupgradeneeded = () => request.result.createObjectStore(table, { autoIncrement: true });
-    const database = new Database(await resultOf(request), owner);
+    const database = new Database(await connect(name), owner);
     try {
-      if (!database.#connection.objectStoreNames.contains(table)) {
-        throw new AunarError("damaged", `the database '${name}' is not an Aunar store`);
-      }
       await database.flush();
       database.#written = core.logEnd(owner.handle) as number;
     } catch (error) {
@@ -91,9 +99,11 @@ export class Database {
       this.#next = undefined;
       if (this.#closing.signal.aborted) return;
       try {
+        if (this.#lost) await this.#reconnect();
         await this.#exchange();
         if (this.#logBytes > Math.max(this.#snapshotBytes, leastWorthCompacting)) await this.#compact();
       } catch (error) {
+        this.#notesWait = true;
         throw failure(error);
       }
     });
@@ -102,6 +112,7 @@ export class Database {
   }
 
   soon(): void {
+    if (this.#noted !== undefined) this.#leaveNote(this.#noted);
     if (this.#next) return;
     this.flush().catch((error: unknown) => {
       if (!this.#closing.signal.aborted) this.#owner.failed(failure(error));
@@ -114,20 +125,41 @@ export class Database {
     this.#connection.close();
   }
 
-  /** It makes all its requests at once, so that they finish even if the page does not. */
+  #leaveNote(after: number): void {
+    const rows = core.rowsAfter(this.#owner.handle, after) as Row[];
+    if (rows.length === 0) return;
+    // Failing a note, the write cannot wait its turn.
+    if (!this.#notes.leave(after, rows)) this.#exchange().catch(() => undefined);
+    this.#noted = core.logEnd(this.#owner.handle) as number;
+  }
+
+  async #reconnect(): Promise<void> {
+    this.#connection.close();
+    this.#connection = await connect(this.#connection.name);
+    this.#connection.onclose = () => (this.#lost = true);
+    this.#read = 0;
+    await this.#compact();
+    this.#lost = false;
+  }
+
+  /** It makes all its requests at once, so that they can finish even if the page does not. */
   async #exchange(): Promise<void> {
     const end = core.logEnd(this.#owner.handle) as number;
-    const rows = core.rowsAfter(this.#owner.handle, this.#written) as Row[];
+    const own = core.rowsAfter(this.#owner.handle, this.#written) as Row[];
+    const notes = this.#notesWait ? this.#notes.read() : undefined;
+    this.#notesWait = false;
+    const rows = own.concat(notes?.rows ?? []);
     const log = this.#connection
       .transaction(table, rows.length > 0 ? "readwrite" : "readonly", durable)
       .objectStore(table);
     const unread = log.getAll(this.#unread());
     const last = await this.#commit(log, rows);
     this.#written = Math.max(this.#written, end);
+    notes?.remove();
     if (this.#closing.signal.aborted) return;
     if (rows.length > 0) this.#channel.postMessage(null);
-    this.#merge(unread.result as Row[]);
-    this.#weigh(rows);
+    this.#merge((unread.result as Row[]).concat(notes?.rows ?? []));
+    this.#weigh(own);
     this.#read = Math.max(this.#read, last);
   }
 
@@ -164,11 +196,20 @@ export class Database {
   #merge(rows: Row[]): void {
     let changed = false;
     try {
-      for (const { document, delta } of rows) if (core.mergeRow(this.#owner.handle, document, delta)) changed = true;
+      for (const row of rows) if (this.#mergeRow(row)) changed = true;
     } finally {
       if (changed) this.#owner.merged();
     }
     this.#weigh(rows);
+  }
+
+  #mergeRow({ document, delta }: Row): boolean {
+    try {
+      return core.mergeRow(this.#owner.handle, document, delta) as boolean;
+    } catch (cause) {
+      const { code, message } = failure(cause);
+      throw new AunarError(code, `a row of '${document}' in the database '${this.#connection.name}': ${message}`);
+    }
   }
 
   #weigh(rows: Row[]): void {

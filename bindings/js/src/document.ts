@@ -1,7 +1,17 @@
 import { change, collected, core, deliver, listeners } from "./core.js";
 import { AunarError } from "./error.js";
 import { Token, Transaction } from "./transaction.js";
-import type { ChangeEvent, Conflict, Input, Json, JsonOptions, Position, SyntaxOptions, Value } from "./values.js";
+import type {
+  Bytes,
+  ChangeEvent,
+  Conflict,
+  Input,
+  Json,
+  JsonOptions,
+  Position,
+  SyntaxOptions,
+  Value,
+} from "./values.js";
 
 export interface ChangeOptions {
   /** A step of its own, which is the default; one with the step before, as a word's keystrokes are; or not undone. */
@@ -56,19 +66,24 @@ export class Document {
   }
 
   /** The state that every replica gets from this value. Replicas that each merge it can edit its lists at once. */
-  static template(value: Input, options?: SyntaxOptions): Uint8Array {
-    return core.template(value, options?.typed) as Uint8Array;
+  static template(value: Input, options?: SyntaxOptions): Bytes {
+    return core.template(value, options?.typed) as Bytes;
   }
 
   /** Runs `edit` as one transaction, and returns its delta. If `edit` throws, nothing has changed. It cannot be async. */
-  change(edit: (tx: Transaction) => unknown, options?: ChangeOptions): Uint8Array {
-    const delta = change(this.#handle, options?.undo, (handle) => {
-      const result = edit(new Transaction(handle));
-      if (!(result instanceof Promise)) return;
-      result.catch(() => undefined); // Its later edits fail, for the reason that this gives.
+  change(edit: (tx: Transaction) => unknown, options?: ChangeOptions): Bytes {
+    const run = (handle: number): void => {
+      const result = edit(new Transaction(handle)) as Partial<PromiseLike<unknown>> | null | undefined;
+      if (typeof result?.then !== "function") return;
+      void result.then(undefined, () => undefined); // Its later edits fail, for the reason that this gives.
       throw new AunarError("misuse", "a transaction cannot be async: await first, and then make the change");
-    });
-    return this.#changed(delta);
+    };
+    try {
+      return this.#changed(change(this.#handle, options?.undo, run));
+    } catch (error) {
+      deliver(); // It may have changed other documents.
+      throw error;
+    }
   }
 
   /** Joins a delta or a saved state, in any order and any number of times. Says whether any of it was new. */
@@ -109,8 +124,8 @@ export class Document {
   }
 
   /** A place in a text or list that follows its left or right neighbour through anyone's edits, in about 17 bytes. */
-  cursor(path: string, index: number, stick: "left" | "right" = "left"): Uint8Array {
-    return core.cursor(this.#handle, path, index, stick) as Uint8Array;
+  cursor(path: string, index: number, stick: "left" | "right" = "left"): Bytes {
+    return core.cursor(this.#handle, path, index, stick) as Bytes;
   }
 
   /** Where any replica's cursor stands, or null if its text or list was removed. Throws `not_found` if it is unknown. */
@@ -120,6 +135,7 @@ export class Document {
 
   /** Calls `listener` after each change at or under `path`, until the function that this returns is called. */
   subscribe(path: string, listener: (event: ChangeEvent) => void): () => void {
+    if (typeof listener !== "function") throw new AunarError("invalid_input", "subscribe takes a path and a function");
     return subscribe(this.#holdings, path, listener);
   }
 
@@ -129,12 +145,12 @@ export class Document {
   }
 
   /** Reverts the latest step with new edits that leave peers' edits in place, and returns their delta. */
-  undo(): Uint8Array {
-    return this.#changed(core.undo(this.#handle) as Uint8Array);
+  undo(): Bytes {
+    return this.#changed(core.undo(this.#handle) as Bytes);
   }
 
-  redo(): Uint8Array {
-    return this.#changed(core.redo(this.#handle) as Uint8Array);
+  redo(): Bytes {
+    return this.#changed(core.redo(this.#handle) as Bytes);
   }
 
   get canUndo(): boolean {
@@ -146,18 +162,18 @@ export class Document {
   }
 
   /** The whole state. O(n log n). */
-  save(): Uint8Array {
-    return core.save(this.#handle) as Uint8Array;
+  save(): Bytes {
+    return core.save(this.#handle) as Bytes;
   }
 
   /** What this replica has seen, for another's `difference`. */
-  version(): Uint8Array {
-    return core.version(this.#handle) as Uint8Array;
+  version(): Bytes {
+    return core.version(this.#handle) as Bytes;
   }
 
   /** The delta that a replica at `version` lacks. At most O(size). */
-  difference(version: Uint8Array): Uint8Array {
-    return core.difference(this.#handle, version) as Uint8Array;
+  difference(version: Uint8Array): Bytes {
+    return core.difference(this.#handle, version) as Bytes;
   }
 
   /** Equal for equal states, in any release and language. O(n log n). */

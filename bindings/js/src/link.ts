@@ -78,7 +78,7 @@ export class Link {
     this.#store = store;
     this.#servers = new Servers(target, options.token);
     this.#options = options;
-    this.#timeout = options.timeout ?? 30_000;
+    this.#timeout = Math.round(Math.min(options.timeout ?? 30_000, longestTimer));
     if (!(this.#timeout >= 200)) throw new AunarError("invalid_input", "the timeout must be 200 ms at least");
     this.#handle = core.newLink(store.handle, options.documents ?? null, options.prefix ?? "", this.#timeout) as number;
     store.links.add(this.#follower);
@@ -165,8 +165,11 @@ export class Link {
       core.receive(this.#handle, frame);
       this.#pollSoon();
     };
+    // `close` follows. Node says why, and a browser does not.
+    let cause = "it is not there, or does not let this page's origin in";
+    socket.onerror = (event) => (cause = (event as Partial<ErrorEvent>).message || cause);
     socket.onclose = () => {
-      if (!this.#open) return unreached("it is not there, or does not let this page's origin in");
+      if (!this.#open) return unreached(cause);
       this.#poll(); // Its last frame may say why.
       if (this.#socket === socket) this.#lose(new AunarError("io", `lost the connection to ${this.#servers.shown}`));
     };
@@ -258,6 +261,6 @@ export class Link {
  * Starts to sync with a server at `ws://…` or `wss://…`, or with several that have commas between, in turn. After a
  * failure the link tries again. Throws `invalid_input` only if the target or the options are malformed.
  */
-export function connect(store: Store, target: string, options: LinkOptions = {}): Link {
-  return new Link(store, target, options);
+export function connect(store: Store, target: string | URL, options: LinkOptions = {}): Link {
+  return new Link(store, String(target), options);
 }

@@ -47,7 +47,7 @@ export class Servers {
   async dial(): Promise<WebSocket> {
     const socket = new (await socketClass())(this.#url, this.#protocols);
     socket.binaryType = "arraybuffer";
-    socket.onerror = () => undefined; // `close` follows, and a browser says no more of the cause.
+    socket.onerror = () => undefined; // With no handler, Node would throw.
     return socket;
   }
 }

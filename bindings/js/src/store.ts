@@ -53,7 +53,7 @@ export class Store {
     return new Store();
   }
 
-  /** Any name can be opened, and reads as empty until it is written. */
+  /** Any name can be opened, and reads as empty until it is written. A name gives one object, until that is closed. */
   document(name = "main"): Document {
     let document = this.#documents.get(name);
     if (!document) {
@@ -78,9 +78,12 @@ export class Store {
     await this.#database?.flush();
   }
 
-  /** Closes its links and documents, and writes what is left. If that fails, the store stays open to `flush` again. */
-  close(): Promise<void> {
-    this.#closed ??= this.#close().catch((error: unknown) => {
+  /**
+   * Closes its links and documents, and writes what is left, unless told to `discard` that. If the write fails, the store
+   * stays open, and `document` gives its documents again.
+   */
+  close({ discard = false }: { discard?: boolean } = {}): Promise<void> {
+    this.#closed ??= this.#close(discard).catch((error: unknown) => {
       this.#closed = undefined;
       throw error;
     });
@@ -98,12 +101,12 @@ export class Store {
     deliver();
   }
 
-  async #close(): Promise<void> {
+  async #close(discard: boolean): Promise<void> {
     // Listeners may open documents and edit them while the last write is under way.
     do {
       for (const link of this.links) link.close();
       for (const document of this.#documents.values()) document.close();
-      await this.#database?.flush();
+      if (!discard) await this.#database?.flush();
     } while (this.#documents.size + this.links.size > 0);
     this.#database?.close();
     core.closeStore(this.handle);

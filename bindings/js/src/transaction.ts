@@ -1,5 +1,5 @@
 import { collected, core } from "./core.js";
-import type { Input, Json, JsonOptions, SyntaxOptions } from "./values.js";
+import type { Input, Json, JsonOptions, Operation, SyntaxOptions } from "./values.js";
 
 /** Stands for what one `Document.read` saw. It follows its list elements when their indexes change. */
 export class Token {
@@ -94,8 +94,8 @@ export class Transaction {
     core.importChanges(this.#handle, path, base, value, options?.typed);
   }
 
-  /** Applies RFC 6902 operations, and `incr` and `splice`. Here a splice counts code points, as in every language. */
-  patch(operations: readonly object[]): void {
+  /** Applies RFC 6902 operations, and `incr` and `splice`. It takes the edits of an event too. */
+  patch(operations: readonly Operation[]): void {
     core.patch(this.#handle, operations);
   }
 

@@ -3,6 +3,9 @@
 /** A safe integer reads as a number, and any other 64-bit integer as a bigint. */
 export type Json = null | boolean | number | bigint | string | Uint8Array | Json[] | { [key: string]: Json };
 
+/** A `Uint8Array` that web APIs take, in any version of TypeScript. */
+export type Bytes = ReturnType<Uint8Array["slice"]>;
+
 /** What can be written: `Json` in any type, such as an interface of your own. It is checked when it is written. */
 export type Input = null | boolean | number | bigint | string | object;
 
@@ -39,6 +42,14 @@ export type Edit =
   | { op: "remove"; path: string }
   | { op: "move"; path: string; from: string }
   | { op: "splice"; path: string; at: number; delete: number; text: string };
+
+/** What `Transaction.patch` takes. */
+export type Operation =
+  | { op: "add" | "replace" | "test"; path: string; value: Input }
+  | { op: "remove"; path: string }
+  | { op: "move" | "copy"; path: string; from: string }
+  | { op: "incr"; path: string; value: number | bigint }
+  | { op: "splice"; path: string; at: number; delete?: number; text?: string };
 
 /** All that one transaction or merge did at and under a subscription's path. */
 export interface ChangeEvent {

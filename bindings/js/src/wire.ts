@@ -35,6 +35,10 @@ const shortText = 64;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+/** `instanceof` would miss those of another frame. */
+const isBytes = (value: unknown): value is Uint8Array =>
+  ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
+
 export class Wire {
   readonly #wasm: Wasm;
   #bytes: Uint8Array;
@@ -120,7 +124,7 @@ export class Wire {
       if (value < -(2n ** 63n) || value >= 2n ** 64n) return this.#flaw(Flaw.Range);
       const at = this.#head(value < 0 ? Tag.Negative : Tag.Natural, 8);
       this.#view.setBigUint64(at, value, true);
-    } else if (value instanceof Uint8Array) {
+    } else if (isBytes(value)) {
       const at = this.#sized(Tag.Bytes, value.length, value.length);
       this.#bytes.set(value, at);
     } else {
@@ -152,7 +156,8 @@ export class Wire {
   }
 
   #writeContainer(value: object): boolean {
-    if (this.#open.length === deepestValue) return this.#flaw(this.#open.includes(value) ? Flaw.Cycle : Flaw.Depth);
+    if (this.#open.includes(value)) return this.#flaw(Flaw.Cycle);
+    if (this.#open.length === deepestValue) return this.#flaw(Flaw.Depth);
     this.#open.push(value);
     if (Array.isArray(value)) {
       const { length } = value;

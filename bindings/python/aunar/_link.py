@@ -87,7 +87,7 @@ _running: set["Link"] = set()
 
 
 class Link(Closing):
-    """Keeps a store in sync with a target, on a thread of its own, until it or the store is closed. `connect` makes one."""
+    """Keeps a store in sync with a target, on a thread of its own, until it or the store is closed."""
 
     def __init__(self, store: Store, target: FilePath, options: LinkOptions) -> None:
         prepared, self._listener = _prepare(options)

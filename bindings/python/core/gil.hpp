@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <memory>
+#include <tuple>
+
 #include "values.hpp"
 
 namespace aunar::bindings {
@@ -10,12 +13,15 @@ namespace aunar::bindings {
 /// thread by unwinding it, which would abort the process. So the thread sleeps here instead, as it does from
 /// Python 3.14.
 template <class Call>
-auto or_sleep(Call call) noexcept {
-  try {
-    return call();
-  } catch (...) {
+[[gnu::noinline]] auto or_sleep(Call call) {
+  // A `catch` would abort if it came inside another, and inlined into a `noexcept` function this would be skipped.
+  const auto sleep = [](Call* /*unfinished*/) {
     while (true) ::pause();
-  }
+  };
+  std::unique_ptr<Call, decltype(sleep)> guard(&call);
+  auto result = call();
+  std::ignore = guard.release();
+  return result;
 }
 
 /// Calls a Python function in that way.
@@ -44,7 +50,11 @@ class Waiting {
   Waiting(const Waiting&) = delete;
   Waiting& operator=(const Waiting&) = delete;
   ~Waiting() {
-    if (released_ != nullptr) or_sleep([&] { PyEval_RestoreThread(released_); });
+    if (released_ != nullptr)
+      or_sleep([&] {
+        PyEval_RestoreThread(released_);
+        return true;
+      });
   }
 
  private:

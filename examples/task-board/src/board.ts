@@ -1,8 +1,9 @@
-// The board as a document: {"cards": {ID: {"title": …, "column": …, "rank": …, "votes": …}}}.
+// The board as a document: {"cards": {ID: {"title": …, "column": …, "rank": …, "votes": …, "label": …}}}.
 //
 // Each card names its column, so a move is one write. Two people who move one card get a conflict, never two cards.
+// A deletion takes all that it saw, so each edit also writes a label, which says what card it was if only that edit remains.
 
-import type { Document, Json, Token } from "aunar";
+import type { Document, Json, Token, Transaction } from "aunar";
 
 export const columns = ["To do", "Doing", "Done"] as const;
 
@@ -26,7 +27,7 @@ export interface Draft {
   id: string;
   title: string;
   column: string;
-  seen: Record<"title" | "column", Token>;
+  seen: Record<"title" | "column" | "label", Token>;
 }
 
 // Other programs may write anything into the document, so nothing here relies on its shape.
@@ -45,8 +46,8 @@ export class Board {
     return Object.entries(fieldsOf(cards))
       .map(([id, card]) => ({
         id,
-        titles: this.#strings(id, "title"),
-        columns: this.#strings(id, "column"),
+        titles: stringsOf(this.document, id, "title"),
+        columns: stringsOf(this.document, id, "column"),
         rank: numberOf(fieldsOf(card).rank),
         votes: numberOf(fieldsOf(card).votes),
       }))
@@ -56,7 +57,7 @@ export class Board {
   remains(): Remains[] {
     return this.document.conflicts("/cards").flatMap(({ path, kind, values }) => {
       const id = /^\/cards\/([^/]*)$/.exec(path)?.[1]?.replaceAll("~1", "/").replaceAll("~0", "~");
-      const { title } = fieldsOf(values[0]);
+      const { title } = fieldsOf(fieldsOf(values[0]).label);
       return kind === "removed" && id !== undefined
         ? [{ id, title: typeof title === "string" ? title : undefined }]
         : [];
@@ -76,11 +77,15 @@ export class Board {
     this.document.change((tx) => {
       tx.importJson(`${pathOf(id)}/column`, column);
       tx.setLatest(`${pathOf(id)}/rank`, rank);
+      label(tx, id);
     });
   }
 
   vote(id: string): void {
-    this.document.change((tx) => tx.increment(`${pathOf(id)}/votes`));
+    this.document.change((tx) => {
+      tx.increment(`${pathOf(id)}/votes`);
+      label(tx, id);
+    });
   }
 
   remove(id: string): void {
@@ -93,29 +98,41 @@ export class Board {
       id: card.id,
       title: titleOf(card),
       column: columnOf(card),
-      seen: { title: seen("title"), column: seen("column") },
+      seen: { title: seen("title"), column: seen("column"), label: seen("label") },
     };
   }
 
   /** A value that arrived while the user was typing stays, as a conflict. */
   save(draft: Draft, title: string, column: string): void {
+    if (title === draft.title && column === draft.column) return;
     this.document.change((tx) => {
       if (title !== draft.title) tx.set(draft.seen.title, title);
       if (column !== draft.column) tx.set(draft.seen.column, column);
+      tx.set(draft.seen.label, { $latest: { title, column } }, { typed: true });
     });
   }
 
   choose(id: string, field: "title" | "column", value: string): void {
-    this.document.change((tx) => tx.set(`${pathOf(id)}/${field}`, value));
+    this.document.change((tx) => {
+      tx.set(`${pathOf(id)}/${field}`, value);
+      label(tx, id);
+    });
   }
 
   settle(id: string, how: "restore" | "drop"): void {
     this.document.change((tx) => tx[how](pathOf(id)));
   }
+}
 
-  #strings(id: string, field: string): string[] {
-    return this.document.get(`${pathOf(id)}/${field}`).filter((value) => typeof value === "string");
-  }
+function label(tx: Transaction, id: string): void {
+  const first = (field: string): string | null => stringsOf(tx, id, field)[0] ?? null;
+  tx.setLatest(`${pathOf(id)}/label`, { title: first("title"), column: first("column") });
+}
+
+function stringsOf(from: Document | Transaction, id: string, field: string): string[] {
+  const own = from.get(`${pathOf(id)}/${field}`);
+  const values = own.length > 0 ? own : from.get(`${pathOf(id)}/label`).map((json) => fieldsOf(json)[field]);
+  return values.filter((value) => typeof value === "string");
 }
 
 export const titleOf = (card: Card): string => card.titles[0] ?? "Untitled";

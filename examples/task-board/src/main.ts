@@ -18,13 +18,21 @@ const undo = find("undo", HTMLButtonElement);
 const status = find("status", HTMLElement);
 
 const { server } = (await (await fetch("config.json")).json()) as { server: string };
-const store = await Store.open("task-board", {
-  onError: (error) => (find("trouble", HTMLElement).textContent = `This device cannot save: ${error.message}`),
+const store = await Store.open("task-board", { onError: showTrouble }).catch((error: Error) => {
+  showTrouble(error);
+  return Store.memory();
 });
 const board = new Board(store.document("board"));
 const link = connect(store, server, { documents: ["board"], onStatus: drawStatus, onPresence: draw });
 const lists = new Map(columns.map((column) => [column, element("ol", {})]));
 let draft: Draft | undefined;
+/** A button that is drawn again while it is pressed gets no click. */
+let pressing = false;
+let outdated = false;
+
+function showTrouble({ message }: Error): void {
+  find("trouble", HTMLElement).textContent = `This device could not save: ${message}`;
+}
 
 function others(): Person[] {
   return link.presence("board").map(({ value }) => {
@@ -43,6 +51,8 @@ function drawStatus(): void {
 }
 
 function draw(): void {
+  outdated = pressing;
+  if (outdated) return;
   const focused = document.activeElement?.id;
   const people = others();
   const cards = board.cards();
@@ -103,6 +113,13 @@ editor.onclose = () => {
   if (draft && editor.returnValue === "delete") board.remove(draft.id);
   draft = undefined;
   showPresence();
+};
+onpointerdown = ({ target, button }) => {
+  pressing = button === 0 && target instanceof HTMLButtonElement;
+};
+onpointerup = onpointercancel = () => {
+  if (outdated) setTimeout(draw);
+  pressing = false;
 };
 undo.onclick = () => {
   board.document.undo();

@@ -86,7 +86,7 @@ export function cardView(board: Board, card: Card, people: Person[], edit: () =>
 export function remainsView(board: Board, { id, title }: Remains): HTMLElement {
   const card = title === undefined ? "A card" : `“${title}”`;
   return question(`${card} was deleted on one device while it was changed on another.`, [
-    ["Keep the change", () => board.settle(id, "restore")],
+    ["Keep the card", () => board.settle(id, "restore")],
     ["Leave it deleted", () => board.settle(id, "drop")],
   ]);
 }

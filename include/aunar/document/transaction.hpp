@@ -79,7 +79,7 @@ class Transaction {
   /// edits stay, in place or as conflicts.
   void import_changes(std::string_view path, const Json& base, Json value, Syntax syntax = Syntax::plain);
   /// Applies an array of RFC 6902 operations, and of `incr` and `splice`. An error names the operation, from 1.
-  void patch(const Json& operations, Syntax syntax = Syntax::plain);
+  void patch(const Json& operations, Syntax syntax = Syntax::plain, Unit unit = Unit::code_points);
 
   /// Settle a conflict of values: by keeping the one at `index` in `get`, with all that is inside it, by a rule, or
   /// by what a function returns. They throw not_found if `path` has no such conflict, invalid_input for an index

@@ -1,0 +1,52 @@
+// A page that is leaving cannot wait for IndexedDB, which drops a write that has yet to start. So it leaves its last rows
+// as notes in localStorage, which is written at once, and the next page to have the store open takes them over.
+
+export interface Row {
+  document: string;
+  delta: Uint8Array;
+  snapshot?: true;
+}
+
+type Note = [document: string, base64: string][];
+
+const toText = (bytes: Uint8Array): string => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+const toBytes = (text: string): Uint8Array => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+
+/** A worker has no localStorage, and a page's may be barred or full. Then there is only IndexedDB. */
+function attempt<Result>(use: (storage: Storage) => Result): Result | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+export class Notes {
+  readonly #prefix: string;
+  readonly #page = crypto.getRandomValues(new BigUint64Array(1)).join();
+
+  constructor(database: string) {
+    this.#prefix = `aunar/${encodeURIComponent(database)}/`;
+  }
+
+  concern(key: string | null): boolean {
+    return key?.startsWith(this.#prefix) ?? false;
+  }
+
+  /** Says whether it could. A page's notes are read in order of `position`. */
+  leave(position: number, rows: Row[]): boolean {
+    const key = `${this.#prefix}${this.#page}/${String(position).padStart(16, "0")}`;
+    const note: Note = rows.map(({ document, delta }) => [document, toText(delta)]);
+    return attempt((storage) => (storage.setItem(key, JSON.stringify(note)), true)) ?? false;
+  }
+
+  /** The rows of every page's notes, and a function that removes those notes. */
+  read(): { rows: Row[]; remove: () => void } {
+    const keys = (attempt((storage) => Object.keys(storage)) ?? []).filter((key) => this.concern(key)).sort();
+    const notes = keys.flatMap((key) => JSON.parse(localStorage.getItem(key) ?? "[]") as Note);
+    return {
+      rows: notes.map(([document, text]) => ({ document, delta: toBytes(text) })),
+      remove: () => keys.forEach((key) => localStorage.removeItem(key)),
+    };
+  }
+}
