@@ -6,7 +6,6 @@
 #include "store/support.hpp"
 
 #include <latch>
-#include <thread>
 
 namespace aunar::testing {
 namespace {

@@ -31,7 +31,7 @@ void tell(std::uint64_t listener, const Json& news) noexcept {
   if (exiting()) return;
   Fiber::on_own_stack([&] {
     const InUserCode mark;
-    const Running running;
+    const Running holding;
     try {
       call_python(py::module_::import("aunar._listeners").attr("tell"), listener, news);
     } catch (py::error_already_set& error) {

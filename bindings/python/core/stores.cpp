@@ -51,7 +51,7 @@ void bind_stores(py::module_& module) {
       .def("wait",
            [](const OpenLink& link, std::int64_t timeout_ms) {
              const auto end_if_told = [&] {
-               const Running running;
+               const Running holding;
                if (PyErr_CheckSignals() != 0) throw py::error_already_set();
                std::ignore = link.share();
              };
