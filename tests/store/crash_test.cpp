@@ -1,11 +1,10 @@
 // Processes that are killed, or that fork, in the middle of their work.
 
 #include <csignal>
+#include <latch>
 #include <thread>
 
 #include "store/support.hpp"
-
-#include <latch>
 
 namespace aunar::testing {
 namespace {
