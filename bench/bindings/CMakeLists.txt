@@ -1,3 +1,3 @@
-if(AUNAR_BUILD_C)
+if(AUNAR_BUILD_C AND TARGET aunar::sim)
   aunar_bench(bindings aunar::c aunar::sim aunar_traces ${CMAKE_DL_LIBS})
 endif()
