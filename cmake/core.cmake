@@ -9,7 +9,7 @@ target_link_libraries(aunar_core
 set_target_properties(aunar_core PROPERTIES UNITY_BUILD_MODE GROUP)
 get_target_property(sources aunar_core SOURCES)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP rest)
-list(FILTER sources INCLUDE REGEX "/src/(codec|causal|sequence|document)/[^/]*$")
+list(FILTER sources INCLUDE REGEX "/src/(codec|causal|sequence|document)/([^/]*/)?[^/]*$")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP document)
 target_compile_options(aunar_core PRIVATE $<$<CONFIG:Release>:-O3>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")

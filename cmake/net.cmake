@@ -3,20 +3,20 @@ target_link_libraries(aunar_net
   PUBLIC aunar::store
   PRIVATE $<BUILD_INTERFACE:Boost::headers> OpenSSL::SSL PkgConfig::aunar_sodium Threads::Threads)
 # The one file that sees Asio and Beast is slow to compile, so it stays apart.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/net/sockets.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/net/websocket/sockets.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-aunar_sources(aunar_net ${PROJECT_SOURCE_DIR}/src/net/mailbox)
+aunar_sources(aunar_net ${PROJECT_SOURCE_DIR}/src/net/mailbox/folder)
 
 if(AUNAR_WITH_S3)
   list(APPEND aunar_mailboxes s3)
-  aunar_sources(aunar_net ${PROJECT_SOURCE_DIR}/src/net/s3)
+  aunar_sources(aunar_net ${PROJECT_SOURCE_DIR}/src/net/mailbox/s3)
   target_link_libraries(aunar_net PRIVATE CURL::libcurl pugixml::pugixml)
   set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/net/mailbox/targets.cpp APPEND PROPERTY COMPILE_DEFINITIONS AUNAR_WITH_S3)
 endif()
 
 if(AUNAR_WITH_NATS)
   list(APPEND aunar_mailboxes nats)
-  aunar_sources(aunar_net ${PROJECT_SOURCE_DIR}/src/net/nats)
+  aunar_sources(aunar_net ${PROJECT_SOURCE_DIR}/src/net/mailbox/nats)
   target_link_libraries(aunar_net PRIVATE PkgConfig::aunar_nats)
   set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/net/mailbox/targets.cpp APPEND PROPERTY COMPILE_DEFINITIONS AUNAR_WITH_NATS)
 endif()

@@ -38,12 +38,16 @@ function(aunar_sources target)
   aunar_settings(${target})
 endfunction()
 
-# Adds the library aunar::`name`, made of the layers that follow.
+# Adds the library aunar::`name`, made of the layers that follow and of the rooms directly inside them.
 function(aunar_library name)
   add_library(aunar_${name} STATIC)
   add_library(aunar::${name} ALIAS aunar_${name})
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE folders)
-  aunar_sources(aunar_${name} ${folders})
+  foreach(layer IN LISTS folders)
+    file(GLOB rooms LIST_DIRECTORIES true ${layer}/*)
+    list(FILTER rooms EXCLUDE REGEX "\\.[ch]pp$")
+    aunar_sources(aunar_${name} ${layer} ${rooms})
+  endforeach()
   target_compile_features(aunar_${name} PUBLIC cxx_std_20)
   target_include_directories(aunar_${name}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -1,5 +1,5 @@
 # The targets under libFuzzer. Of aunar::net they need only the keys.
-add_executable(aunar_fuzz ${PROJECT_SOURCE_DIR}/src/net/key.cpp ${PROJECT_SOURCE_DIR}/src/net/mailbox/files.cpp)
+add_executable(aunar_fuzz ${PROJECT_SOURCE_DIR}/src/net/key.cpp ${PROJECT_SOURCE_DIR}/src/platform/files.cpp)
 aunar_sources(aunar_fuzz ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(aunar_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(aunar_fuzz PRIVATE aunar::core Boost::headers PkgConfig::aunar_sodium PkgConfig::aunar_xxhash)

@@ -8,8 +8,8 @@
 #include "laws.hpp"
 #include "outline.hpp"
 #include "samples.hpp"
-#include "sync/blob_name.hpp"
-#include "sync/mailbox_protocol.hpp"
+#include "sync/mailbox/blob_name.hpp"
+#include "sync/mailbox/protocol.hpp"
 
 namespace aunar::fuzz {
 namespace {

@@ -7,7 +7,7 @@
 #include "laws.hpp"
 #include "outline.hpp"
 #include "samples.hpp"
-#include "sync/peer_wire.hpp"
+#include "sync/peer/wire.hpp"
 
 namespace aunar::fuzz {
 namespace {

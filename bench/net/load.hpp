@@ -6,7 +6,7 @@
 #include <aunar/sync/memory_storage.hpp>
 
 #include "bench.hpp"
-#include "net/web.hpp"
+#include "net/websocket/web.hpp"
 
 #include <sys/resource.h>
 

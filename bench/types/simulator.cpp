@@ -3,7 +3,7 @@
 #include <aunar/sim/sim.hpp>
 
 #include "bench.hpp"
-#include "subjects/catalogue.hpp"
+#include "models/catalogue.hpp"
 
 namespace aunar::bench {
 namespace {

@@ -26,11 +26,11 @@ target_compile_options(aunar_borrowed PRIVATE -Oz -flto -w -DCONFIGURED=1 -DNATI
   -DZSTD_NO_INLINE -DZSTD_STRIP_ERROR_STRINGS -DHUF_FORCE_DECOMPRESS_X1 -DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT)
 
 # What every edit passes through is compiled for speed, and the rest for size.
-file(GLOB rare CONFIGURE_DEPENDS src/sync/*.cpp src/document/*.cpp ${CMAKE_CURRENT_LIST_DIR}/core/*.cpp)
+file(GLOB_RECURSE rare CONFIGURE_DEPENDS src/sync/*.cpp src/document/*.cpp ${CMAKE_CURRENT_LIST_DIR}/core/*.cpp)
 file(GLOB hot CONFIGURE_DEPENDS src/codec/*.cpp src/causal/*.cpp src/sequence/*.cpp)
 set(on_edit "calls|documents?|delta|editor.*|encoder|extract|facts?|node.*|pointer|replica|state|state_commit|step")
 foreach(source IN LISTS rare)
-  if(source MATCHES "/(${on_edit}|transaction.*|wire|write)\\.cpp$")
+  if(source MATCHES "/(${on_edit}|transaction.*|wire|write)\\.cpp$" AND NOT source MATCHES "/src/sync/")
     list(APPEND hot ${source})
   endif()
 endforeach()

@@ -5,7 +5,7 @@
 #include "commands.hpp"
 #include "files.hpp"
 #include "json_output.hpp"
-#include "subjects/catalogue.hpp"
+#include "models/catalogue.hpp"
 #include "terminal.hpp"
 
 namespace aunar::cli {

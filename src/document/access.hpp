@@ -3,7 +3,7 @@
 #include <aunar/document/delta.hpp>
 #include <aunar/document/transaction.hpp>
 
-#include "document/extract.hpp"
+#include "document/format/extract.hpp"
 
 namespace aunar::detail {
 

@@ -2,9 +2,9 @@
 
 #include "codec/hash_chain.hpp"
 #include "document/access.hpp"
-#include "document/spelling.hpp"
-#include "document/value.hpp"
-#include "document/write.hpp"
+#include "document/edit/write.hpp"
+#include "document/json/spelling.hpp"
+#include "document/state/value.hpp"
 
 namespace aunar {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "document/access.hpp"
-#include "document/cursor.hpp"
-#include "document/loader.hpp"
-#include "document/render.hpp"
+#include "document/edit/token.hpp"
+#include "document/format/loader.hpp"
+#include "document/read/cursor.hpp"
+#include "document/read/render.hpp"
 #include "document/replica.hpp"
-#include "document/token.hpp"
 
 namespace aunar {
 

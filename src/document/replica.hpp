@@ -2,8 +2,8 @@
 
 #include <aunar/document/document.hpp>
 
-#include "document/listeners.hpp"
-#include "document/undo_history.hpp"
+#include "document/events/listeners.hpp"
+#include "document/undo/history.hpp"
 
 namespace aunar::detail {
 

@@ -6,7 +6,7 @@
 #include <aunar/error.hpp>
 #include <aunar/net/key.hpp>
 
-#include "net/mailbox/files.hpp"
+#include "platform/files.hpp"
 
 #include <sodium.h>
 

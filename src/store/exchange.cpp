@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "store/open_document.hpp"
+#include "store/live/open_document.hpp"
 
 namespace aunar {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "store/foreground.hpp"
-#include "store/records.hpp"
+#include "store/file/records.hpp"
+#include "store/live/foreground.hpp"
 #include "store/value_layout.hpp"
 
 namespace aunar {

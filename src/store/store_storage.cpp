@@ -2,9 +2,9 @@
 
 #include <aunar/store/store.hpp>
 
-#include "store/checksum.hpp"
-#include "store/foreground.hpp"
-#include "store/records.hpp"
+#include "store/file/checksum.hpp"
+#include "store/file/records.hpp"
+#include "store/live/foreground.hpp"
 
 namespace aunar {
 namespace detail {

@@ -6,7 +6,7 @@
 #include <set>
 #include <system_error>
 
-#include "store/open_document.hpp"
+#include "store/live/open_document.hpp"
 
 namespace aunar {
 namespace {

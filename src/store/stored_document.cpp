@@ -1,6 +1,6 @@
 #include <aunar/store/stored_document.hpp>
 
-#include "store/open_document.hpp"
+#include "store/live/open_document.hpp"
 
 // A listener may destroy the handle that it was called through, so each call works on a copy of `open_`.
 namespace aunar {

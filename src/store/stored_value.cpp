@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "store/archive.hpp"
-#include "store/open_document.hpp"
+#include "store/file/archive.hpp"
+#include "store/live/open_document.hpp"
 #include "store/value_layout.hpp"
 
 namespace aunar::detail {

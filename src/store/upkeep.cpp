@@ -2,8 +2,8 @@
 
 #include <aunar/store/store.hpp>
 
-#include "store/open_document.hpp"
-#include "store/records.hpp"
+#include "store/file/records.hpp"
+#include "store/live/open_document.hpp"
 #include "store/value_layout.hpp"
 
 namespace aunar {

@@ -4,7 +4,7 @@
 #include <aunar/codec/envelope.hpp>
 #include <aunar/sync/state_gossip.hpp>
 
-#include "sync/peer_wire.hpp"
+#include "sync/peer/wire.hpp"
 
 #include <map>
 

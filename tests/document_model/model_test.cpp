@@ -4,10 +4,10 @@
 // number of times, equal bytes for equal states, equal states for equal versions, differences and round trips. The
 // subject adds the model, failed transactions, tokens, imports, templates, events, undo and `BeforeCommit`.
 
-#include "subjects/document/comparison.hpp"
-#include "subjects/document/editor.hpp"
-#include "subjects/document/replica.hpp"
-#include "subjects/document/subject.hpp"
+#include "models/document/comparison.hpp"
+#include "models/document/editor.hpp"
+#include "models/document/replica.hpp"
+#include "models/document/subject.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "subjects/catalogue.hpp"
+#include "models/catalogue.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "subjects/catalogue.hpp"
+#include "models/catalogue.hpp"
 #include "support/refusal.hpp"
 
 using namespace aunar;

@@ -2,8 +2,8 @@
 
 #include <aunar/codec/envelope.hpp>
 
-#include "sync/blob_name.hpp"
-#include "sync/mailbox_protocol.hpp"
+#include "sync/mailbox/blob_name.hpp"
+#include "sync/mailbox/protocol.hpp"
 
 #include <algorithm>
 #include <set>

@@ -2,7 +2,7 @@
 
 #include <aunar/sync/mailbox.hpp>
 
-#include "net/link_control.hpp"
+#include "net/link/link_control.hpp"
 
 #include <memory>
 

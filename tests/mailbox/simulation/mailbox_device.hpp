@@ -5,7 +5,7 @@
 #include <aunar/sync/memory_storage.hpp>
 
 #include "mailbox/simulation/synced_folder.hpp"
-#include "sync/mailbox_protocol.hpp"
+#include "sync/mailbox/protocol.hpp"
 
 namespace aunar::sim::detail {
 

@@ -2,7 +2,7 @@
 
 #include "mailbox/simulation/mailbox_device.hpp"
 #include "mailbox/simulation/mailbox_history.hpp"
-#include "sync/blob_name.hpp"
+#include "sync/mailbox/blob_name.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <aunar/sync/mailbox.hpp>
 
-#include "sync/mailbox_ledger.hpp"
+#include "sync/mailbox/ledger.hpp"
 
 #include <map>
 #include <memory>

@@ -1,0 +1,209 @@
+#include "document/edit/editor.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "document/state/value.hpp"
+
+namespace aunar::detail {
+namespace {
+
+[[noreturn]] void refuse_kind(const Node& slot, std::string_view path, Tag wanted) {
+  throw Error(ErrorCode::wrong_kind,
+              path_name(path) + " holds " + describe(things_at(slot)) + ", not " + describe(wanted));
+}
+
+}  // namespace
+
+DotRange Editor::issue(Lane lane, std::uint64_t count) {
+  if (real_ != nullptr) return real_->issue(lane, count);
+  DotRange& issued = issued_[static_cast<std::size_t>(lane)];
+  if (issued.length == 0) {
+    const std::uint64_t start = lane_start(lane);
+    issued.first = std::max(state_.context().next(writer_, start + lane_size), Dot{writer_, start + 1});
+  }
+  const DotRange dots{issued.end(), count};
+  if (!in_lane(dots, lane)) refuse_counter();
+  issued.length += count;
+  return dots;
+}
+
+Ranges Editor::finish() {
+  if (std::ranges::any_of(state_.journal().entries, &Journal::Entry::loses)) issue(Lane::removals);
+  Ranges all;
+  for (const DotRange& dots : issued_) {
+    if (dots.length > 0) all.emplace_back(dots);
+  }
+  return all;
+}
+
+Node& Editor::make_slot(Node& start, const Pointer& pointer, std::size_t from, std::size_t to) {
+  Node* slot = &start;
+  for (std::size_t i = from; i < to; ++i) {
+    if (!addresses_list(*slot, pointer[i])) {
+      if (!slot->has_marker({Tag::map})) open(*slot, Tag::map, pointer.prefix(i));
+      slot = &state_.make_child(*slot, pointer[i]);
+    } else if (Node* const element = follow(*slot, pointer[i])) {
+      drop_equals(*element->parent());
+      slot = element;
+    } else {
+      throw Error(ErrorCode::not_found, "the list at " + path_name(pointer.prefix(i)) + " has " +
+                                            std::to_string(list_size(primary(*slot, Tag::list)->content)) +
+                                            " elements, and none is '" + std::string(pointer[i].rest()) + "'");
+    }
+  }
+  return *slot;
+}
+
+Node& Editor::open(Node& slot, Tag container, std::string_view path) {
+  const std::optional<Thing> found = primary(slot, container);
+  if (!found && slot.shows()) refuse_kind(slot, path, container);
+  const Marker marker = found ? found->marker : add_marker(slot, {container});
+  if (container == Tag::map) return slot;
+  Node& node = found && found->content != nullptr ? *found->content : state_.make_child(slot, marker.step());
+  drop_equals(node);
+  return node;
+}
+
+void Editor::drop_equals(const Node& container) {
+  const Node& slot = *container.parent();
+  if (slot.facts().size() < 2 || !may_conflict(slot)) return;
+  state_.settle();
+  const Things all = marked_containers(slot);
+  const auto kept = std::ranges::find(all, &container, &Thing::content);
+  if (kept == all.end()) return;
+  for (const Thing& other : all) {
+    if (&other != &*kept && equal_things(other, *kept) && !holds_remains(other)) remove(other);
+  }
+}
+
+void Editor::drop_equals_around(const Node& slot) {
+  for (const Node* node = &slot; node != nullptr; node = node->parent()) {
+    if (node->kind() == StepKind::list) drop_equals(*node);
+  }
+}
+
+Dot Editor::add_fact(Node& node, Payload payload) {
+  const Dot dot = issue(Lane::facts).first;
+  Fact fact{dot, std::move(payload)};
+  // A peer may have named this very dot as a container's owner, and a marker that owns itself is spelt otherwise.
+  if (fact.is_marker()) fact.payload = Marker::of(fact).payload(dot);
+  state_.add_fact(node, std::move(fact));
+  return dot;
+}
+
+Marker Editor::add_marker(Node& slot, Marker marker, bool owned) {
+  if (marker.tag != Tag::counter && marker.tag != Tag::text) check_nesting(slot.depth() + 1);
+  const Dot dot = issue(Lane::facts).first;
+  if (owned) marker.owner = dot;
+  state_.add_fact(slot, {dot, marker.payload(dot)});
+  return marker;
+}
+
+Dot Editor::add_latest(Node& slot, std::string_view value) {
+  const Journal& journal = state_.journal();
+  for (; stamps_.entries_read < journal.entries.size(); ++stamps_.entries_read) {
+    const Journal::Entry& entry = journal.entries[stamps_.entries_read];
+    if (entry.action != Journal::Action::fact_removed || journal.facts[entry.saved].tag() != Tag::latest) continue;
+    std::uint64_t& greatest = stamps_.lost[entry.node];
+    greatest = std::max(greatest, Numbered::of(journal.facts[entry.saved]).number);
+  }
+  std::uint64_t stamp = clock_();
+  if (const auto lost = stamps_.lost.find(&slot); lost != stamps_.lost.end() && lost->second >= stamp) {
+    stamp = lost->second + (lost->second < std::numeric_limits<std::uint64_t>::max() ? 1 : 0);
+  }
+  return add_fact(slot, Numbered{stamp, value}.payload(Tag::latest));
+}
+
+void Editor::remove_facts(Node& node, FunctionRef<bool(const Fact&)> chosen) {
+  for (std::size_t i = node.facts().size(); i-- > 0;) {
+    if (chosen(node.facts()[i])) state_.remove_fact(node, node.facts()[i].dot);
+  }
+}
+
+void Editor::remove(const Thing& thing) {
+  Node& slot = const_cast<Node&>(*thing.slot);
+  if (thing.is_value()) {
+    // The value's bytes belong to one of the facts that go.
+    const std::string value(thing.value);
+    const bool latest = std::ranges::any_of(
+        slot.facts(), [&](const Fact& fact) { return fact.tag() == Tag::latest && Numbered::of(fact).bytes == value; });
+    return remove_facts(slot,
+                        [&](const Fact& f) { return f.tag() == Tag::latest ? latest : f.payload.view() == value; });
+  }
+  remove_facts(slot, [&](const Fact& fact) { return fact.is_marker() && Marker::of(fact) == thing.marker; });
+  if (thing.is(Tag::map)) {
+    each(slot.entries(), [&](Node& key) { state_.clear(key); });
+  } else if (thing.content != nullptr) {
+    state_.clear(*thing.content);
+  }
+}
+
+void Editor::remove_shown(Node& slot) {
+  for (const Thing& container : marked_containers(slot)) {
+    if (holds_remains(container)) {
+      each(container.content->entries(), [&](Node& inner) { remove_shown(inner); });
+    } else {
+      remove(container);
+    }
+  }
+  remove_facts(slot, [](const Fact& fact) { return fact.tag() != Tag::extension; });
+}
+
+void Editor::erase(Node& slot) {
+  if (slot.kind() == StepKind::element) hollow_places(slot);
+  state_.clear(slot);
+}
+
+void Editor::erase_shown(Node& slot) {
+  if (slot.kind() == StepKind::element) hollow_places(slot);
+  remove_shown(slot);
+}
+
+void Editor::increment(Node& counter, std::uint64_t amount) {
+  if (real_ != nullptr) {
+    increments_.emplace_back(&counter, amount);
+    return;
+  }
+  const std::span<const Fact> facts = counter.facts();
+  const auto own = std::find_if(facts.rbegin(), facts.rend(), [&](const Fact& fact) {
+    return fact.dot.writer == writer_ && fact.tag() == Tag::tally;
+  });
+  if (own == facts.rend()) return begin_tally(counter, amount);
+  Tally tally = Tally::of(*own);
+  tally.total += amount;
+  state_.remove_fact(counter, own->dot);
+  add_fact(counter, tally.payload());
+}
+
+void Editor::begin_tally(Node& counter, std::uint64_t total) {
+  const Dot dot = issue(Lane::facts).first;
+  state_.add_fact(counter, {dot, Tally{dot, total}.payload()});
+}
+
+void Editor::reset(Node& counter) {
+  std::map<Dot, Floor> wanted;
+  for (const Fact& fact : counter.facts()) {
+    if (fact.tag() == Tag::tally) wanted[Tally::of(fact).beginning] = {Tally::of(fact), fact.dot.counter};
+  }
+  // A floor that saw as far does the job already, and the new ones supersede those that did not.
+  for (const Fact& fact : counter.facts()) {
+    const auto tally = fact.tag() == Tag::floor ? wanted.find(Floor::of(fact).tally.beginning) : wanted.end();
+    if (tally != wanted.end() && Floor::of(fact).reached >= tally->second.reached) wanted.erase(tally);
+  }
+  remove_facts(counter,
+               [&](const Fact& f) { return f.tag() == Tag::floor && wanted.contains(Floor::of(f).tally.beginning); });
+  for (const auto& [beginning, floor] : wanted) add_fact(counter, floor.payload());
+}
+
+void Editor::add_member(Node& set, std::string_view member) {
+  Node& node = state_.make_child(set, make_step(StepKind::member, member));
+  state_.clear(node);
+  add_fact(node, make_payload(Tag::member));
+}
+
+void Editor::discard_member(Node& set, std::string_view member) {
+  if (Node* const node = set.find(make_step(StepKind::member, member))) state_.clear(*node);
+}
+
+}  // namespace aunar::detail

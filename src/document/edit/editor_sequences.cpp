@@ -1,0 +1,59 @@
+// The edits of lists and texts.
+
+#include <algorithm>
+
+#include "document/edit/editor.hpp"
+
+namespace aunar::detail {
+
+Dot Editor::add_items(Node& sequence, Items items, bool shown) {
+  items.dots = issue(Lane::places, items.dots.length);
+  // A peer may have named an element after this very place. It is then the element's first, and no move.
+  if (items.element == items.dots.first) items.element = {};
+  state_.add_items(sequence, items, shown);
+  return items.dots.first;
+}
+
+Anchor Editor::anchor_in_list(Node& list, std::size_t index) {
+  state_.settle();
+  const Places& places = list.places();
+  // Nothing can hang from an element that has no place, so each first gets one where it stands.
+  for (const Dot id : places.placeless) add_items(list, {.anchor = places.anchor_at_end(), .element = id});
+  state_.settle();
+  return places.anchor_at(index);
+}
+
+Node& Editor::insert_element(Node& list, std::size_t index) {
+  return make_element(list, add_items(list, {.anchor = anchor_in_list(list, index)}, true));
+}
+
+void Editor::hollow_places(Node& element) {
+  const Places& places = element.parent()->places();
+  const Dot id = dot_of(element.step());
+  for (auto move = places.moves.lower_bound({id, {}}); move != places.moves.end() && move->first == id;) {
+    state_.hollow({(move++)->second});
+  }
+  if (const Run* const first = places.find(id); first != nullptr && !first->items.element) state_.hollow({id});
+}
+
+void Editor::move(Node& element, std::size_t index) {
+  Node& list = *element.parent();
+  const Anchor anchor = anchor_in_list(list, index);
+  hollow_places(element);
+  add_items(list, {.anchor = anchor, .element = dot_of(element.step())});
+}
+
+void Editor::splice(Node& text, std::size_t index, std::size_t deleted, std::string_view inserted) {
+  Places& places = text.places();
+  while (deleted > 0) {
+    DotRange dots = places.seek(index).dots;
+    dots.length = std::min<std::uint64_t>(dots.length, deleted);
+    state_.hollow(dots);
+    deleted -= dots.length;
+  }
+  if (inserted.empty()) return;
+  if (index > 0) places.seek(index - 1);
+  add_items(text, {{{}, Extent::of(inserted).items}, places.anchor_at(index), false, std::string(inserted)});
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,131 @@
+// The calls of `Transaction` that settle conflicts.
+
+#include <aunar/document/transaction.hpp>
+
+#include <algorithm>
+
+#include "document/edit/transaction_paths.hpp"
+#include "document/edit/write.hpp"
+#include "document/json/spelling.hpp"
+#include "document/read/render.hpp"
+#include "document/state/value.hpp"
+
+namespace aunar {
+namespace detail {
+namespace {
+
+Things sides_at(const Node& slot, std::string_view path) {
+  Things sides = things_at(slot);
+  if (sides.size() < 2) throw Error(ErrorCode::not_found, "no conflict of values is open at " + path_name(path));
+  return sides;
+}
+
+Things remains_to_settle(const Node& slot, std::string_view path) {
+  Things remains = remains_at(slot);
+  if (remains.empty()) throw Error(ErrorCode::not_found, "no remains of a removal are at " + path_name(path));
+  return remains;
+}
+
+/// The winner is always written anew. If it were only left standing, two replicas that chose different sides would
+/// between them remove both.
+void settle_as(Editor& editor, Node& slot, Json typed) {
+  editor.remove_shown(slot);
+  write_copy(editor, slot, typed);
+}
+
+/// A side as a rule compares it: a value, or a counter's.
+Payload operand(const Thing& side, std::string_view path) {
+  if (side.is_value()) return Payload(side.value);
+  if (side.is(Tag::counter)) return encode_value(value_of_counter(side), 0);
+  throw Error(ErrorCode::wrong_kind,
+              "a rule settles values, and " + path_name(path) + " holds " + describe(side.marker.tag));
+}
+
+Json sum_of(const Things& sides, std::string_view path) {
+  __extension__ using Wide = __int128;
+  Wide integers = 0;
+  std::optional<double> reals;
+  for (const Thing& side : sides) {
+    const Json number = decode_value(operand(side, path).view());
+    if (number.is_number_float()) {
+      reals = reals.value_or(0) + number.get<double>();
+    } else if (number.is_number()) {
+      integers += number.is_number_unsigned() ? Wide{number.get<std::uint64_t>()} : Wide{number.get<std::int64_t>()};
+    } else {
+      throw Error(ErrorCode::wrong_kind,
+                  "sum adds numbers, and " + path_name(path) + " holds " + describe(Things{side}));
+    }
+  }
+  if (reals) return *reals + static_cast<double>(integers);
+  if (integers < std::numeric_limits<std::int64_t>::min() || integers > std::numeric_limits<std::uint64_t>::max()) {
+    throw Error(ErrorCode::limit, "the sum at " + path_name(path) + " does not fit in 64 bits");
+  }
+  Json sum = integers < 0 ? Json(static_cast<std::int64_t>(integers)) : Json(static_cast<std::uint64_t>(integers));
+  const bool counters = std::ranges::none_of(sides, &Thing::is_value);
+  return counters ? spell(Kind::counter, std::move(sum), Syntax::typed) : std::move(sum);
+}
+
+void restore_inside(Editor& editor, const Thing& container) {
+  if (container.content == nullptr || !(container.is(Tag::map) || container.is(Tag::list))) return;
+  for (Node* const slot : slots_of(container, Sight::remains)) {
+    for (const Thing& remains : remains_at(*slot)) editor.add_marker(*slot, remains.marker);
+    for (const Thing& inner : marked_containers(*slot)) restore_inside(editor, inner);
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+void Transaction::keep(std::string_view path, std::size_t index) {
+  editor_.atomically([&] {
+    detail::Node& slot = existing_slot(editor_, path);
+    const detail::Things sides = detail::sides_at(slot, path);
+    if (index >= sides.size()) {
+      throw Error(ErrorCode::invalid_input, "the conflict at " + detail::path_name(path) + " has " +
+                                                std::to_string(sides.size()) + " values, counted from 0, so none is " +
+                                                std::to_string(index));
+    }
+    detail::settle_as(editor_, slot, render(sides[index], {Syntax::typed}));
+  });
+}
+
+void Transaction::resolve(std::string_view path, Rule rule) {
+  editor_.atomically([&] {
+    detail::Node& slot = existing_slot(editor_, path);
+    const detail::Things sides = detail::sides_at(slot, path);
+    if (rule == Rule::sum) return detail::settle_as(editor_, slot, detail::sum_of(sides, path));
+    const auto [least, greatest] = std::ranges::minmax_element(sides, [&](const auto& left, const auto& right) {
+      return detail::value_precedes(detail::operand(left, path).view(), detail::operand(right, path).view());
+    });
+    detail::settle_as(editor_, slot, render(rule == Rule::max ? *greatest : *least, {Syntax::typed}));
+  });
+}
+
+void Transaction::resolve(std::string_view path, FunctionRef<Json(const std::vector<Value>&)> choose) {
+  editor_.atomically([&] {
+    detail::Node& slot = existing_slot(editor_, path);
+    Json chosen = choose(to_values(detail::sides_at(slot, path), {}));
+    editor_.remove_shown(slot);
+    write(editor_, slot, chosen, Syntax::plain);
+  });
+}
+
+void Transaction::restore(std::string_view path) {
+  editor_.atomically([&] {
+    detail::Node& slot = existing_slot(editor_, path);
+    for (const detail::Thing& remains : detail::remains_to_settle(slot, path)) {
+      editor_.add_marker(slot, remains.marker);
+      detail::restore_inside(editor_, remains);
+    }
+  });
+}
+
+void Transaction::drop(std::string_view path) {
+  editor_.atomically([&] {
+    for (const detail::Thing& remains : detail::remains_to_settle(existing_slot(editor_, path), path)) {
+      editor_.remove(remains);
+    }
+  });
+}
+
+}  // namespace aunar

@@ -1,0 +1,176 @@
+// The edits of `Transaction`: each finds its slot, checks its arguments, and leaves the rest to the editor.
+
+#include <aunar/document/transaction.hpp>
+
+#include <algorithm>
+
+#include "document/access.hpp"
+#include "document/edit/token.hpp"
+#include "document/edit/transaction_paths.hpp"
+#include "document/edit/write.hpp"
+#include "document/import/import.hpp"
+#include "document/json/spelling.hpp"
+#include "document/read/render.hpp"
+#include "document/state/value.hpp"
+
+namespace aunar {
+
+using detail::Node;
+using detail::Pointer;
+using detail::Tag;
+
+namespace {
+
+Node& open_container(detail::Editor& editor, std::string_view path, Tag container) {
+  return editor.open(editor.make_slot(Pointer(path)), container, path);
+}
+
+std::size_t text_index(const detail::Places& text, std::size_t offset, Unit unit, std::string_view path) {
+  const detail::Measure measure = detail::measure_of(unit);
+  if (const auto index = text.index_at(offset, measure)) return *index;
+  detail::refuse_position(offset, text.extent().*measure, path);
+}
+
+}  // namespace
+
+void Transaction::set(std::string_view path, Json value, Syntax syntax) {
+  editor_.atomically([&] { replace(editor_, editor_.make_slot(Pointer(path)), value, syntax); });
+}
+
+void Transaction::set_string(std::string_view path, std::string_view value) {
+  editor_.atomically([&] {
+    Node& slot = editor_.make_slot(Pointer(path));
+    editor_.state().clear(slot);
+    editor_.add_fact(slot, detail::encode_string(value));
+  });
+}
+
+void Transaction::set(const Token& token, Json value, Syntax syntax) {
+  editor_.atomically([&] {
+    edit_as_read(editor_, token, [&](detail::Editor& copy, Node& slot) { replace(copy, slot, value, syntax); });
+  });
+}
+
+void Transaction::update(const Token& token, Json value, Syntax syntax) {
+  editor_.atomically([&] {
+    edit_as_read(editor_, token,
+                 [&](detail::Editor& copy, Node& slot) { detail::import_json(copy, slot, value, syntax); });
+  });
+}
+
+void Transaction::set_latest(std::string_view path, const Json& value) {
+  editor_.atomically([&] {
+    Node& slot = editor_.make_slot(Pointer(path));
+    editor_.state().clear(slot);
+    editor_.add_latest(slot, detail::encode_value(value, slot.depth()).view());
+  });
+}
+
+void Transaction::remove(std::string_view path) {
+  editor_.atomically([&] {
+    Node& slot = existing_slot(editor_, path);
+    if (!slot.shows() && remains_at(slot).empty() && !path.empty()) detail::refuse_missing(path);
+    editor_.erase(slot);
+  });
+}
+
+void Transaction::increment(std::string_view path, std::int64_t amount) {
+  editor_.atomically([&] {
+    Node& counter = open_container(editor_, path, Tag::counter);
+    const std::int64_t value = counter_value(counter.facts());
+    if (std::int64_t sum = 0; __builtin_add_overflow(value, amount, &sum)) {
+      throw Error(ErrorCode::limit, "adding " + std::to_string(amount) + " to " + std::to_string(value) +
+                                        " would overflow the 64-bit counter at " + detail::path_name(path));
+    }
+    if (amount != 0) editor_.increment(counter, static_cast<std::uint64_t>(amount));
+  });
+}
+
+void Transaction::reset(std::string_view path) {
+  editor_.atomically([&] { editor_.reset(open_container(editor_, path, Tag::counter)); });
+}
+
+void Transaction::add(std::string_view path, const Json& member) {
+  editor_.atomically([&] {
+    Node& set = open_container(editor_, path, Tag::set);
+    editor_.add_member(set, detail::encode_value(member, set.depth() + 1).view());
+  });
+}
+
+void Transaction::discard(std::string_view path, const Json& member) {
+  editor_.atomically(
+      [&] { editor_.discard_member(open_container(editor_, path, Tag::set), detail::encode_value(member, 0).view()); });
+}
+
+void Transaction::insert(std::string_view path, Json value, Syntax syntax) {
+  editor_.atomically([&] { write(editor_, inserted_slot(editor_, path), value, syntax); });
+}
+
+void Transaction::move(std::string_view path, std::size_t to) {
+  editor_.atomically([&] {
+    Node& element = existing_slot(editor_, path);
+    if (!element.shows()) detail::refuse_missing(path);
+    if (element.kind() != detail::StepKind::element) {
+      throw Error(ErrorCode::wrong_kind, detail::path_name(path) + " is not an element of a list");
+    }
+    if (const std::size_t size = list_size(element.parent()); to >= size) {
+      throw Error(ErrorCode::invalid_input, "cannot move " + detail::path_name(path) + " to index " +
+                                                std::to_string(to) + ": the list has " + std::to_string(size) +
+                                                " elements");
+    }
+    if (const std::size_t from = index_of(element); from != to) editor_.move(element, to > from ? to + 1 : to);
+  });
+}
+
+void Transaction::splice(std::string_view path, std::size_t at, std::size_t deleted, std::string_view text, Unit unit) {
+  editor_.atomically([&] {
+    detail::check_utf8(text, "the text");
+    Node& node = open_container(editor_, path, Tag::text);
+    const std::size_t first = text_index(node.places(), at, unit, path);
+    const std::size_t end_offset = at + std::min(deleted, std::numeric_limits<std::size_t>::max() - at);
+    const std::size_t end = deleted > 0 ? text_index(node.places(), end_offset, unit, path) : first;
+    editor_.splice(node, first, end - first, text);
+  });
+}
+
+void Transaction::import_json(std::string_view path, Json value, Syntax syntax) {
+  edit_unless_same(editor_, path, [&](Node& slot) { detail::import_json(editor_, slot, value, syntax); });
+}
+
+void Transaction::import_changes(std::string_view path, const Json& base, Json value, Syntax syntax) {
+  edit_unless_same(editor_, path, [&](Node& slot) { detail::import_changes(editor_, slot, base, value, syntax); });
+}
+
+void Transaction::set_extension(std::string_view path, const Extension& extension) {
+  if (extension.tag < Extension::first_free_tag) {
+    throw Error(ErrorCode::invalid_input,
+                "extension tags below " + std::to_string(Extension::first_free_tag) + " are Aunar's own");
+  }
+  detail::set_own_extension(*this, path, extension);
+}
+
+void detail::set_own_extension(Transaction& tx, std::string_view path, const Extension& extension) {
+  Editor& editor = Access::editor(tx);
+  editor.atomically([&] {
+    Node& slot = existing_slot(editor, path);
+    if (!slot.shows()) refuse_missing(path);
+    editor.remove_facts(slot, [&](const Fact& fact) {
+      return fact.tag() == Tag::extension && Numbered::of(fact).number == extension.tag;
+    });
+    editor.add_fact(slot, Numbered{extension.tag, as_chars(extension.bytes)}.payload(Tag::extension));
+  });
+}
+
+std::vector<Value> Transaction::get(std::string_view path, Syntax syntax) const {
+  return detail::get(editor_.state(), path, syntax);
+}
+
+Json Transaction::to_json(std::string_view path, OnConflict policy, Syntax syntax) const {
+  return detail::to_json(editor_.state(), path, policy, syntax);
+}
+
+std::size_t Transaction::size(std::string_view path, Unit unit) const {
+  return detail::size(editor_.state(), path, unit);
+}
+
+}  // namespace aunar

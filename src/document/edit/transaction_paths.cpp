@@ -1,0 +1,56 @@
+#include "document/edit/transaction_paths.hpp"
+
+#include "document/edit/write.hpp"
+
+namespace aunar::detail {
+
+Node& existing_slot(Editor& editor, std::string_view path) {
+  const Pointer pointer(path);
+  Node* const slot = find_slot(editor.state().root(), pointer);
+  if (slot == nullptr) refuse_missing(path);
+  editor.drop_equals_around(*slot);
+  return *slot;
+}
+
+Node& inserted_slot(Editor& editor, std::string_view path) {
+  const Pointer pointer(path);
+  const std::size_t last = pointer.size() - 1;
+  const std::string_view token = pointer.size() > 0 ? pointer[last].rest() : "";
+  std::optional<std::size_t> index = parse_index(token);
+  if (!index && token != "-" && !token.starts_with('@')) {
+    throw Error(ErrorCode::invalid_input,
+                "to insert at " + path_name(path) + ", end the path in an index, or in - to append");
+  }
+  if (token.starts_with('@')) {
+    Node& next = existing_slot(editor, path);
+    if (!next.shows() || next.kind() != StepKind::element) refuse_missing(path);
+    return editor.insert_element(*next.parent(), index_of(next));
+  }
+  Node& list = editor.open(editor.make_slot(editor.state().root(), pointer, 0, last), Tag::list, pointer.prefix(last));
+  const std::size_t size = list_size(&list);
+  if (index > size) {
+    throw Error(ErrorCode::invalid_input, "index " + std::string(token) + " is past the end of the list at " +
+                                              path_name(pointer.prefix(last)) + ", which has " + std::to_string(size) +
+                                              " elements");
+  }
+  return editor.insert_element(list, index.value_or(size));
+}
+
+void edit_unless_same(Editor& editor, std::string_view path, FunctionRef<void(Node&)> edit) {
+  editor.atomically([&] {
+    const Editor::Savepoint start = editor.save();
+    Node& slot = editor.make_slot(Pointer(path));
+    const std::size_t arrived = editor.state().mark();
+    edit(slot);
+    if (editor.state().mark() == arrived) editor.take_back(start);
+  });
+}
+
+void refuse_position(std::size_t offset, std::size_t size, std::string_view path) {
+  const std::string cause = offset > size
+                                ? " is past the end of " + path_name(path) + ", whose length is " + std::to_string(size)
+                                : " is inside a code point of the text at " + path_name(path);
+  throw Error(ErrorCode::invalid_input, "position " + std::to_string(offset) + cause);
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "document/edit/editor.hpp"
+
+// The ways in which an edit gets from its path to its slot.
+
+namespace aunar::detail {
+
+/// A slot that is there already, shown or hidden. Throws `Error` (not_found).
+Node& existing_slot(Editor& editor, std::string_view path);
+/// A new element of a list, where the path's last token says.
+Node& inserted_slot(Editor& editor, std::string_view path);
+/// Runs `edit` atomically on the slot. If that changes nothing, neither does getting there.
+void edit_unless_same(Editor& editor, std::string_view path, FunctionRef<void(Node&)> edit);
+
+/// Throws `Error` for a position that is past `size` or inside a code point.
+[[noreturn]] void refuse_position(std::size_t offset, std::size_t size, std::string_view path);
+
+}  // namespace aunar::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <aunar/document/reading.hpp>
+
+#include "document/edit/editor.hpp"
+
+// Writes: from JSON to a state. They consume the JSON, so that a large one is not in memory twice.
+
+namespace aunar::detail {
+
+/// Writes `json` at a slot, beside whatever is there.
+void write(Editor& editor, Node& slot, Json& json, Syntax syntax);
+/// Likewise for what `render` gave in typed JSON, with each side of its marked conflicts.
+void write_copy(Editor& editor, Node& slot, Json& rendered);
+/// Clears the slot first.
+void replace(Editor& editor, Node& slot, Json& json, Syntax syntax);
+
+}  // namespace aunar::detail

@@ -1,0 +1,227 @@
+// From what `ViewDiff` noted to the edits of an event.
+
+#include <algorithm>
+#include <tuple>
+
+#include "document/events/view_diff.hpp"
+#include "document/json/spelling.hpp"
+#include "document/state/value.hpp"
+
+namespace aunar::detail {
+
+/// Counts the marked positions before any position, in O(log n) (Fenwick).
+class Tallies {
+ public:
+  explicit Tallies(std::size_t size) : sums_(size + 1) {}
+  void add(std::size_t position, std::ptrdiff_t amount) {
+    for (std::size_t i = position + 1; i < sums_.size(); i += i & (0 - i)) sums_[i] += amount;
+  }
+  [[nodiscard]] std::size_t before(std::size_t position) const {
+    std::ptrdiff_t sum = 0;
+    for (std::size_t i = position; i > 0; i &= i - 1) sum += sums_[i];
+    return static_cast<std::size_t>(sum);
+  }
+
+ private:
+  std::vector<std::ptrdiff_t> sums_;
+};
+
+namespace {
+
+std::string child_path(std::string path, std::string_view token) {
+  append_token(path, token);
+  return path;
+}
+
+std::string child_path(const std::string& path, std::size_t index) { return child_path(path, std::to_string(index)); }
+
+}  // namespace
+
+/// Goes down the touched nodes, for as long as a slot shows the same container as before.
+class ViewDiff::Walk {
+ public:
+  Walk(const ViewDiff& diff, Unit unit, std::vector<Edit>& edits)
+      : diff_(diff), measure_(measure_of(unit)), edits_(edits) {}
+
+  void slot(const Node& node, const std::string& path) {
+    const Seen* const was = seen(&node);
+    if (was == nullptr) return;
+    const Face& before = was->face;
+    const Face now = face_of(node);
+    if (!now.container || now.container != before.container) {
+      if (now.shows == before.shows && !now.container && !before.container && same_view(now.json, before.json)) return;
+      return replace(path, before.shows, now.shows ? find_view(node) : std::nullopt);
+    }
+    if (now.container->tag == Tag::map) {
+      for (const Node* const key : was->children) {
+        if (key->kind() == StepKind::key) slot(*key, child_path(path, key->step().rest()));
+      }
+      return;
+    }
+    const Node* const content = node.find(now.container->step());
+    const Seen* const inside = seen(content);
+    if (inside == nullptr) return;
+    if (inside->reordered) return replace(path, true, find_view(node));
+    if (now.container->tag == Tag::set) set(*content, *inside, path);
+    if (now.container->tag == Tag::text) text(*inside, path);
+    if (now.container->tag == Tag::list) list(*inside, path);
+  }
+
+  void replace(const std::string& path, bool showed, std::optional<Json> view) {
+    if (view) {
+      edits_.push_back({.kind = EditKind::set, .path = path, .value = std::move(*view), .replaces = showed});
+    } else if (showed) {
+      edits_.push_back({.kind = EditKind::remove, .path = path});
+    }
+  }
+
+  static std::optional<Json> find_view(const Node& slot) {
+    if (slot.shows()) return render(slot, {});
+    return slot.parent() == nullptr ? std::optional(Json::object()) : std::nullopt;
+  }
+
+  [[nodiscard]] const Seen* seen(const Node* node) const {
+    const auto found = diff_.seen_.find(node);
+    return found != diff_.seen_.end() ? &found->second : nullptr;
+  }
+
+ private:
+  void set(const Node& node, const Seen& was, const std::string& path) {
+    std::vector<const Node*> changed = was.children;
+    std::erase_if(changed, [&](const Node* member) { return member->shows() == seen(member)->face.shows; });
+    if (changed.empty()) return;
+    const auto value = [](const Node* member) { return member->step().rest(); };
+    std::ranges::sort(changed, value_precedes, value);
+    // Members are held in no order, so one pass counts those that come between the changed ones.
+    std::vector<std::size_t> between(changed.size() + 1);
+    each(node.entries(), [&](const Node& member) {
+      if (member.shows())
+        ++between[std::ranges::upper_bound(changed, value(&member), value_precedes, value) - changed.begin()];
+    });
+    for (std::size_t i = 0, index = 0; i < changed.size(); ++i) {
+      index += between[i];
+      const bool added = changed[i]->shows();
+      edits_.push_back({.kind = added ? EditKind::insert : EditKind::remove,
+                        .path = child_path(path, index),
+                        .value = added ? decode_value(value(changed[i])) : Json()});
+    }
+  }
+
+  void text(const Seen& was, const std::string& path) {
+    const std::vector<Stretch> now = diff_.stretches_of(was.dots);
+    auto gone = was.stretches.begin();
+    auto come = now.begin();
+    std::uint64_t deleted = 0;
+    std::uint64_t inserted = 0;
+    // Among the characters that stayed, the next stretch of each kind comes after this many.
+    const auto next_gone = [&] {
+      return gone != was.stretches.end() ? gone->before.*measure_ - deleted : counter_limit;
+    };
+    const auto next_come = [&] { return come != now.end() ? come->before.*measure_ - inserted : counter_limit; };
+    while (gone != was.stretches.end() || come != now.end()) {
+      const std::uint64_t stayed = std::min(next_gone(), next_come());
+      Edit edit{.kind = EditKind::splice, .path = path, .at = static_cast<std::size_t>(stayed + inserted)};
+      std::string characters;
+      for (; next_gone() == stayed; ++gone) {
+        edit.deleted += gone->extent.*measure_;
+        deleted += gone->extent.*measure_;
+      }
+      for (; next_come() == stayed; ++come) {
+        characters += come->text;
+        inserted += come->extent.*measure_;
+      }
+      edit.value = std::move(characters);
+      edits_.push_back(std::move(edit));
+    }
+  }
+
+  /// An element where it was, or where it is now.
+  struct Stop {
+    const Node* element;
+    std::size_t index;
+    bool arrives;
+    /// The elements before it that stayed where they were.
+    std::size_t stayed = 0;
+  };
+
+  void list(const Seen& was, const std::string& path) {
+    std::vector<Stop> stops;
+    std::vector<std::pair<std::size_t, const Node*>> survivors;
+    for (const Node* const element : was.children) {
+      const Seen& before = *seen(element);
+      const bool shows = element->shows();
+      if (shows && before.face.shows) survivors.emplace_back(index_of(*element), element);
+      const bool stayed = shows && before.face.shows &&
+                          before.place == standing_place(element->parent()->places(), dot_of(element->step()));
+      if (before.face.shows && !stayed) stops.push_back({element, before.index, false});
+      if (shows && !stayed) stops.push_back({element, index_of(*element), true});
+    }
+    rearrange(std::move(stops), path);
+    std::ranges::sort(survivors);
+    for (const auto& [index, element] : survivors) slot(*element, child_path(path, index));
+  }
+
+  /// Removes, inserts and moves. At any moment, a stop's index is the elements that stayed plus the occupied stops
+  /// before it.
+  void rearrange(std::vector<Stop> stops, const std::string& path) {
+    std::ranges::sort(stops, {}, [](const Stop& stop) { return std::pair(stop.arrives, stop.index); });
+    std::array<std::size_t, 2> earlier{};
+    for (Stop& stop : stops) stop.stayed = stop.index - earlier[stop.arrives ? 1 : 0]++;
+    std::ranges::stable_sort(stops, {}, &Stop::stayed);
+    Tallies occupied(stops.size());
+    std::unordered_map<const Node*, std::size_t> departures;
+    for (std::size_t i = 0; i < stops.size(); ++i) {
+      if (stops[i].arrives) continue;
+      occupied.add(i, 1);
+      departures[stops[i].element] = i;
+    }
+    const auto take = [&](std::size_t i, std::ptrdiff_t change) {
+      occupied.add(i, change);
+      return child_path(path, stops[i].stayed + occupied.before(i));
+    };
+    for (std::size_t i = 0; i < stops.size(); ++i) {
+      const Node& element = *stops[i].element;
+      if (!stops[i].arrives) {
+        if (!element.shows()) edits_.push_back({.kind = EditKind::remove, .path = take(i, -1)});
+      } else if (const auto departure = departures.find(&element); departure == departures.end()) {
+        edits_.push_back({.kind = EditKind::insert, .path = take(i, 1), .value = render(element, {})});
+      } else {
+        Edit move{.kind = EditKind::move, .from = take(departure->second, -1)};
+        move.path = take(i, 1);
+        if (move.path != move.from) edits_.push_back(std::move(move));
+      }
+    }
+  }
+
+  const ViewDiff& diff_;
+  Measure measure_;
+  std::vector<Edit>& edits_;
+};
+
+Event ViewDiff::event(std::size_t index, Unit unit) const {
+  const Watched& before = watched_[index];
+  Watched now = watch(before.path);
+  Event event;
+  Walk walk(*this, unit, event.edits);
+  if (now.slot != nullptr && now.slot == before.slot) {
+    walk.slot(*now.slot, before.path);
+  } else if (!before.inner || !now.inner || !same_view(*before.inner, *now.inner)) {
+    const Seen* const was = walk.seen(before.slot);
+    const bool showed = was != nullptr ? was->face.shows : before.slot != nullptr && before.slot->shows();
+    walk.replace(before.path, showed || before.inner,
+                 now.slot != nullptr ? Walk::find_view(*now.slot) : std::move(now.inner));
+  }
+  const auto under = [](const Conflicts& conflicts, const Node* top) {
+    std::vector<Conflict> found;
+    for (const auto& [slot, conflict] : conflicts) {
+      if (top != nullptr && slot->within(*top)) found.push_back(conflict);
+    }
+    sort_conflicts(found);
+    return found;
+  };
+  event.opened = under(opened_, now.slot);
+  event.closed = under(closed_, before.slot);
+  return event;
+}
+
+}  // namespace aunar::detail

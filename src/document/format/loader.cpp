@@ -1,0 +1,46 @@
+#include "document/format/loader.hpp"
+
+namespace aunar::detail {
+
+Node* Loader::add_location(Node* parent, Step step) {
+  if (parent->is_plain() && is_slot(parent->kind())) branches_.push_back(parent);
+  std::unique_ptr<Node> child = parent->make_child(std::move(step), state_.runs_);
+  parent->home_for(child->kind()).append(child.get());
+  return child.release();
+}
+
+void Loader::add_point(Node* node, Fact fact) {
+  if (node->kind() == StepKind::element && node->facts().empty()) {
+    state_.unsettled_.emplace_back(&node->parent()->places(), dot_of(node->step()));
+  }
+  if (node->is_plain() && !node->facts().empty() && is_slot(node->kind())) branches_.push_back(node);
+  node->reserve_fact();
+  dot_repeated_ |= !state_.points_.assign(fact.dot, node);
+  node->add_fact(std::move(fact));
+}
+
+void Loader::add_span(Node* node, Items&& items) {
+  Places& places = node->places();
+  if (sequences_.empty() || sequences_.back().first != &places) sequences_.emplace_back(&places, items_.size());
+  if (items.element) places.moves.emplace(items.element, items.dots.first);
+  items_.push_back(std::move(items));
+}
+
+bool Loader::finish(const Ranges& context) {
+  Ranges dots;
+  for (const Items& items : items_) append(dots, items.dots);
+  if (dot_repeated_ || !normalize(dots)) return false;
+  for (std::size_t i = 0; i < sequences_.size(); ++i) {
+    const auto& [places, start] = sequences_[i];
+    const std::size_t end = i + 1 < sequences_.size() ? sequences_[i + 1].second : items_.size();
+    places->add_all(std::span(items_).subspan(start, end - start));
+  }
+  for (Node* const slot : branches_) {
+    if (may_conflict(*slot)) state_.touch(*slot);
+  }
+  state_.settle();
+  state_.commit(context, {});
+  return true;
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,38 @@
+#include "document/format/part.hpp"
+
+#include "document/access.hpp"
+#include "document/read/view.hpp"
+#include "document/replica.hpp"
+
+namespace aunar::detail {
+
+std::size_t PartFilter::add_location(std::size_t parent, Step step) {
+  if (levels_.size() == parent + 1) levels_.emplace_back();
+  Node* const outer = levels_[parent].node;
+  const bool kept = outer != nullptr &&
+                    (outer->depth() >= path_.size() || kind_of(step) != StepKind::key || step == path_[outer->depth()]);
+  Level& level = levels_[parent + 1];
+  level.node = kept ? loader_.add_location(outer, step) : nullptr;
+  level.step = std::move(step);
+  return parent + 1;
+}
+
+Document load_part(ByteView bytes, std::string_view path, const Limits& limits) {
+  Document part;
+  const Pointer pointer(path);
+  Loader::load(Access::replica(part).state, bytes, limits, &pointer);
+  return part;
+}
+
+bool stands_for_whole(const Document& part, std::string_view path) {
+  const std::size_t depth = Pointer(path).size();
+  return std::ranges::none_of(Access::replica(part).state.suspects(), [&](const Node* slot) {
+    return slot->depth() < depth && marked_containers(*slot).size() > 1;
+  });
+}
+
+bool may_have_conflicts(const Document& document) noexcept {
+  return !Access::replica(document).state.suspects().empty();
+}
+
+}  // namespace aunar::detail

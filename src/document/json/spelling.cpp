@@ -1,0 +1,147 @@
+#include "document/json/spelling.hpp"
+
+#include <sodium.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "document/state/value.hpp"
+
+namespace aunar::detail {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Kind>, 6> typed_keys{{
+    {"$counter", Kind::counter},
+    {"$set", Kind::set},
+    {"$text", Kind::text},
+    {"$latest", Kind::latest},
+    {"$whole", Kind::value},
+    {"$bytes", Kind::value},
+}};
+
+[[noreturn]] void refuse_typed(const std::string& cause) {
+  throw Error(ErrorCode::invalid_input, "in typed JSON, " + cause);
+}
+
+const Json* only_member(const Json& json, const char* key) {
+  return json.is_object() && json.size() == 1 && json.begin().key() == key ? &*json.begin() : nullptr;
+}
+
+Json wrap(std::string_view key, Json content) {
+  Json object = Json::object();
+  object.emplace(key, std::move(content));
+  return object;
+}
+
+bool deeper_than(const Json& json, std::size_t levels) {
+  if (!json.is_structured()) return false;
+  return levels == 0 || std::ranges::any_of(json, [&](const Json& entry) { return deeper_than(entry, levels - 1); });
+}
+
+}  // namespace
+
+Spelled<const Json> spelled(const Json& json, Syntax syntax) {
+  if (!json.is_object()) return {json.is_array() ? Kind::list : Kind::value, &json};
+  if (syntax == Syntax::plain || json.size() != 1) return {Kind::map, &json};
+  const auto known = std::ranges::find(typed_keys, json.begin().key(), &std::pair<std::string_view, Kind>::first);
+  if (known == typed_keys.end()) return {Kind::map, &json};
+  const Json& content = *json.begin();
+  const Kind kind = known->second;
+  if (kind == Kind::counter && !fits_counter(content)) refuse_typed("$counter takes an integer from -2^63 to 2^63-1");
+  if (kind == Kind::set && !content.is_array()) refuse_typed("$set takes an array");
+  if (kind == Kind::text && !content.is_string()) refuse_typed("$text takes a string");
+  return {kind, kind == Kind::value ? &json : &content};
+}
+
+Payload encode_spelled(const Json& json, Syntax syntax, std::size_t depth) {
+  if (syntax == Syntax::plain) return encode_value(json, depth);
+  if (const Json* const whole = only_member(json, "$whole")) return encode_value(*whole, depth);
+  const Json* const text = only_member(json, "$bytes");
+  if (text == nullptr) return encode_value(json, depth);
+  const auto bytes = text->is_string() ? from_base64(text->get_ref<const std::string&>()) : std::nullopt;
+  if (!bytes) refuse_typed("$bytes takes a string of padded base64");
+  return make_payload(Tag::bytes, *bytes);
+}
+
+Json spell_value(std::string_view value, Syntax syntax) {
+  if (syntax == Syntax::typed && tag_of(value) == Tag::bytes) return wrap("$bytes", to_base64(value.substr(1)));
+  if (syntax == Syntax::typed && tag_of(value) == Tag::whole) return wrap("$whole", decode_value(value));
+  return decode_value(value);
+}
+
+Json spell(Kind kind, Json content, Syntax syntax) {
+  if (syntax == Syntax::plain) return content;
+  return wrap(std::ranges::find(typed_keys, kind, &std::pair<std::string_view, Kind>::second)->first,
+              std::move(content));
+}
+
+Step key_step(const std::string& spelling, Syntax syntax) {
+  check_utf8(spelling, "a key");
+  if (syntax == Syntax::plain || !spelling.starts_with('$')) return make_step(StepKind::key, spelling);
+  if (!spelling.starts_with("$$")) {
+    refuse_typed("'" + spelling + "' is not a kind that can stand here: a key of your own is spelled '$" + spelling +
+                 "'");
+  }
+  return make_step(StepKind::key, std::string_view(spelling).substr(1));
+}
+
+std::string spell_key(std::string_view key, Syntax syntax) {
+  return syntax == Syntax::typed && key.starts_with('$') ? '$' + std::string(key) : std::string(key);
+}
+
+Tag marker_tag(Kind container) noexcept {
+  constexpr std::array tags{Tag::counter, Tag::set, Tag::text, Tag::list, Tag::map};
+  return tags[static_cast<std::size_t>(container) - static_cast<std::size_t>(Kind::counter)];
+}
+
+Kind kind_of(Tag container) noexcept {
+  constexpr std::array kinds{Kind::map, Kind::counter, Kind::set, Kind::text, Kind::list};
+  return kinds[static_cast<std::size_t>(container) - static_cast<std::size_t>(Tag::map)];
+}
+
+bool fits_counter(const Json& json) noexcept {
+  return json.is_number_integer() && !(json.is_number_unsigned() && json.get<std::int64_t>() < 0);
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL) - 1, '\0');
+  sodium_bin2base64(text.data(), text.size() + 1, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+                    sodium_base64_VARIANT_ORIGINAL);
+  return text;
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+  // libsodium 1.0.18 takes such a byte for a slash.
+  if (std::ranges::any_of(text, [](unsigned char letter) { return letter > 127; })) return std::nullopt;
+  std::string bytes(text.size(), '\0');
+  std::size_t size = 0;
+  if (sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), text.data(), text.size(), nullptr,
+                        &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0) {
+    return std::nullopt;
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+bool identical(const Json& left, const Json& right) {
+  if (left.is_structured()) {
+    if (left.type() != right.type() || left.size() != right.size()) return false;
+    for (auto one = left.begin(), other = right.begin(); one != left.end(); ++one, ++other) {
+      if ((left.is_object() && one.key() != other.key()) || !identical(*one, *other)) return false;
+    }
+    return true;
+  }
+  if (left.is_number() && right.is_number()) return encode_value(left, 0) == encode_value(right, 0);
+  if (left.is_string() && right.is_binary()) return identical(right, left);
+  if (left.is_binary() && right.is_string()) {
+    return to_base64(encode_value(left, 0).rest()) == right.get_ref<const std::string&>();
+  }
+  return left == right;
+}
+
+void check_spelling_depth(const Json& json) {
+  // A marked conflict adds two levels to each of a document's, and a typed value a few at the end.
+  if (deeper_than(json, 4 * max_nesting)) check_nesting(max_nesting + 1);
+}
+
+}  // namespace aunar::detail

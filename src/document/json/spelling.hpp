@@ -1,0 +1,51 @@
+#pragma once
+
+#include <aunar/document/reading.hpp>
+
+#include <optional>
+
+#include "document/state/fact.hpp"
+
+// How JSON spells the kinds, in both directions.
+
+namespace aunar::detail {
+
+inline constexpr const char* conflict_key = "$conflict";
+
+/// What a JSON value stands for, and the part of it that says so: a counter's number, a set's array, and so on.
+template <class J>
+struct Spelled {
+  Kind kind;
+  J* content;
+};
+
+/// Throws `Error` (invalid_input) on malformed typed JSON. The content of `$bytes` is left as it is spelled.
+[[nodiscard]] Spelled<const Json> spelled(const Json& json, Syntax syntax);
+[[nodiscard]] inline Spelled<Json> spelled(Json& json, Syntax syntax) {
+  const auto [kind, content] = spelled(std::as_const(json), syntax);
+  return {kind, const_cast<Json*>(content)};
+}
+/// The canonical bytes of what is taken whole: a value, a latest-wins value or a set's member.
+[[nodiscard]] Payload encode_spelled(const Json& json, Syntax syntax, std::size_t depth);
+/// The inverse.
+[[nodiscard]] Json spell_value(std::string_view value, Syntax syntax);
+/// Wraps the content of a kind that plain JSON cannot tell from others.
+[[nodiscard]] Json spell(Kind kind, Json content, Syntax syntax);
+
+/// A map's key from an object's. Throws `Error` (invalid_input).
+[[nodiscard]] Step key_step(const std::string& spelling, Syntax syntax);
+[[nodiscard]] std::string spell_key(std::string_view key, Syntax syntax);
+
+[[nodiscard]] Tag marker_tag(Kind container) noexcept;
+[[nodiscard]] Kind kind_of(Tag container) noexcept;
+[[nodiscard]] bool fits_counter(const Json& json) noexcept;
+
+[[nodiscard]] std::string to_base64(std::string_view bytes);
+[[nodiscard]] std::optional<std::string> from_base64(std::string_view text);
+
+/// Equality that keeps 1 from 1.0 and 0.0 from -0.0. Bytes equal the base64 that plain JSON text has for them.
+[[nodiscard]] bool identical(const Json& left, const Json& right);
+/// Throws `Error` (limit) if `json` nests deeper than any document can be spelled, so that it is safe to recurse on.
+void check_spelling_depth(const Json& json);
+
+}  // namespace aunar::detail

@@ -1,0 +1,110 @@
+#include "document/read/cursor.hpp"
+
+#include <aunar/codec/envelope.hpp>
+
+#include "document/access.hpp"
+#include "document/edit/transaction_paths.hpp"
+#include "document/read/render.hpp"
+
+namespace aunar {
+namespace detail {
+namespace {
+
+std::size_t length_of(const Thing& sequence, Measure measure) {
+  if (sequence.content == nullptr || sequence.is(Tag::list)) return list_size(sequence.content);
+  return sequence.content->places().extent().*measure;
+}
+
+/// A cursor with no neighbour stands at an end of the container that its marker made.
+std::optional<Position> locate_end(const State& state, Dot marker, Stick stick, Measure measure) {
+  Node* const* const slot = state.points().find(marker);
+  const auto path = slot != nullptr ? pointer_to(**slot) : std::nullopt;
+  if (!path) return std::nullopt;
+  const Fact& fact = *(*slot)->find_fact(marker);
+  if (fact.tag() != Tag::list && fact.tag() != Tag::text) return std::nullopt;
+  const Thing sequence{.marker = Marker::of(fact), .content = (*slot)->find(Marker::of(fact).step())};
+  return Position{*path, stick == Stick::left ? 0 : length_of(sequence, measure)};
+}
+
+}  // namespace
+
+Cursor make_cursor(const State& state, std::string_view path, std::size_t index, Stick stick, Unit unit) {
+  const Node* const slot = find_slot(state.root(), Pointer(path));
+  if (slot == nullptr || !slot->shows()) refuse_missing(path);
+  const Thing sequence = sequence_at(*slot, path);
+  const std::size_t length = length_of(sequence, measure_of(unit));
+  std::optional<std::uint64_t> item = index;
+  if (sequence.is(Tag::text) && length > 0) item = sequence.content->places().index_at(index, measure_of(unit));
+  if (index > length || !item) refuse_position(index, length, path);
+
+  Cursor cursor;
+  auto [anchor, element, side] = Access::parts(cursor);
+  side = stick;
+  anchor = sequence.dot;
+  if (index == (stick == Stick::left ? 0 : length)) return cursor;
+  const std::size_t neighbour = stick == Stick::left ? *item - 1 : *item;
+  const Places& places = sequence.content->places();
+  if (sequence.is(Tag::text)) {
+    anchor = places.at(neighbour).dots.first;
+    return cursor;
+  }
+  const Dot id = dot_of(element_at(*sequence.content, neighbour).step());
+  if (const Dot place = standing_place(places, id)) anchor = place;
+  if (anchor != id) element = id;
+  return cursor;
+}
+
+std::optional<Position> locate(const State& state, const Cursor& cursor, Unit unit) {
+  const auto [anchor, moved, stick] = Access::parts(cursor);
+  if (!state.context().contains(anchor)) {
+    throw Error(ErrorCode::not_found, "this cursor is from another document, or from changes not yet merged here");
+  }
+  const Run* const run = state.runs().find(anchor);
+  Node* const* const marked = state.points().find(anchor);
+  const Node* sequence = run != nullptr ? &Places::of(*run).node : nullptr;
+  if (marked != nullptr && (*marked)->find_fact(anchor)->tag() == Tag::list) {
+    sequence = (*marked)->find(Marker::of(*(*marked)->find_fact(anchor)).step());
+  }
+  const Node* const element =
+      sequence != nullptr ? sequence->find(make_step(StepKind::element, moved ? moved : anchor)) : nullptr;
+  const bool follows_element = element != nullptr && element->shows();
+  if (run == nullptr && !follows_element) return locate_end(state, anchor, stick, measure_of(unit));
+
+  const Node& slot = *sequence->parent();
+  const auto path = slot.has_marker(Marker::of(sequence->step())) ? pointer_to(slot) : std::nullopt;
+  if (!path) return std::nullopt;
+  const std::size_t past = stick == Stick::left ? 1 : 0;
+  if (follows_element) return Position{*path, index_of(*element) + past};
+  return Position{*path, static_cast<std::size_t>(Sequence::extent_before(*run, anchor + past).*measure_of(unit))};
+}
+
+}  // namespace detail
+
+Bytes Cursor::encode() const {
+  ByteWriter out;
+  out.fixed64(anchor_.writer);
+  out.varint(detail::fold_lane(anchor_.counter) << 1 | (stick_ == Stick::right ? 1 : 0));
+  if (element_) {
+    out.fixed64(element_.writer);
+    out.varint(detail::fold_lane(element_.counter));
+  }
+  return detail::seal(detail::Format::cursor, out.view());
+}
+
+Cursor Cursor::decode(ByteView bytes) {
+  const detail::Unsealed envelope(detail::Format::cursor, bytes, {.max_input_bytes = 64});
+  ByteReader in(envelope.body());
+  Cursor cursor;
+  cursor.anchor_.writer = in.fixed64();
+  const std::uint64_t folded = in.varint();
+  cursor.anchor_.counter = detail::unfold_lane(folded >> 1);
+  cursor.stick_ = folded % 2 == 1 ? Stick::right : Stick::left;
+  if (!in.done()) {
+    cursor.element_ = {in.fixed64(), detail::unfold_lane(in.varint())};
+    if (!cursor.element_) in.fail("a cursor names no element");
+  }
+  in.expect_done();
+  return cursor;
+}
+
+}  // namespace aunar

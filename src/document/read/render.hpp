@@ -1,0 +1,40 @@
+#pragma once
+
+#include <aunar/document/position.hpp>
+#include <aunar/document/reading.hpp>
+
+#include "document/read/pointer.hpp"
+#include "document/read/view.hpp"
+
+// Reads: from a state to JSON.
+
+namespace aunar::detail {
+
+struct Style {
+  Syntax syntax = Syntax::plain;
+  OnConflict policy = OnConflict::mark;
+  Sight sight = Sight::shown;
+};
+
+[[nodiscard]] Json render(const Thing& thing, const Style& style);
+/// Of a slot that shows something.
+[[nodiscard]] Json render(const Node& slot, const Style& style);
+[[nodiscard]] std::vector<Value> to_values(const Things& things, const Style& style);
+
+/// The JSON at a pointer, which may go on into a set or a value taken whole. An empty root is `{}`.
+[[nodiscard]] std::optional<Json> find_json(const State& state, const Pointer& pointer, const Style& style);
+
+// As `Document`'s calls of these names.
+[[nodiscard]] std::vector<Value> get(const State& state, std::string_view path, Syntax syntax);
+[[nodiscard]] Json to_json(const State& state, std::string_view path, OnConflict policy, Syntax syntax);
+[[nodiscard]] std::size_t size(const State& state, std::string_view path, Unit unit);
+[[nodiscard]] std::vector<Conflict> conflicts(const State& state, std::string_view path, Syntax syntax);
+
+/// Adds the slot's conflicts, of which there is at most one of each kind.
+void add_conflicts(const Node& slot, Syntax syntax, std::vector<Conflict>& out);
+void sort_conflicts(std::vector<Conflict>& conflicts);
+/// The list or text that positions at a slot refer to. Throws `Error` (wrong_kind) if there is neither.
+[[nodiscard]] Thing sequence_at(const Node& slot, std::string_view path);
+[[nodiscard]] Measure measure_of(Unit unit) noexcept;
+
+}  // namespace aunar::detail

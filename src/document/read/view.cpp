@@ -1,0 +1,261 @@
+#include "document/read/view.hpp"
+
+#include <boost/container_hash/hash.hpp>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "document/state/value.hpp"
+
+namespace aunar::detail {
+namespace {
+
+Thing container_at(const Node& slot, const Marker& marker, Dot dot) {
+  Node* const content = marker.tag == Tag::map ? const_cast<Node*>(&slot) : slot.find(marker.step());
+  return {.slot = &slot, .marker = marker, .content = content, .dot = dot};
+}
+
+/// Containers sort as their markers' tags do, then by dot.
+void sort_containers(Things& containers) {
+  std::ranges::sort(containers, [](const Thing& left, const Thing& right) {
+    const auto order = [](const Thing& thing) { return std::pair(thing.marker.tag == Tag::map, thing.marker.tag); };
+    return std::tuple(order(left), left.dot, left.marker) < std::tuple(order(right), right.dot, right.marker);
+  });
+}
+
+Things values_at(const Node& slot) {
+  Things values;
+  const Fact* latest = nullptr;
+  for (const Fact& fact : slot.facts()) {
+    if (fact.tag() < Tag::latest) values.push_back({.slot = &slot, .value = fact.payload.view()});
+    if (fact.tag() == Tag::latest && (latest == nullptr || Numbered::of(fact).number >= Numbered::of(*latest).number)) {
+      latest = &fact;
+    }
+  }
+  if (latest != nullptr) values.push_back({.slot = &slot, .value = Numbered::of(*latest).bytes, .latest = true});
+  if (values.size() < 2) return values;
+  std::ranges::stable_sort(values, value_precedes, &Thing::value);
+  values.erase(std::ranges::unique(values, {}, &Thing::value).begin(), values.end());
+  return values;
+}
+
+bool slot_has_content(const Node& slot) { return slot.shows() || !remains_at(slot).empty(); }
+
+bool slot_holds_remains(const Node& slot) {
+  return !remains_at(slot).empty() || std::ranges::any_of(marked_containers(slot), holds_remains);
+}
+
+/// In remains an element may show though no place does, so each is looked up.
+std::vector<Node*> in_standing_order(const Places& list, const std::vector<Node*>& elements) {
+  std::vector<std::pair<Slice, Node*>> placed;
+  std::vector<Node*> last;
+  for (Node* const element : elements) {
+    if (const Dot place = standing_place(list, dot_of(element->step()))) {
+      placed.emplace_back(Slice{list.find(place), {place}}, element);
+    } else {
+      last.push_back(element);
+    }
+  }
+  std::ranges::sort(placed, Sequence::precedes, &std::pair<Slice, Node*>::first);
+  std::vector<Node*> ordered;
+  ordered.reserve(placed.size() + last.size());
+  for (const auto& [place, element] : placed) ordered.push_back(element);
+  ordered.insert(ordered.end(), last.begin(), last.end());
+  return ordered;
+}
+
+/// The same for things that are equal.
+std::size_t hash_of(const Thing& thing, Sight sight) {
+  if (thing.is_value()) return boost::hash_value(thing.value);
+  if (thing.is(Tag::counter)) return boost::hash_value(value_of_counter(thing));
+  if (thing.is(Tag::set)) return boost::hash_value(members_of(thing));
+  if (thing.is(Tag::text)) return boost::hash_value(text_of(thing));
+  std::size_t hash = 0;
+  for (const Node* const slot : slots_of(thing, sight)) {
+    boost::hash_combine(hash, thing.is(Tag::map) ? slot->step().view() : "");
+    for (const Thing& inner : things_at(*slot, sight)) boost::hash_combine(hash, hash_of(inner, sight));
+  }
+  return hash;
+}
+
+Node& element_named(const Node& list, Dot id) { return *list.find(make_step(StepKind::element, id)); }
+
+}  // namespace
+
+Things marked_containers(const Node& slot) {
+  Things containers;
+  for (const Fact& fact : slot.facts()) {
+    if (fact.is_marker()) containers.push_back(container_at(slot, Marker::of(fact), fact.dot));
+  }
+  if (containers.size() < 2) return containers;
+  // Keep the greatest of each container's markers.
+  std::ranges::sort(containers, std::greater(), [](const Thing& thing) { return std::pair(thing.marker, thing.dot); });
+  containers.erase(std::ranges::unique(containers, {}, &Thing::marker).begin(), containers.end());
+  sort_containers(containers);
+  return containers;
+}
+
+Things remains_at(const Node& slot) {
+  Things remains;
+  const auto consider = [&](const Marker& marker) {
+    if (slot.has_marker(marker)) return;
+    if (const Thing thing = container_at(slot, marker, {}); has_content(thing)) remains.push_back(thing);
+  };
+  if (slot.entries().size() > 0) consider({Tag::map});
+  each(slot.containers(), [&](const Node& container) { consider(Marker::of(container.step())); });
+  sort_containers(remains);
+  return remains;
+}
+
+Things things_at(const Node& slot, Sight sight) {
+  Things things = values_at(slot);
+  Things containers = marked_containers(slot);
+  if (sight == Sight::remains) {
+    for (const Thing& thing : remains_at(slot)) containers.push_back(thing);
+    sort_containers(containers);
+  }
+  const auto last = last_equals(containers, sight);
+  for (std::size_t i = 0; i < containers.size(); ++i) {
+    if (last[i] == i) things.push_back(containers[i]);
+  }
+  return things;
+}
+
+std::optional<Thing> primary(const Node& slot, Tag container) {
+  const std::span<const Fact> facts = slot.facts();
+  const auto marker = std::find_if(facts.rbegin(), facts.rend(), [&](const Fact& f) { return f.tag() == container; });
+  if (marker == facts.rend()) return std::nullopt;
+  return container_at(slot, Marker::of(*marker), marker->dot);
+}
+
+bool has_content(const Thing& container) {
+  const Node* const node = container.content;
+  if (node == nullptr) return false;
+  switch (container.marker.tag) {
+    case Tag::counter:
+      return std::ranges::any_of(node->facts(), [](const Fact& fact) { return fact.tag() == Tag::tally; });
+    case Tag::set:
+      return node->entries().any([](const Node& member) { return !member.facts().empty(); });
+    case Tag::text:
+      return node->places().extent().items > 0;
+    default:
+      return node->entries().any(slot_has_content);
+  }
+}
+
+bool holds_remains(const Thing& container) {
+  return (container.is(Tag::map) || container.is(Tag::list)) && container.content != nullptr &&
+         container.content->entries().any(slot_holds_remains);
+}
+
+bool equal_things(const Thing& left, const Thing& right, Sight sight) {
+  if (left.is_value() || right.is_value()) return left.value == right.value && left.latest == right.latest;
+  const Tag tag = left.marker.tag;
+  if (tag != right.marker.tag) return false;
+  if (tag == Tag::counter) return value_of_counter(left) == value_of_counter(right);
+  if (tag == Tag::set) return members_of(left) == members_of(right);
+  if (tag != Tag::map && sight == Sight::shown && list_size(left.content) != list_size(right.content)) return false;
+  if (tag == Tag::text) return text_of(left) == text_of(right);
+  return std::ranges::equal(slots_of(left, sight), slots_of(right, sight), [&](const Node* one, const Node* other) {
+    return (tag == Tag::list || one->step() == other->step()) &&
+           std::ranges::equal(things_at(*one, sight), things_at(*other, sight),
+                              [&](const Thing& a, const Thing& b) { return equal_things(a, b, sight); });
+  });
+}
+
+SmallVector<std::size_t, 2> last_equals(const Things& containers, Sight sight) {
+  // A comparison stops at the first difference, and a hash reads everything. So only many are worth hashing.
+  constexpr std::size_t most_compared = 8;
+  SmallVector<std::size_t, 2> last(containers.size());
+  if (containers.size() < 2) return last;
+  std::map<std::size_t, std::vector<std::size_t>> distinct_by_hash;
+  for (std::size_t i = containers.size(); i-- > 0;) {
+    auto& distinct = distinct_by_hash[containers.size() > most_compared ? hash_of(containers[i], sight) : 0];
+    const auto equal = [&](std::size_t later) { return equal_things(containers[i], containers[later], sight); };
+    const auto found = std::ranges::find_if(distinct, equal);
+    last[i] = found != distinct.end() ? *found : distinct.emplace_back(i);
+  }
+  return last;
+}
+
+std::vector<Node*> slots_of(const Thing& container, Sight sight) {
+  std::vector<Node*> slots;
+  if (container.content == nullptr) return slots;
+  const Node& node = *container.content;
+  if (container.is(Tag::list) && sight == Sight::shown) {
+    slots.reserve(list_size(&node));
+    while (slots.size() < node.places().extent().items) {
+      const auto [run, dots] = node.places().at(slots.size());
+      for (std::uint64_t i = 0; i < dots.length; ++i) {
+        slots.push_back(&element_named(node, run->items.element_at(dots.first + i)));
+      }
+    }
+    for (const Dot id : node.places().placeless) slots.push_back(&element_named(node, id));
+    return slots;
+  }
+  slots.reserve(node.entries().size());
+  node.entries().each_in_order([&](Node& slot) {
+    if (sight == Sight::shown ? slot.shows() : slot_has_content(slot)) slots.push_back(&slot);
+  });
+  return container.is(Tag::list) ? in_standing_order(node.places(), slots) : slots;
+}
+
+std::vector<std::string_view> members_of(const Thing& set) {
+  std::vector<std::string_view> members;
+  if (set.content == nullptr) return members;
+  each(set.content->entries(), [&](const Node& member) {
+    if (!member.facts().empty()) members.push_back(member.step().rest());
+  });
+  std::ranges::sort(members, value_precedes);
+  return members;
+}
+
+std::string text_of(const Thing& text) {
+  std::string all;
+  if (text.content == nullptr) return all;
+  const Places& places = text.content->places();
+  all.reserve(places.extent().utf8);
+  for (const Run* run = places.first(); run != nullptr; run = Sequence::next(*run)) all += run->items.text;
+  return all;
+}
+
+std::int64_t value_of_counter(const Thing& counter) {
+  return counter.content != nullptr ? counter_value(counter.content->facts()) : 0;
+}
+
+std::size_t list_size(const Node* list) noexcept {
+  return list != nullptr ? list->places().extent().items + list->places().placeless.size() : 0;
+}
+
+Node& element_at(const Node& list, std::size_t index) {
+  const Places& places = list.places();
+  const std::size_t placed = places.extent().items;
+  if (index >= placed) {
+    return element_named(list, *std::next(places.placeless.begin(), static_cast<std::ptrdiff_t>(index - placed)));
+  }
+  const auto [run, dots] = places.at(index);
+  return element_named(list, run->items.element_at(dots.first));
+}
+
+std::size_t index_of(const Node& element) {
+  const Places& places = element.parent()->places();
+  const Dot id = dot_of(element.step());
+  if (const Dot place = standing_place(places, id)) return Sequence::extent_before(*places.find(place), place).items;
+  return places.extent().items + std::distance(places.placeless.begin(), places.placeless.find(id));
+}
+
+std::string describe(Tag container) {
+  constexpr std::array names{"a map", "a counter", "a set", "a text", "a list"};
+  return names[static_cast<std::size_t>(container) - static_cast<std::size_t>(Tag::map)];
+}
+
+std::string describe(const Things& things) {
+  if (things.size() != 1) return things.empty() ? "nothing" : "a conflict";
+  if (!things[0].is_value()) return describe(things[0].marker.tag);
+  constexpr std::array names{"null",     "a boolean", "a boolean", "a number",           "a number",
+                             "a number", "a string",  "bytes",     "a value taken whole"};
+  return names[static_cast<std::size_t>(tag_of(things[0].value))];
+}
+
+}  // namespace aunar::detail

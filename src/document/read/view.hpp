@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+
+#include "document/state/state.hpp"
+
+// What the facts at a slot mean to a reader.
+
+namespace aunar::detail {
+
+/// One thing at a slot: a value or a container. It is good until the state changes.
+struct Thing {
+  const Node* slot = nullptr;
+  /// A value's canonical bytes. Empty for a container.
+  std::string_view value;
+  /// Whether a value is there only as a latest-wins value.
+  bool latest = false;
+  Marker marker;
+  /// A container's node: the slot itself for a map. It may be null if the container is empty.
+  Node* content = nullptr;
+  /// A container's greatest marker. Remains have none.
+  Dot dot;
+
+  [[nodiscard]] bool is_value() const noexcept { return !value.empty(); }
+  [[nodiscard]] bool is(Tag container) const noexcept { return !is_value() && marker.tag == container; }
+};
+
+using Things = SmallVector<Thing, 2>;
+
+/// Whether a reader is looking at remains, in which containers show at every depth with or without a marker.
+enum class Sight { shown, remains };
+
+/// Everything that shows, in canonical order. Of equal containers there is only the one with the greatest dot.
+[[nodiscard]] Things things_at(const Node& slot, Sight sight = Sight::shown);
+/// Every container that has a marker, equal or not, in canonical order.
+[[nodiscard]] Things marked_containers(const Node& slot);
+/// The containers that have no marker and still hold something that would show.
+[[nodiscard]] Things remains_at(const Node& slot);
+/// The container of this kind that edits and paths go to.
+[[nodiscard]] std::optional<Thing> primary(const Node& slot, Tag container);
+
+/// Whether a container holds anything that would show, remains included.
+[[nodiscard]] bool has_content(const Thing& container);
+/// Whether there are remains anywhere inside it.
+[[nodiscard]] bool holds_remains(const Thing& container);
+/// Whether two things read the same.
+[[nodiscard]] bool equal_things(const Thing& left, const Thing& right, Sight sight = Sight::shown);
+/// For each container, the index of the last that reads the same, which may be its own.
+[[nodiscard]] SmallVector<std::size_t, 2> last_equals(const Things& containers, Sight sight);
+
+/// The slots of a map by key, or of a list in order, that show.
+[[nodiscard]] std::vector<Node*> slots_of(const Thing& container, Sight sight = Sight::shown);
+/// In canonical order.
+[[nodiscard]] std::vector<std::string_view> members_of(const Thing& set);
+[[nodiscard]] std::string text_of(const Thing& text);
+[[nodiscard]] std::int64_t value_of_counter(const Thing& counter);
+
+/// Positions in a list, each in O(log n). `list` may be null where it is empty.
+[[nodiscard]] std::size_t list_size(const Node* list) noexcept;
+[[nodiscard]] Node& element_at(const Node& list, std::size_t index);
+/// Of an element that shows.
+[[nodiscard]] std::size_t index_of(const Node& element);
+
+/// "a counter", "a map" and so on, for messages.
+[[nodiscard]] std::string describe(Tag container);
+[[nodiscard]] std::string describe(const Things& things);
+
+}  // namespace aunar::detail

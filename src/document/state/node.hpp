@@ -1,0 +1,109 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "document/state/fact.hpp"
+#include "document/state/node_set.hpp"
+#include "sequence/sequence.hpp"
+
+namespace aunar::detail {
+
+/// The sequence of a list or text, and what it takes to find where a list's elements stand.
+struct Places : Sequence {
+  Places(RunIndex& index, Node& owner, bool is_text) noexcept : Sequence(index, is_text), node(owner) {}
+  [[nodiscard]] static Places& of(const Run& run) noexcept { return static_cast<Places&>(*run.sequence); }
+
+  Node& node;
+  /// Each live place that an element was moved to, as the element and the place.
+  std::set<std::pair<Dot, Dot>> moves;
+  /// The elements that show and have no place here. They stand last.
+  std::set<Dot> placeless;
+};
+
+/// A location in a state, with its facts and the locations that follow it. Only `State` and its loader change one.
+/// The common node, a key with one short value, is a single small allocation.
+class Node {
+ public:
+  Node(Node* parent, Step step) noexcept;
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node();
+
+  [[nodiscard]] Node* parent() const noexcept { return parent_; }
+  [[nodiscard]] const Step& step() const noexcept { return step_; }
+  [[nodiscard]] StepKind kind() const noexcept { return kind_of(step_); }
+  /// The maps, lists and sets around it.
+  [[nodiscard]] std::size_t depth() const noexcept { return depth_; }
+  /// Whether it is `ancestor` or lies under it.
+  [[nodiscard]] bool within(const Node& ancestor) const noexcept;
+
+  /// In order of dot.
+  [[nodiscard]] std::span<const Fact> facts() const noexcept {
+    if (const Rare* const rare = this->rare(); rare != nullptr && !rare->facts.empty()) return rare->facts;
+    return {&only_fact_, only_fact_.dot ? 1U : 0U};
+  }
+  [[nodiscard]] const Fact* find_fact(Dot dot) const noexcept;
+  /// Of a slot: whether it holds a value or a marker.
+  [[nodiscard]] bool shows() const noexcept;
+  [[nodiscard]] bool has_marker(const Marker& marker) const;
+
+  /// The child after any step.
+  [[nodiscard]] Node* find(const Step& step) const noexcept;
+  /// A slot's keys, a set's members or a list's elements.
+  [[nodiscard]] const NodeSet& entries() const noexcept { return branch_ ? branch_->entries : no_nodes(); }
+  /// A slot's containers, but for its map.
+  [[nodiscard]] const NodeSet& containers() const noexcept {
+    return rare() != nullptr ? rare()->containers : no_nodes();
+  }
+  /// Whether it has never had more than one fact, or any child.
+  [[nodiscard]] bool is_plain() const noexcept { return branch_ == nullptr; }
+  /// Of a list or text.
+  [[nodiscard]] Places& places() const noexcept { return *rare()->places; }
+  [[nodiscard]] bool has_places() const noexcept { return kind() == StepKind::list || kind() == StepKind::text; }
+  /// Whether a conflict may be open here, as of the last commit.
+  [[nodiscard]] bool is_suspect() const noexcept { return suspect_; }
+
+ private:
+  friend class State;
+  friend class Loader;
+
+  struct Rare {
+    std::vector<Fact> facts;
+    NodeSet containers;
+    std::unique_ptr<Places> places;
+  };
+  struct Branch {
+    NodeSet entries;
+    std::unique_ptr<Rare> rare;
+  };
+
+  [[nodiscard]] static const NodeSet& no_nodes() noexcept;
+  [[nodiscard]] Rare* rare() const noexcept { return branch_ ? branch_->rare.get() : nullptr; }
+  [[nodiscard]] bool empty() const noexcept;
+  Branch& make_branch();
+  Rare& make_rare();
+  [[nodiscard]] std::unique_ptr<Node> make_child(Step step, RunIndex& runs);
+  /// Where a child after this kind of step belongs.
+  NodeSet& home_for(StepKind kind) { return is_container(kind) ? make_rare().containers : make_branch().entries; }
+  void erase_child(Node& child) noexcept;
+  /// Once this has returned, `add_fact` cannot fail.
+  void reserve_fact();
+  void add_fact(Fact fact) noexcept;
+  Fact take_fact(Dot dot) noexcept;
+
+  Node* parent_;
+  Step step_;
+  Fact only_fact_;
+  std::unique_ptr<Branch> branch_;
+  std::uint16_t depth_;
+  bool touched_ = false;
+  bool suspect_ = false;
+};
+
+/// From the root.
+[[nodiscard]] std::vector<Step> steps_to(const Node& node);
+
+}  // namespace aunar::detail

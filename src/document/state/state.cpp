@@ -1,0 +1,173 @@
+// The changes that a `State` can undergo. Each is written to the journal before it is made, or cannot fail once made.
+
+#include "document/state/state.hpp"
+
+#include <algorithm>
+
+namespace aunar::detail {
+namespace {
+
+template <class T>
+void reserve_one(std::vector<T>& vector) {
+  if (vector.size() == vector.capacity()) vector.reserve(std::max<std::size_t>(8, 2 * vector.size()));
+}
+
+}  // namespace
+
+void State::touch(Node& node) {
+  if (node.touched_) return;
+  touched_.push_back(&node);
+  node.touched_ = true;
+}
+
+/// Before a change to the facts of `node`.
+void State::touch_facts(Node& node) {
+  touch(node);
+  if (node.kind() == StepKind::element) unsettled_.emplace_back(&node.parent()->places(), dot_of(node.step()));
+}
+
+/// Before a change to these places: notes the elements that it may move.
+void State::touch_items(Places& places, const Items& items) {
+  touch(places.node);
+  if (places.is_text()) return;
+  const DotRange dots = items.dots;
+  if (items.element) {
+    unsettled_.emplace_back(&places, items.element);
+    unsettled_.emplace_back(&places, dots.first);
+  }
+  // A first place matters only to an element that has none yet, or that has another.
+  for (auto id = places.placeless.lower_bound(dots.first); id != places.placeless.end() && *id < dots.end(); ++id) {
+    unsettled_.emplace_back(&places, *id);
+  }
+  for (auto move = places.moves.lower_bound({dots.first, {}}); move != places.moves.end() && move->first < dots.end();
+       ++move) {
+    unsettled_.emplace_back(&places, move->first);
+  }
+}
+
+Node& State::make_child(Node& parent, const Step& step) {
+  NodeSet& home = parent.home_for(kind_of(step));
+  home.hash_if_many();
+  if (Node* const child = home.find(step)) return *child;
+  // One more key opens no conflict in a map that shows.
+  if (kind_of(step) != StepKind::key || !parent.has_marker({Tag::map})) touch(parent);
+  reserve_one(touched_);
+  std::unique_ptr<Node> child = parent.make_child(step, runs_);
+  home.insert(child.get());
+  touch(*child);
+  return *child.release();
+}
+
+Node& State::make_node(std::span<const Step> steps) {
+  Node* node = &root_;
+  for (const Step& step : steps) node = &make_child(*node, step);
+  return *node;
+}
+
+void State::add_fact(Node& node, Fact fact) {
+  touch_facts(node);
+  std::vector<Journal::Entry>& entries = journal_.entries;
+  reserve_one(entries);
+  node.reserve_fact();
+  const Dot dot = fact.dot;
+  points_.assign(dot, &node);
+  node.add_fact(std::move(fact));
+  if (entries.size() > journal_.sealed && entries.back().action == Journal::Action::facts_added &&
+      entries.back().dots.end() == dot) {
+    ++entries.back().dots.length;
+  } else {
+    entries.push_back({.action = Journal::Action::facts_added, .dots = {dot}});
+  }
+}
+
+void State::remove_fact(Node& node, Dot dot) {
+  touch_facts(node);
+  reserve_one(journal_.entries);
+  reserve_one(journal_.facts);
+  journal_.entries.push_back({Journal::Action::fact_removed, false, {dot}, &node, journal_.facts.size()});
+  journal_.facts.push_back(node.take_fact(dot));
+  points_.erase(dot);
+}
+
+void State::add_items(Node& node, const Items& items, bool shown) {
+  Places& places = node.places();
+  touch_items(places, items);
+  journal_.entries.push_back({Journal::Action::items_added, false, items.dots, &node});
+  if (shown) unsettled_.emplace_back(&places, items.dots.first);
+  places.add(items, shown);
+  if (items.element) places.moves.emplace(items.element, items.dots.first);
+}
+
+/// Saves what a slice holds, before it is removed or hollowed.
+void State::log_loss(Journal::Action action, const Slice& slice) {
+  Places& places = Places::of(*slice.run);
+  Items items = slice.items();
+  touch_items(places, items);
+  if (slice.run->shown && !places.is_text() && !items.element) {
+    for (std::uint64_t i = 0; i < items.dots.length; ++i) unsettled_.emplace_back(&places, items.dots.first + i);
+  }
+  reserve_one(journal_.entries);
+  reserve_one(journal_.items);
+  if (items.element) places.moves.erase({items.element, items.dots.first});
+  journal_.entries.push_back({action, slice.run->shown, slice.dots, &places.node, journal_.items.size()});
+  journal_.items.push_back(std::move(items));
+}
+
+void State::hollow(DotRange dots) {
+  const std::size_t first = journal_.entries.size();
+  runs_.each_in(dots, [&](const Slice& slice) {
+    if (!slice.run->items.hollow) log_loss(Journal::Action::hollowed, slice);
+  });
+  for (const Journal::Entry& entry : std::span(journal_.entries).subspan(first))
+    entry.node->places().hollow(entry.dots);
+}
+
+void State::refill(Node& node, const Items& items) {
+  Places& places = node.places();
+  touch_items(places, items);
+  journal_.entries.push_back({Journal::Action::refilled, false, items.dots, &node});
+  places.refill(items);
+  if (items.element) places.moves.emplace(items.element, items.dots.first);
+}
+
+void State::remove(const Ranges& dots) {
+  SmallVector<std::pair<Node*, Dot>, 4> facts;
+  std::vector<Slice> slices;
+  for (const DotRange& range : dots) {
+    if (in_lane(range, Lane::removals)) continue;
+    points_.each_in(range, [&](Dot dot, Node* node) { facts.emplace_back(node, dot); });
+    if (!in_lane(range, Lane::facts)) runs_.each_in(range, [&](const Slice& slice) { slices.push_back(slice); });
+  }
+  for (; !facts.empty(); facts.pop_back()) remove_fact(*facts.back().first, facts.back().second);
+  if (slices.empty()) return;
+
+  // The journal lists items in their order, for undo.
+  std::ranges::sort(slices, [](const Slice& left, const Slice& right) {
+    const Sequence* const sequence = left.run->sequence;
+    return sequence == right.run->sequence ? Sequence::precedes(left, right)
+                                           : std::less()(sequence, right.run->sequence);
+  });
+  std::vector<std::pair<DotRange, Sequence*>> doomed;
+  for (const Slice& slice : slices) {
+    doomed.emplace_back(slice.dots, slice.run->sequence);
+    log_loss(Journal::Action::items_removed, slice);
+  }
+  // Later items hang from earlier ones, so this way round few runs are left loose on the way.
+  std::ranges::sort(doomed, std::greater(), &std::pair<DotRange, Sequence*>::first);
+  for (const auto& [range, sequence] : doomed) sequence->remove(range);
+}
+
+void State::clear(Node& node) {
+  while (!node.facts().empty()) remove_fact(node, node.facts().back().dot);
+  if (node.is_plain()) return;
+  if (node.has_places()) {
+    for (Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run)) {
+      log_loss(Journal::Action::items_removed, {run, run->items.dots});
+    }
+    node.places().clear();
+  }
+  each(node.entries(), [&](Node& child) { clear(child); });
+  each(node.containers(), [&](Node& child) { clear(child); });
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <aunar/causal/context.hpp>
+#include <aunar/causal/dot_index.hpp>
+#include <aunar/function_ref.hpp>
+
+#include "document/state/facts.hpp"
+#include "document/state/journal.hpp"
+#include "document/state/node.hpp"
+
+namespace aunar::detail {
+
+/// A document's facts and context, as a tree of locations with an index from dot to location.
+///
+/// Every change is written to the journal, and stays open until `commit` or `abandon`. Until then the context is as
+/// it was, and no node is destroyed.
+class State {
+ public:
+  State() = default;
+  explicit State(const Facts& facts) { merge(facts); }
+
+  [[nodiscard]] Node& root() const noexcept { return root_; }
+  [[nodiscard]] const Context& context() const noexcept { return context_; }
+  [[nodiscard]] const Journal& journal() const noexcept { return journal_; }
+  [[nodiscard]] const DotIndex<Node*>& points() const noexcept { return points_; }
+  [[nodiscard]] const RunIndex& runs() const noexcept { return runs_; }
+  /// The nodes that the open change has created or changed, and the elements whose place it may have changed.
+  [[nodiscard]] const std::vector<Node*>& touched() const noexcept { return touched_; }
+  /// Every slot that has a conflict, and few others.
+  [[nodiscard]] const boost::unordered_flat_set<Node*>& suspects() const noexcept { return suspects_; }
+
+  // Changes. After changes to a list, `settle` must run before its positions are read.
+  Node& make_child(Node& parent, const Step& step);
+  Node& make_node(std::span<const Step> steps);
+  void add_fact(Node& node, Fact fact);
+  void remove_fact(Node& node, Dot dot);
+  /// `shown` is for the places of list elements that are about to be written. It only saves `settle` work.
+  void add_items(Node& node, const Items& items, bool shown = false);
+  /// These pass over dots that are not held.
+  void hollow(DotRange dots);
+  void remove(const Ranges& dots);
+  /// Removes every fact at and under `node`.
+  void clear(Node& node);
+  /// Shows each changed list element at the place where it stands.
+  void settle();
+
+  /// Applies the join, and returns the dots that are new here. Throws `Error` (diverged).
+  Ranges join(const Facts& facts);
+  /// `join`, then `commit` or `abandon`.
+  void merge(const Facts& facts);
+
+  /// A point to roll back to.
+  [[nodiscard]] std::size_t mark() noexcept { return journal_.sealed = journal_.entries.size(); }
+  /// For a change that has failed. It may allocate, and ends the process if it cannot.
+  void roll_back(std::size_t mark) noexcept;
+  /// The same for one that goes on. After a throw, roll back.
+  void take_back(std::size_t mark);
+  /// Calls `look` while the state is as it was before the open change. After a throw, roll back.
+  void look_back(FunctionRef<void()> look);
+  /// Makes the open change last, and adds the dots to the context. If this throws, the change is still open.
+  /// Nothing fails after `once_sure`, which may be empty.
+  void commit(const Ranges& added, FunctionRef<void()> once_sure);
+  void abandon() noexcept;
+
+ private:
+  friend class Loader;
+
+  void touch(Node& node);
+  void touch_facts(Node& node);
+  void touch_items(Places& places, const Items& items);
+  void log_loss(Journal::Action action, const Slice& slice);
+  void refill(Node& node, const Items& items);
+  void revert(const Journal::Entry& entry);
+  void revert_since(std::size_t first);
+  void close() noexcept;
+
+  Context context_;
+  DotIndex<Node*> points_;
+  RunIndex runs_;
+  mutable Node root_{nullptr, make_step(StepKind::key)};
+  boost::unordered_flat_set<Node*> suspects_;
+
+  Journal journal_;
+  std::vector<Node*> touched_;
+  std::vector<std::pair<Places*, Dot>> unsettled_;
+};
+
+/// The place where a list element stands if it shows: its greatest live place, else its first, else none.
+[[nodiscard]] Dot standing_place(const Places& list, Dot element) noexcept;
+
+/// A quick test that every slot with a conflict passes.
+[[nodiscard]] bool may_conflict(const Node& slot);
+
+}  // namespace aunar::detail

@@ -1,0 +1,118 @@
+// How a change to a `State` ends: it is committed, or rolled back.
+
+#include <algorithm>
+
+#include "document/state/state.hpp"
+
+namespace aunar::detail {
+namespace {
+
+/// Empties a buffer, and keeps its memory only if a small change would need that much.
+template <class T>
+void recycle(std::vector<T>& buffer) noexcept {
+  constexpr std::size_t most_kept = 256;
+  if (buffer.capacity() > most_kept) buffer = std::vector<T>();
+  buffer.clear();
+}
+
+}  // namespace
+
+bool may_conflict(const Node& slot) {
+  if (slot.is_plain()) return false;
+  constexpr std::size_t most_compared = 8;
+  const std::span<const Fact> facts = slot.facts();
+  if (facts.size() > most_compared) return true;
+  for (std::size_t i = 1; i < facts.size(); ++i) {
+    const bool same = facts[i].payload == facts[0].payload && !(facts[i].is_marker() && Marker::of(facts[i]).owner);
+    if (!same && (facts[i].tag() != Tag::latest || facts[0].tag() != Tag::latest)) return true;
+  }
+  if (slot.entries().size() > 0 && !slot.has_marker({Tag::map})) return true;
+  return slot.containers().any([&](const Node& container) { return !slot.has_marker(Marker::of(container.step())); });
+}
+
+/// Makes the opposite change. The entry's own may have been made only in part.
+void State::revert(const Journal::Entry& entry) {
+  switch (entry.action) {
+    case Journal::Action::facts_added:
+    case Journal::Action::items_added:
+      return remove({entry.dots});
+    case Journal::Action::fact_removed:
+      return add_fact(*entry.node, journal_.facts[entry.saved]);
+    case Journal::Action::items_removed: {
+      const Items items = journal_.items[entry.saved];
+      remove({entry.dots});
+      return add_items(*entry.node, items);
+    }
+    case Journal::Action::hollowed:
+      return refill(*entry.node, Items(journal_.items[entry.saved]));
+    case Journal::Action::refilled:
+      return hollow(entry.dots);
+  }
+}
+
+void State::roll_back(std::size_t mark) noexcept {
+  // One entry at a time, so that each gives its memory back before the next needs any.
+  for (std::size_t last = this->mark(); last-- > mark;) {
+    revert(Journal::Entry(journal_.entries[last]));
+    journal_.cut(last);
+  }
+  settle();
+}
+
+/// Journals the opposite changes like any others, so that it can fail.
+void State::revert_since(std::size_t first) {
+  for (std::size_t i = mark(); i-- > first;) revert(Journal::Entry(journal_.entries[i]));
+  settle();
+}
+
+void State::take_back(std::size_t mark) {
+  revert_since(mark);
+  journal_.cut(mark);
+}
+
+void State::look_back(FunctionRef<void()> look) {
+  const std::size_t end = mark();
+  revert_since(0);
+  look();
+  take_back(end);
+}
+
+void State::commit(const Ranges& added, FunctionRef<void()> once_sure) {
+  for (Node* const node : touched_) {
+    if (node->suspect_ || !is_slot(node->kind()) || !may_conflict(*node)) continue;
+    suspects_.insert(node);
+    node->suspect_ = true;
+  }
+  context_.insert(std::span(added.data(), added.size()), once_sure);
+  close();
+}
+
+void State::abandon() noexcept {
+  roll_back(0);
+  close();
+}
+
+/// Destroys the nodes that the change left empty, and forgets the suspects that it cleared.
+void State::close() noexcept {
+  for (Node* node : touched_) {
+    // A touched ancestor has its own turn to come, and must last until then.
+    for (node->touched_ = false; !node->touched_;) {
+      const bool empty = node->empty();
+      if (node->suspect_ && (empty || !may_conflict(*node))) {
+        suspects_.erase(node);
+        node->suspect_ = false;
+      }
+      if (!empty || node == &root_) break;
+      Node& child = *std::exchange(node, node->parent());
+      node->erase_child(child);
+    }
+  }
+  recycle(touched_);
+  recycle(unsettled_);
+  recycle(journal_.entries);
+  recycle(journal_.facts);
+  recycle(journal_.items);
+  journal_.sealed = 0;
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,75 @@
+// Where each element of a list stands.
+
+#include <algorithm>
+
+#include "document/state/state.hpp"
+
+namespace aunar::detail {
+namespace {
+
+/// The run of the place that the element is named after, if that is here.
+const Run* first_place(const Places& list, Dot element) noexcept {
+  const Run* const run = list.find(element);
+  return run != nullptr && !run->items.element ? run : nullptr;
+}
+
+/// Shows and hides places. It gathers consecutive ones, so that a whole run is not split for each of its elements.
+class Shower {
+ public:
+  void set(Places& list, const Run& run, Dot place, bool shown) {
+    if (run.shown == shown) return;
+    if (&list == list_ && shown == shown_ && dots_.end() == place) {
+      ++dots_.length;
+      return;
+    }
+    flush();
+    list_ = &list;
+    dots_ = {place};
+    shown_ = shown;
+  }
+  void flush() {
+    if (list_ != nullptr) std::exchange(list_, nullptr)->show(dots_, shown_);
+  }
+
+ private:
+  Places* list_ = nullptr;
+  DotRange dots_;
+  bool shown_ = false;
+};
+
+}  // namespace
+
+Dot standing_place(const Places& list, Dot element) noexcept {
+  const Run* const first = first_place(list, element);
+  const auto after = list.moves.lower_bound({element + 1, {}});
+  if (after == list.moves.begin() || std::prev(after)->first != element) return first != nullptr ? element : Dot{};
+  const Dot moved = std::prev(after)->second;
+  return first != nullptr && !first->items.hollow ? std::max(moved, element) : moved;
+}
+
+void State::settle() {
+  if (unsettled_.empty()) return;
+  std::ranges::sort(unsettled_);
+  unsettled_.erase(std::unique(unsettled_.begin(), unsettled_.end()), unsettled_.end());
+  Shower shower;
+  for (const auto& [list, element] : unsettled_) {
+    Node* const slot = list->node.find(make_step(StepKind::element, element));
+    if (slot != nullptr) touch(*slot);
+    const bool shows = slot != nullptr && slot->shows();
+    const Dot standing = shows ? standing_place(*list, element) : Dot{};
+    if (const Run* const first = first_place(*list, element)) shower.set(*list, *first, element, element == standing);
+    for (auto move = list->moves.lower_bound({element, {}}); move != list->moves.end() && move->first == element;
+         ++move) {
+      shower.set(*list, *list->find(move->second), move->second, move->second == standing);
+    }
+    if (shows && !standing) {
+      list->placeless.insert(element);
+    } else {
+      list->placeless.erase(element);
+    }
+  }
+  shower.flush();
+  unsettled_.clear();
+}
+
+}  // namespace aunar::detail

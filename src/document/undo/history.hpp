@@ -1,0 +1,59 @@
+#pragma once
+
+#include <aunar/document/document.hpp>
+
+#include <list>
+
+#include "document/undo/record.hpp"
+
+namespace aunar::detail {
+
+/// The two stacks of steps that a replica can undo and redo, within their limits.
+class UndoHistory {
+ public:
+  enum class Stack { undo, redo };
+
+  struct Step {
+    /// Oldest first.
+    std::list<UndoRecord> records;
+    std::size_t bytes = 0;
+    /// Of the change that began it.
+    std::uint64_t serial = 0;
+  };
+  /// No step, or one that is ready to be pushed with no allocation.
+  using Prepared = std::list<Step>;
+
+  explicit UndoHistory(const UndoLimits& limits) noexcept : limits_(limits) {}
+
+  [[nodiscard]] bool empty(Stack stack) const noexcept { return steps(stack).empty(); }
+
+  /// The step of the state's open change. There is none if it alone would pass the limit.
+  [[nodiscard]] Prepared prepare(const State& state) const;
+  /// After a transaction.
+  void push(Prepared prepared, bool extend) noexcept;
+
+  /// Makes the edits that revert the stack's top step. Either `reverted` or `not_reverted` must follow.
+  void revert_top(Stack stack, Editor& editor);
+  /// Pops that step, and pushes its opposite, if there is one, on the other stack.
+  void reverted(Stack stack, Prepared opposite) noexcept;
+  void not_reverted() noexcept { renames_.forget_from(serial_); }
+
+ private:
+  [[nodiscard]] const std::list<Step>& steps(Stack stack) const noexcept {
+    return stack == Stack::undo ? undo_ : redo_;
+  }
+  [[nodiscard]] std::list<Step>& steps(Stack stack) noexcept { return stack == Stack::undo ? undo_ : redo_; }
+  void drop(std::list<Step>& stack, std::list<Step>::iterator step) noexcept;
+  void trim() noexcept;
+
+  UndoLimits limits_;
+  std::list<Step> undo_;
+  std::list<Step> redo_;
+  Renames renames_;
+  std::size_t bytes_ = 0;
+  std::uint64_t serial_ = 0;
+  /// Whether the top undo step is the latest transaction, and so can be extended.
+  bool extensible_ = false;
+};
+
+}  // namespace aunar::detail

@@ -1,0 +1,59 @@
+#include "net/link/link_control.hpp"
+#include "net/link/store_driver.hpp"
+#include "net/mailbox/driver.hpp"
+#include "net/websocket/web.hpp"
+
+namespace aunar {
+
+Link::Link(std::unique_ptr<detail::LinkControl> control) noexcept : control_(std::move(control)) {}
+Link::Link(Link&& other) noexcept = default;
+Link& Link::operator=(Link&& other) noexcept = default;
+Link::~Link() = default;
+
+LinkStatus Link::status() const { return control_->status(); }
+bool Link::wait(std::chrono::milliseconds timeout, FunctionRef<void()> meanwhile) {
+  return control_->wait(timeout, meanwhile);
+}
+void Link::set_presence(std::string_view document, std::string_view json) { control_->set_presence(document, json); }
+std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
+
+std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, const LinkOptions& options) {
+  const TargetKind kind = target_kind(target);
+  if (kind == TargetKind::mailbox) return mailbox_driver(open_mailbox(target), target.starts_with("nats://"));
+  if (options.mailbox.key) {
+    throw Error(ErrorCode::invalid_input,
+                "a key encrypts only mailboxes: a server or a store reads the documents that it is sent");
+  }
+  return kind == TargetKind::server ? websocket_driver(target, options) : store_driver(target);
+}
+
+TargetKind target_kind(std::string_view target) {
+  if (detail::is_websocket(target)) return TargetKind::server;
+  return detail::is_store_target(target) ? TargetKind::store : TargetKind::mailbox;
+}
+
+Link detail::LinkControl::started(const Store& store, std::unique_ptr<Driver> driver, LinkOptions&& options) {
+  auto control = std::make_unique<LinkControl>(store, std::move(options), std::move(driver));
+  control->start();
+  return Link(std::move(control));
+}
+
+Link connect(const Store& store, std::string_view target, LinkOptions options) {
+  auto driver = detail::make_driver(target, options);
+  return detail::LinkControl::started(store, std::move(driver), std::move(options));
+}
+
+LinkStatus sync_once(const Store& store, std::string_view target, LinkOptions options) {
+  auto driver = detail::make_driver(target, options);
+  return detail::LinkControl(store, std::move(options), std::move(driver)).run_once();
+}
+
+Link connect(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options) {
+  return detail::LinkControl::started(store, detail::mailbox_driver(std::move(mailbox)), std::move(options));
+}
+
+LinkStatus sync_once(const Store& store, std::shared_ptr<Mailbox> mailbox, LinkOptions options) {
+  return detail::LinkControl(store, std::move(options), detail::mailbox_driver(std::move(mailbox))).run_once();
+}
+
+}  // namespace aunar

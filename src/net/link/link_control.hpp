@@ -1,0 +1,117 @@
+#pragma once
+
+#include "sync/peer/presence.hpp"
+
+#include <aunar/net/link.hpp>
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace aunar::detail {
+
+/// How often a store is asked whether it has changed.
+inline constexpr Milliseconds revision_interval{10};
+
+/// Syncs with one kind of target.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+  /// Connects, and syncs in passes until `link.stopping()`. If it throws, the link goes offline and calls it again.
+  virtual void run(LinkControl& link) = 0;
+  /// Interrupts `run`, from any thread, if it waits by other means than `LinkControl::sleep`.
+  virtual void wake() {}
+  /// Whether a server that has this target as a peer acknowledges a change only once the target has it.
+  [[nodiscard]] virtual bool holds_acks() const { return false; }
+};
+
+/// The driver for a target. Throws `Error` if the target is malformed, and does no I/O on it.
+[[nodiscard]] std::unique_ptr<Driver> make_driver(std::string_view target, const LinkOptions& options);
+
+/// What every kind of link shares: the thread, backoff, the status and its events, and waiting.
+class LinkControl {
+ public:
+  LinkControl(Store store, LinkOptions options, std::unique_ptr<Driver> driver);
+  ~LinkControl();
+
+  // For the owner.
+
+  static Link started(const Store& store, std::unique_ptr<Driver> driver, LinkOptions&& options);
+  /// Runs the driver on a thread, until destruction.
+  void start(bool serves_clients = false);
+  /// Runs the driver on this thread, until the first pass ends. Throws what the driver does.
+  LinkStatus run_once();
+  [[nodiscard]] LinkStatus status() const;
+  [[nodiscard]] bool wait(Milliseconds timeout, FunctionRef<void()> meanwhile = {});
+  /// Calls `done` on the link's thread, once a pass that began after this call has ended. Calls come in order.
+  void barrier(std::function<void()> done);
+  /// Says that a server's client uses these documents.
+  void want(const Selection& selection);
+  [[nodiscard]] bool holds_acks() const { return driver_->holds_acks(); }
+  void set_presence(std::string_view document, std::string_view json);
+  [[nodiscard]] std::vector<Presence> presence(std::string_view document) const;
+
+  // For the driver.
+
+  [[nodiscard]] Store& store() noexcept { return store_; }
+  [[nodiscard]] const LinkOptions& options() const noexcept { return options_; }
+  /// Whether a server made this link, for one of its peers.
+  [[nodiscard]] bool serves_clients() const noexcept { return serves_clients_; }
+  [[nodiscard]] bool once() const noexcept { return once_; }
+  [[nodiscard]] bool stopping() const noexcept { return stopping_; }
+  /// Whether the store has changed, or someone has begun to wait, since `begin_pass`.
+  [[nodiscard]] bool pass_due() const;
+  /// Call it before looking at the store.
+  void begin_pass();
+  /// The target has been reached, and there is work to do. With `stuck`, some of it cannot be done.
+  void syncing(std::optional<Error> stuck = {});
+  /// Each side has all that the other had at `begin_pass`.
+  void end_pass();
+  /// Returns after `time`, or sooner on `stopping`, a barrier, or `wake`.
+  void sleep(Milliseconds time);
+  /// May be called from any thread.
+  void wake();
+  void add_bytes(std::uint64_t sent, std::uint64_t received);
+  void warn(const std::string& message) const;
+  /// What `want` has been given since the last call.
+  [[nodiscard]] std::vector<Selection> take_wanted();
+  /// Our presence by document, if it has changed since the last call.
+  [[nodiscard]] std::optional<PresenceByDocument> take_presence();
+  void hear(const Presence& presence);
+
+ private:
+  void keep_running();
+  void report(LinkState state, std::optional<Error> error);
+  void go_offline(const Error& error);
+
+  Store store_;
+  LinkOptions options_;
+  std::unique_ptr<Driver> driver_;
+  bool once_ = false;
+  bool serves_clients_ = false;
+  std::atomic<bool> stopping_ = false;
+  bool passed_ = false;  // Since the driver was last started.
+  std::uint64_t pass_revision_ = 0;
+
+  mutable std::mutex mutex_;
+  std::condition_variable signal_;
+  bool woken_ = false;
+  LinkStatus status_;
+  std::uint64_t synced_revision_ = 0;
+  std::deque<std::function<void()>> barriers_;
+  // Requests are barriers and waits. These count those made, those that the present pass covers, and those met.
+  std::uint64_t requests_ = 0;
+  std::uint64_t requests_in_pass_ = 0;
+  std::uint64_t requests_met_ = 0;
+  std::size_t barriers_in_pass_ = 0;
+  std::vector<Selection> wanted_;
+  PresenceByDocument own_presence_;
+  bool presence_changed_ = false;
+  std::map<std::pair<std::string, std::uint64_t>, std::string> heard_;
+  std::thread thread_;
+};
+
+}  // namespace aunar::detail

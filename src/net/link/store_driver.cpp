@@ -1,0 +1,43 @@
+// A link whose target is another store's file.
+
+#include "net/link/store_driver.hpp"
+
+namespace aunar::detail {
+namespace {
+
+class StoreDriver final : public Driver {
+ public:
+  explicit StoreDriver(std::filesystem::path path) : path_(std::move(path)) {}
+
+  void run(LinkControl& link) override {
+    const LinkOptions& options = link.options();
+    Store other = Store::open(path_, {.mode = OpenMode::existing, .limits = options.limits});
+    for (bool verify = options.verify; !link.stopping(); verify = false) {
+      link.begin_pass();
+      const std::uint64_t seen = other.revision();
+      if (verify || link.store().summary(options.selection) != other.summary(options.selection)) {
+        link.syncing();
+        const StoreSync outcome = link.store().sync(other, options.selection, verify);
+        link.add_bytes(outcome.sent_bytes, outcome.received_bytes);
+      }
+      link.end_pass();
+      while (!link.stopping() && !link.pass_due() && other.revision() == seen) link.sleep(revision_interval);
+    }
+  }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace
+
+bool is_store_target(std::string_view target) {
+  std::error_code unknown;
+  return std::filesystem::is_regular_file(target, unknown);
+}
+
+std::unique_ptr<Driver> store_driver(std::filesystem::path path) {
+  return std::make_unique<StoreDriver>(std::move(path));
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,254 @@
+// The mailbox is a JetStream key-value bucket. A blob is one or more keys, `SIZE.PART.NAME`. Part 0 is written last,
+// so a blob is listed only when all of it is stored. Its writer then says so on `aunar.BUCKET`.
+
+#include "net/mailbox/nats/connection.hpp"
+#include "net/mailbox/targets.hpp"
+#include "sync/mailbox/blob_name.hpp"
+
+#include <sodium.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+namespace aunar::detail {
+namespace {
+
+using nlohmann::json;
+
+// Small enough to cross a slow link before the request times out.
+constexpr std::size_t largest_part = 256 << 10;
+// Parts that have waited this long for their part 0 were left by a crash.
+constexpr std::chrono::hours parts_abandoned_after{1};
+// Announcements do the work. This only covers a writer that died between storing a blob and announcing it.
+constexpr std::chrono::seconds nats_poll{30};
+constexpr int replicas_in_a_cluster = 3;
+
+int refusal_code(const json& answer) { return answer.value("/error/err_code"_json_pointer, 0); }
+
+/// Takes a number and the dot after it off the front of `key`.
+std::optional<std::uint64_t> take_number(std::string_view& key) {
+  std::uint64_t number = 0;
+  const auto [end, failure] = std::from_chars(key.data(), key.data() + key.size(), number);
+  key.remove_prefix(static_cast<std::size_t>(end - key.data()));
+  if (failure != std::errc() || !key.starts_with('.')) return std::nullopt;
+  key.remove_prefix(1);
+  return number;
+}
+
+void append_base64(Bytes& bytes, const std::string& text) {
+  const std::size_t start = bytes.size();
+  std::size_t size = 0;
+  bytes.resize(start + text.size());
+  if (sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data() + start), text.size(), text.data(), text.size(),
+                        nullptr, &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0) {
+    throw Error(ErrorCode::io, "JetStream sent a message that is not base64");
+  }
+  bytes.resize(start + size);
+}
+
+class NatsMailbox final : public Mailbox {
+ public:
+  NatsMailbox(std::string address, std::set<std::string> servers, const std::string& bucket,
+              std::optional<int> replicas)
+      : connection_(std::move(servers)),
+        address_(std::move(address)),
+        stream_("KV_" + bucket),
+        keys_("$KV." + bucket + "."),
+        announcements_("aunar." + bucket),
+        replicas_(replicas) {}
+
+  [[nodiscard]] MailboxTraits traits() const override { return {.address = address_, .grace = {}, .poll = nats_poll}; }
+
+  std::vector<Blob> list() override {
+    std::vector<Blob> blobs;
+    std::map<std::string, Blob> unfinished;
+    for (const std::string& subject : subjects()) {
+      std::string_view key = std::string_view(subject).substr(keys_.size());
+      const auto size = take_number(key);
+      const auto part = take_number(key);
+      if (!size || !part) continue;
+      Blob blob{std::string(key), *size};
+      if (*part == 0) {
+        blobs.push_back(std::move(blob));
+      } else if (is_blob_name(key)) {
+        unfinished.emplace(key, std::move(blob));
+      }
+    }
+    for (const Blob& blob : blobs) unfinished.erase(blob.name);
+    remove_abandoned(unfinished);
+    return blobs;
+  }
+
+  std::optional<Bytes> get(const Blob& blob) override {
+    Bytes content;
+    for (std::size_t part = 0; content.size() < blob.size; ++part) {
+      const json answer = call("MSG.GET", {{"last_by_subj", subject_of(blob, std::to_string(part))}});
+      if (refusal_code(answer) == JSNoMessageFoundErr) {
+        if (part == 0) return std::nullopt;
+        // Either the blob was deleted just now, or it has lost a part and will be found damaged.
+        const json first = call("MSG.GET", {{"last_by_subj", subject_of(blob, "0")}});
+        return refusal_code(first) == JSNoMessageFoundErr ? std::nullopt : std::optional(std::move(content));
+      }
+      check(answer, "read");
+      if (!answer.contains("/message/data"_json_pointer)) {  // The marker that `nats kv del` leaves in a key's place.
+        remove_if_allowed(blob);
+        return std::nullopt;
+      }
+      append_base64(content, answer.value("/message/data"_json_pointer, ""));
+    }
+    return content;
+  }
+
+  Blob put(const std::string& name, ByteView content) override {
+    Blob blob{name, content.size()};
+    const std::size_t part_size = std::min(largest_value_, connection_.max_payload());
+    const std::size_t parts = std::max<std::size_t>(1, (content.size() + part_size - 1) / part_size);
+    for (std::size_t part = parts; part-- > 0;) {
+      const ByteView rest = content.subspan(part * part_size);
+      const json answer =
+          connection_.request(subject_of(blob, std::to_string(part)), rest.first(std::min(part_size, rest.size())));
+      if (answer.contains("error") && part + 1 < parts) remove(blob);
+      check(answer, "write to");
+    }
+    connection_.notify(announcements_);
+    return blob;
+  }
+
+  // A purge leaves no marker behind, as the deletion of a key would.
+  void remove(const Blob& blob) override { check(call("PURGE", {{"filter", subject_of(blob, "*")}}), "delete from"); }
+
+  void watch(const std::function<void()>& announce) override { connection_.listen(announcements_, announce); }
+  void interrupt() noexcept override { connection_.interrupt(); }
+
+ private:
+  [[nodiscard]] std::string subject_of(const Blob& blob, const std::string& part) const {
+    return keys_ + std::to_string(blob.size) + "." + part + "." + blob.name;
+  }
+
+  json call(const std::string& operation, const json& arguments) {
+    return connection_.request("$JS.API.STREAM." + operation + "." + stream_, as_bytes(arguments.dump()));
+  }
+
+  /// Every subject that holds a message. The stream's leader answers, so all that was acknowledged is among them.
+  std::vector<std::string> subjects() {
+    std::vector<std::string> all;
+    while (true) {
+      const json page_request{{"subjects_filter", keys_ + ">"}, {"offset", all.size()}};
+      json page = call("INFO", page_request);
+      if (refusal_code(page) == JSStreamNotFoundErr) {
+        create_bucket();
+        page = call("INFO", page_request);
+      }
+      check(page, "list");
+      const auto most = page.value("/config/max_msg_size"_json_pointer, std::int64_t{0});
+      largest_value_ = most > 0 ? std::min(static_cast<std::size_t>(most), largest_part) : largest_part;
+      const json listed = page.value("/state/subjects"_json_pointer, json::object());
+      for (const auto& subject : listed.items()) all.push_back(subject.key());
+      if (listed.empty() || all.size() >= page.value("total", std::size_t{0})) return all;
+    }
+  }
+
+  void create_bucket() {
+    json settings{{"name", stream_},
+                  {"subjects", json::array({keys_ + ">"})},
+                  {"storage", "file"},
+                  {"discard", "new"},
+                  {"max_msgs_per_subject", 1},
+                  {"allow_rollup_hdrs", true},
+                  {"num_replicas", replicas_.value_or(replicas_in_a_cluster)}};
+    json answer;
+    try {
+      answer = call("CREATE", settings);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::denied) throw;
+      throw Error(ErrorCode::denied, "there is no bucket at " + address_ + ", and these credentials may not make it");
+    }
+    if (refusal_code(answer) == JSStreamReplicasNotSupportedErr && !replicas_) {
+      settings["num_replicas"] = 1;
+      answer = call("CREATE", settings);
+    }
+    if (refusal_code(answer) != JSStreamNameExistErr) check(answer, "make");
+  }
+
+  void remove_abandoned(const std::map<std::string, Blob>& unfinished) {
+    const auto now = std::chrono::steady_clock::now();
+    std::erase_if(unfinished_since_, [&](const auto& entry) { return !unfinished.contains(entry.first); });
+    for (const auto& [name, blob] : unfinished) {
+      auto& since = unfinished_since_.try_emplace(name, now).first->second;
+      if (now - since < parts_abandoned_after) continue;
+      since = now;
+      remove_if_allowed(blob);
+    }
+  }
+
+  void remove_if_allowed(const Blob& blob) {
+    try {
+      remove(blob);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a client that may only read leaves it to another.
+    }
+  }
+
+  void check(const json& answer, const std::string& action) const {
+    if (!answer.contains("error")) return;
+    const int code = refusal_code(answer);
+    const std::string cause = answer.value("/error/description"_json_pointer, "");
+    const std::string bucket = "the bucket " + address_;
+    if (code == JSStreamSealedErr) throw Error(ErrorCode::denied, bucket + " is read-only (" + cause + ")");
+    if (code == JSAccountResourcesExceededErr || code == JSStorageResourcesExceededErr ||
+        code == JSInsufficientResourcesErr || (code == JSStreamStoreFailedErr && cause.starts_with("maximum"))) {
+      throw Error(ErrorCode::io, bucket + " is full (" + cause + "): make room, and sync again");
+    }
+    throw Error(ErrorCode::io, "cannot " + action + " " + bucket + ": " + cause);
+  }
+
+  NatsConnection connection_;
+  std::string address_;
+  std::string stream_;
+  /// What the subject of every key starts with.
+  std::string keys_;
+  std::string announcements_;
+  std::optional<int> replicas_;
+  /// The bucket's own limit, as of the last listing.
+  std::size_t largest_value_ = largest_part;
+  std::map<std::string, std::chrono::steady_clock::time_point> unfinished_since_;
+};
+
+[[noreturn]] void throw_malformed_nats_url() {
+  throw Error(ErrorCode::invalid_input,
+              "a NATS target is nats://host[:port][,host…]/bucket[?replicas=1…5], and a bucket's name has letters, "
+              "digits, _ and -");
+}
+
+}  // namespace
+
+std::unique_ptr<Mailbox> nats_mailbox(std::string_view location) {
+  if (location.find('@') != std::string_view::npos) {
+    throw Error(ErrorCode::invalid_input, "credentials do not belong in a URL: set NATS_USER and NATS_PASSWORD");
+  }
+  std::optional<int> replicas;
+  if (const std::size_t mark = location.find('?'); mark != std::string_view::npos) {
+    const char count = location.back();
+    if (location.substr(mark) != std::string("?replicas=") + count || count < '1' || count > '5') {
+      throw_malformed_nats_url();
+    }
+    replicas = count - '0';
+    location = location.substr(0, mark);
+  }
+  const std::size_t slash = location.find('/');
+  const std::string bucket(slash == std::string_view::npos ? "" : location.substr(slash + 1));
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+  if (bucket.empty() || bucket.find_first_not_of(allowed) != std::string::npos) throw_malformed_nats_url();
+
+  std::set<std::string> servers;
+  for (std::size_t start = 0; start <= slash;) {
+    const std::size_t end = std::min(location.find(',', start), slash);
+    if (end == start) throw_malformed_nats_url();
+    servers.insert("nats://" + std::string(location.substr(start, end - start)));
+    start = end + 1;
+  }
+  return std::make_unique<NatsMailbox>("nats://" + std::string(location), std::move(servers), bucket, replicas);
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <aunar/codec/digest.hpp>
+#include <aunar/net/server.hpp>
+
+#include "net/websocket/sockets.hpp"
+
+namespace aunar::detail {
+
+/// Decides who is let into a server, from their request's headers.
+class Gate {
+ public:
+  /// Throws `Error` (invalid_input) for a malformed token or origin, or for an open server beyond loopback.
+  explicit Gate(const ServerOptions& options);
+
+  [[nodiscard]] static bool speaks_our_protocol(const HttpHeaders& headers);
+  /// Only browsers send an origin, and they send it whichever page opens the connection.
+  [[nodiscard]] bool allows_origin(const HttpHeaders& headers) const;
+  /// What the request's token allows. Throws `Error` (denied) if it has none that the server knows.
+  [[nodiscard]] Grant grant(const HttpHeaders& headers) const;
+
+ private:
+  // Digests are compared, so that not even a token's length shows in the time taken.
+  std::vector<std::pair<Digest, Grant>> tokens_;
+  std::vector<std::string> origins_;
+};
+
+}  // namespace aunar::detail

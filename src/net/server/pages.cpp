@@ -1,0 +1,41 @@
+#include "net/server/pages.hpp"
+
+#include <sstream>
+
+namespace aunar::detail {
+
+std::string http_response(std::string_view status, std::string_view body, std::string_view headers) {
+  std::ostringstream out;
+  out << "HTTP/1.1 " << status << "\r\n"
+      << "Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
+      << "Content-Length: " << std::to_string(body.size()) << "\r\n"
+      << "Cache-Control: no-store\r\n"
+      << "Connection: close\r\n"
+      << headers << "\r\n"
+      << body;
+  return out.str();
+}
+
+std::string ServerMetrics::page() const {
+  std::ostringstream out;
+  const auto metric = [&](std::string_view name, std::uint64_t value, std::string_view help) {
+    out << "# HELP aunar_" << name << ' ' << help << '\n'
+        << "# TYPE aunar_" << name << (name.ends_with("_total") ? " counter\n" : " gauge\n") << "aunar_" << name << ' '
+        << std::to_string(value) << '\n';
+  };
+  metric("clients", clients, "WebSocket clients that are connected.");
+  metric("connections_total", connections, "WebSocket clients that were let in.");
+  metric("turned_away_total", turned_away,
+         "Requests refused for their token, origin or protocol, or for lack of room.");
+  metric("faults_total", faults, "Connections ended for a bad message, a timeout or a failure of the store.");
+  metric("received_bytes_total", received_bytes, "Bytes in frames from clients.");
+  metric("sent_bytes_total", sent_bytes, "Bytes in frames to clients.");
+  metric("changes_total", changes, "Documents changed by clients, counted once in each commit.");
+  metric("throttles_total", throttles, "Times that a client was slowed down.");
+  metric("documents_loaded", documents_loaded, "Documents in memory.");
+  metric("peers", peers, "Targets that the server syncs with.");
+  metric("peers_online", peers_online, "Those of them that it can reach.");
+  return out.str();
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,324 @@
+// One thread takes turns: it reads every socket that is ready, commits all that came at once, and sends what follows.
+// So the slower the disk, the more each commit holds.
+
+#include <aunar/net/server.hpp>
+
+#include "net/server/gate.hpp"
+#include "net/server/pages.hpp"
+#include "net/server/peers.hpp"
+#include "net/websocket/web.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace aunar {
+namespace {
+
+using detail::SocketEvent;
+using detail::SocketId;
+using detail::steady_now;
+
+// The protocol's window is far smaller, so only a client that sends receipts for what it never read gets this far.
+constexpr std::size_t max_unsent_bytes = 8 * max_frame_bytes;
+constexpr std::size_t client_bytes_per_second = std::size_t{32} << 20;
+constexpr std::size_t least_frame_cost = std::size_t{16} << 10;
+constexpr std::chrono::seconds allowed_burst{1};
+constexpr Milliseconds upkeep_interval{1000};
+constexpr const char* behind_the_cluster = "this server cannot read all that its cluster has; its log says why";
+
+}  // namespace
+
+class Server::Loop {
+ public:
+  Loop(const Store& store, ServerOptions options)
+      : store_(store),
+        options_(std::move(options)),
+        gate_(options_),
+        peers_(store, options_, [this] { sockets_.wake(); }),
+        storage_(store.storage()),
+        protocol_(*storage_, protocol_options()) {
+    if (options_.tls_certificate_file.empty() != options_.tls_key_file.empty()) {
+      throw Error(ErrorCode::invalid_input, "TLS needs both a certificate and its key");
+    }
+    try {
+      if (tls()) sockets_.present(options_.tls_certificate_file, options_.tls_key_file);
+      port_ = sockets_.listen(options_.host, options_.port);
+    } catch (const std::runtime_error& error) {
+      throw Error(ErrorCode::io, error.what());
+    }
+    if (!tls() && !detail::is_loopback(options_.host))
+      log("without TLS here or at a proxy, tokens and data can be read");
+    peers_.start();
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  }
+
+  [[nodiscard]] std::uint16_t port() const noexcept { return port_; }
+  [[nodiscard]] std::string url() const {
+    const std::string& host = options_.host;
+    return (tls() ? "wss://" : "ws://") + (host.find(':') == std::string::npos ? host : '[' + host + ']') + ':' +
+           std::to_string(port_);
+  }
+
+ private:
+  struct Client {
+    std::string address;
+    Grant grant;
+    /// Why it is to be turned away as soon as it can be told.
+    std::optional<Error> refusal;
+    bool admitted = false;
+    /// When its rate will have paid for all that it has sent.
+    std::chrono::microseconds paid_at{};
+  };
+
+  [[nodiscard]] bool tls() const { return !options_.tls_key_file.empty(); }
+
+  [[nodiscard]] PeerOptions protocol_options() const {
+    PeerOptions options = detail::websocket_options(options_.timeout, options_.limits);
+    options.hold = peers_.holds_acks();
+    return options;
+  }
+
+  void log(const std::string& line) const {
+    if (options_.on_log) options_.on_log(line);
+  }
+  void log(SocketId id, std::string_view news) const {
+    log("client " + std::to_string(id) + " at " + clients_.at(id).address + ": " + std::string(news));
+  }
+
+  void run(const std::stop_token& stop) {
+    for (std::string last_failure; !stop.stop_requested();) {
+      try {
+        turn();
+        last_failure.clear();
+      } catch (const std::exception& error) {
+        if (std::exchange(last_failure, error.what()) != error.what()) log(error.what());
+      }
+    }
+    say_goodbye();
+  }
+
+  void turn() {
+    const std::vector<SocketEvent> events = sockets_.poll(detail::patience(wake_at_));
+    for (const SocketEvent& event : events) take(event);
+    const Milliseconds now = steady_now();
+    const std::uint64_t released = peers_.released();
+    const bool any_released = std::exchange(released_, released) != released;
+    if (any_released) protocol_.release(released);
+    if (!events.empty() || any_released || (wake_at_ && now >= *wake_at_) || store_changed()) step();
+    // Only now, so that the last frames of a client that has gone were heard.
+    for (const SocketEvent& event : events) {
+      if (event.kind == SocketEvent::Kind::closed) forget(event);
+    }
+    for (; !throttled_.empty() && throttled_.begin()->first <= now; throttled_.erase(throttled_.begin())) {
+      sockets_.pause_reading(throttled_.begin()->second, false);
+    }
+    if (now >= upkeep_at_) {
+      upkeep_at_ = now + upkeep_interval;
+      if (peers_.behind()) send_clients_elsewhere();
+      metrics_.documents_loaded = store_.unload_idle(options_.idle);
+    }
+  }
+
+  void send_clients_elsewhere() {
+    for (auto& [id, client] : clients_) {
+      if (!client.admitted || client.refusal) continue;
+      client.refusal = Error(ErrorCode::io, behind_the_cluster);
+      protocol_.disconnect(id);
+      turn_away(id, *client.refusal);
+    }
+  }
+
+  void turn_away(SocketId id, const Error& reason) {
+    ++metrics_.turned_away;
+    sockets_.send(id, as_chars(PeerProtocol::refusal_frame(reason)));
+    dismiss(id, detail::close_refusing, reason.what());
+  }
+
+  bool store_changed() {
+    const std::uint64_t revision = store_.revision();
+    return std::exchange(revision_, revision) != revision;
+  }
+
+  void take(const SocketEvent& event) {
+    switch (event.kind) {
+      case SocketEvent::Kind::accepted:
+        clients_[event.id].address = event.text;
+        sockets_.expire(event.id, options_.timeout);
+        // Those past the limit are told so, unless they are too many even for that.
+        if (clients_.size() / 2 > options_.max_clients) sockets_.drop(event.id);
+        return;
+      case SocketEvent::Kind::request:
+        return sockets_.respond(event.id, page(event));
+      case SocketEvent::Kind::upgrade:
+        return consider(event);
+      case SocketEvent::Kind::opened:
+        return admit(event.id);
+      case SocketEvent::Kind::message:
+        metrics_.received_bytes += event.text.size();
+        protocol_.receive(event.id, as_bytes(event.text));
+        return charge(event.id, event.text.size());
+      case SocketEvent::Kind::closed:
+        return;
+    }
+  }
+
+  std::string page(const SocketEvent& request) {
+    const std::string path = request.text.substr(0, request.text.find('?'));
+    if (request.method != "GET") return detail::http_response("405 Method Not Allowed", "", "Allow: GET\r\n");
+    try {
+      if (path == "/healthz") {
+        storage_->read([&] { std::ignore = storage_->extent(); });
+        if (peers_.behind())
+          return detail::http_response("503 Service Unavailable", behind_the_cluster + std::string("\n"));
+        return detail::http_response("200 OK", "ok\n");
+      }
+      if (path != "/metrics")
+        return detail::http_response("404 Not Found", "This is an Aunar server, for WebSockets.\n");
+      std::ignore = gate_.grant(request.headers);
+      metrics_.peers = peers_.size();
+      metrics_.peers_online = peers_.online();
+      return detail::http_response("200 OK", metrics_.page());
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::denied)
+        return detail::http_response("503 Service Unavailable", "the store fails\n");
+      ++metrics_.turned_away;
+      return detail::http_response("401 Unauthorized", "this needs a token\n", "WWW-Authenticate: Bearer\r\n");
+    }
+  }
+
+  void consider(const SocketEvent& request) {
+    const auto decline = [&](std::string_view status, const std::string& reason) {
+      ++metrics_.turned_away;
+      log(request.id, reason);
+      sockets_.respond(request.id, detail::http_response(status, reason + '\n'));
+    };
+    if (!gate_.allows_origin(request.headers))
+      return decline("403 Forbidden", "pages from that origin may not connect");
+    if (!detail::Gate::speaks_our_protocol(request.headers)) {
+      return decline("426 Upgrade Required",
+                     "this server speaks only the subprotocol " + std::string(detail::subprotocol));
+    }
+    // A browser hides an HTTP status from its page, so a bad token is refused over the WebSocket.
+    Client& client = clients_.at(request.id);
+    try {
+      client.grant = gate_.grant(request.headers);
+    } catch (const Error& error) {
+      client.refusal = error;
+    }
+    sockets_.upgrade(request.id, std::string(detail::subprotocol));
+  }
+
+  void admit(SocketId id) {
+    Client& client = clients_.at(id);
+    if (!client.refusal && metrics_.clients >= options_.max_clients) {
+      client.refusal = Error(ErrorCode::io, "this server has as many clients as it takes");
+    }
+    if (!client.refusal && peers_.behind()) client.refusal = Error(ErrorCode::io, behind_the_cluster);
+    if (client.refusal) return turn_away(id, *client.refusal);
+    client.admitted = true;
+    ++metrics_.clients;
+    ++metrics_.connections;
+    sockets_.expire(id, {});
+    protocol_.connect(id, {}, client.grant);
+    log(id, "connected");
+  }
+
+  void charge(SocketId id, std::size_t bytes) {
+    using std::chrono::microseconds;
+    microseconds& paid_at = clients_.at(id).paid_at;
+    const microseconds now = steady_now();
+    const microseconds cost(std::max(bytes, least_frame_cost) * 1'000'000 / client_bytes_per_second);
+    paid_at = std::max(paid_at, now) + cost;
+    if (paid_at <= now + allowed_burst) return;
+    ++metrics_.throttles;
+    sockets_.pause_reading(id, true);
+    std::erase_if(throttled_, [&](const auto& entry) { return entry.second == id; });
+    throttled_.emplace(std::chrono::ceil<Milliseconds>(paid_at - allowed_burst), id);
+  }
+
+  void step() {
+    const PeerProtocol::Effects effects = protocol_.poll(steady_now());
+    wake_at_ = effects.wake_at;
+    metrics_.changes += effects.changed.size();
+    for (const PeerId id : effects.greeted) {
+      const PeerStatus status = protocol_.status(id);
+      // The protocol has checked that one of these prefixes starts the other.
+      if (status.connected)
+        peers_.want({status.selection.documents, std::max(status.selection.prefix, clients_.at(id).grant.prefix)});
+    }
+    if (effects.held) peers_.hold(*effects.held);
+    for (const auto& [id, frame] : effects.send) {
+      metrics_.sent_bytes += frame.size();
+      if (sockets_.send(id, as_chars(frame)) <= max_unsent_bytes) continue;
+      ++metrics_.faults;
+      log(id, "it does not read what it is sent");
+      sockets_.drop(id);
+    }
+    for (const auto& [id, reason] : effects.ended) {
+      ++metrics_.faults;
+      dismiss(id, detail::close_refusing, reason.what());
+    }
+  }
+
+  void dismiss(SocketId id, std::uint16_t code, std::string_view reason) {
+    log(id, reason);
+    sockets_.close(id, code);
+    sockets_.expire(id, detail::goodbye_time);
+  }
+
+  void forget(const SocketEvent& closed) {
+    if (clients_.at(closed.id).admitted) {
+      --metrics_.clients;
+      protocol_.disconnect(closed.id);
+      wake_at_ = Milliseconds(0);
+      if (closed.fault == SocketEvent::Fault::oversized) ++metrics_.faults;
+      log(closed.id, closed.text.empty() ? "disconnected" : "disconnected: " + closed.text);
+    } else if (closed.fault == SocketEvent::Fault::tls || closed.fault == SocketEvent::Fault::timeout) {
+      log(closed.id, "no handshake: " + closed.text);
+    }
+    clients_.erase(closed.id);
+  }
+
+  void say_goodbye() {
+    const Bytes goodbye = PeerProtocol::refusal_frame(Error(ErrorCode::io, "the server is stopping"));
+    std::erase_if(clients_, [](const auto& entry) { return !entry.second.admitted; });
+    for (const auto& [id, client] : clients_) {
+      protocol_.disconnect(id);
+      sockets_.send(id, as_chars(goodbye));
+      sockets_.close(id, detail::close_going_away);
+    }
+    std::ignore = protocol_.poll(steady_now());  // This saves the ack table.
+    for (const Milliseconds end = steady_now() + detail::goodbye_time; !clients_.empty() && steady_now() < end;) {
+      for (const SocketEvent& event : sockets_.poll(detail::revision_interval)) {
+        if (event.kind == SocketEvent::Kind::closed) clients_.erase(event.id);
+      }
+    }
+  }
+
+  Store store_;
+  ServerOptions options_;
+  detail::Gate gate_;
+  detail::Sockets sockets_{max_frame_bytes};
+  detail::ServerPeers peers_;
+  std::unique_ptr<Storage> storage_;
+  PeerProtocol protocol_;
+  std::uint16_t port_ = 0;
+  std::unordered_map<SocketId, Client> clients_;
+  std::multimap<Milliseconds, SocketId> throttled_;
+  detail::ServerMetrics metrics_;
+  std::optional<Milliseconds> wake_at_;
+  Milliseconds upkeep_at_{};
+  std::uint64_t revision_ = 0;
+  std::uint64_t released_ = 0;
+  std::jthread thread_;
+};
+
+Server::Server(const Store& store, ServerOptions options) : loop_(std::make_unique<Loop>(store, std::move(options))) {}
+Server::Server(Server&& other) noexcept = default;
+Server& Server::operator=(Server&& other) noexcept = default;
+Server::~Server() = default;
+
+std::uint16_t Server::port() const noexcept { return loop_->port(); }
+std::string Server::url() const { return loop_->url(); }
+
+}  // namespace aunar

@@ -1,0 +1,224 @@
+// The client: a link whose target is a server, or a list of servers.
+
+#include "net/websocket/web.hpp"
+#include "sync/peer/wire.hpp"
+
+#include <algorithm>
+
+namespace aunar::detail {
+namespace {
+
+constexpr PeerId the_server = 0;
+// How often one sync comes back to a connection that was cut.
+constexpr std::size_t comebacks = 5;
+// No heartbeat is larger.
+constexpr std::size_t bare_frame_bytes = 32;
+constexpr unsigned upgrade_required = 426;
+
+/// Without the path, which may hold a secret.
+std::string shown(const Dial& server) { return (server.tls ? "wss://" : "ws://") + server.authority; }
+
+Error explain(const SocketEvent& closed, const Dial& server, bool opened) {
+  const std::string cause = closed.text.empty() ? "the server closed it" : wire::printable(closed.text);
+  if (opened) return {ErrorCode::io, "lost the connection to " + shown(server) + ": " + cause};
+  switch (closed.fault) {
+    case SocketEvent::Fault::certificate:
+      return {ErrorCode::denied, "the certificate of " + shown(server) + " is not trusted (" + cause +
+                                     "): if it has an authority of its own, name that as the CA file"};
+    case SocketEvent::Fault::tls:
+      return {ErrorCode::io, "cannot agree on TLS with " + shown(server) + " (" + cause + "): it may want ws://"};
+    case SocketEvent::Fault::declined:
+      if (closed.status == upgrade_required) {
+        return {ErrorCode::newer_format, shown(server) + " speaks a newer protocol than this release: upgrade Aunar"};
+      }
+      return {closed.status == 401 || closed.status == 403 ? ErrorCode::denied : ErrorCode::io,
+              shown(server) + " answered with HTTP " + std::to_string(closed.status) + " " + cause +
+                  ", and not as an Aunar server"};
+    default:
+      return {ErrorCode::io, "cannot reach " + shown(server) + ": " + cause};
+  }
+}
+
+class WebSocketDriver final : public Driver {
+ public:
+  WebSocketDriver(std::vector<Dial> servers, const LinkOptions& options)
+      : servers_(std::move(servers)), options_(websocket_options(options.timeout, options.limits)) {
+    options_.verify = options.verify;
+    wire::check_terms(options.selection, {});
+    try {
+      if (std::ranges::any_of(servers_, &Dial::tls)) sockets_.trust(options.ca_file);
+    } catch (const std::runtime_error& error) {
+      throw Error(ErrorCode::invalid_input, error.what());
+    }
+  }
+
+  void wake() override { sockets_.wake(); }
+
+  void run(LinkControl& link) override {
+    if (!protocol_) {
+      storage_ = link.store().storage();
+      if (!link.once()) options_.ack_delay = lazy_ack_delay;
+      protocol_.emplace(*storage_, options_);
+    }
+    // The link's own backoff comes only after every server has been tried.
+    for (std::size_t failures = 0, cuts = 0;;) {
+      try {
+        visit(link, servers_[next_]);
+        return hang_up(link);
+      } catch (const Error& error) {
+        const bool cut = attempt_.cut;
+        hang_up(link);
+        next_ = (next_ + 1) % servers_.size();
+        const bool come_back = cut && link.once() && ++cuts <= comebacks;
+        if (!come_back && (attempt_.in_session || error.code() != ErrorCode::io || ++failures == servers_.size()))
+          throw;
+      }
+    }
+  }
+
+ private:
+  /// One connection.
+  struct Attempt {
+    SocketId socket = 0;
+    bool opened = false;
+    bool in_session = false;
+    /// It closed in a session, with no reason given.
+    bool cut = false;
+    std::optional<SocketEvent> closed;
+    std::optional<Milliseconds> wake_at;
+    Milliseconds active_at = steady_now();
+  };
+
+  void visit(LinkControl& link, const Dial& server) {
+    attempt_ = {};
+    attempt_.socket = sockets_.dial(server);
+    sockets_.expire(attempt_.socket, options_.timeout);
+    while (!link.stopping()) {
+      bool due = take_events(link, patience(attempt_.wake_at));
+      if (attempt_.opened) {
+        due |= show_presence(link);
+        if (due || link.pass_due() || (attempt_.wake_at && steady_now() >= *attempt_.wake_at)) pass(link, server);
+      }
+      if (link.stopping()) return;
+      if (attempt_.closed) {
+        attempt_.cut = attempt_.in_session;
+        throw explain(*attempt_.closed, server, attempt_.opened);
+      }
+      // Heartbeats keep a connection up while its acks are held back, but one sync must end.
+      if (link.once() && attempt_.opened && steady_now() - attempt_.active_at > options_.timeout * 3 / 2) {
+        throw Error(ErrorCode::io, "timed out: " + shown(server) + " is there, but does not finish the sync");
+      }
+    }
+  }
+
+  bool take_events(LinkControl& link, Milliseconds timeout) {
+    bool any = false;
+    for (SocketEvent& event : sockets_.poll(timeout)) {
+      if (event.id != attempt_.socket) continue;
+      any = true;
+      if (event.kind == SocketEvent::Kind::opened) {
+        attempt_.opened = true;
+        sockets_.expire(event.id, {});
+        protocol_->connect(the_server, link.options().selection);
+      } else if (event.kind == SocketEvent::Kind::message) {
+        count(link, 0, event.text.size());
+        protocol_->receive(the_server, as_bytes(event.text));
+      } else {
+        attempt_.closed = std::move(event);
+      }
+    }
+    return any;
+  }
+
+  bool show_presence(LinkControl& link) {
+    auto presence = link.take_presence();
+    if (!presence) return false;
+    for (const auto& [document, json] : shown_) {
+      if (!presence->contains(document)) protocol_->set_presence(document, {});
+    }
+    shown_ = std::move(*presence);
+    for (const auto& [document, json] : shown_) protocol_->set_presence(document, json);
+    return true;
+  }
+
+  void count(LinkControl& link, std::size_t sent, std::size_t received) {
+    link.add_bytes(sent, received);
+    if (sent + received > bare_frame_bytes) attempt_.active_at = steady_now();
+  }
+
+  void step(LinkControl& link, const Dial& server) {
+    link.begin_pass();
+    const PeerProtocol::Effects effects = protocol_->poll(steady_now());
+    attempt_.wake_at = effects.wake_at;
+    for (const auto& [to, frame] : effects.send) {
+      count(link, frame.size(), 0);
+      sockets_.send(attempt_.socket, as_chars(frame));
+    }
+    for (const auto& heard : effects.presence) link.hear(heard.presence);
+    for (const auto& [peer, reason] : effects.ended) throw Error(reason.code(), shown(server) + ": " + reason.what());
+  }
+
+  void pass(LinkControl& link, const Dial& server) {
+    step(link, server);
+    if (link.pass_due()) step(link, server);  // Most likely for the commit that the first made.
+    const PeerStatus status = protocol_->status(the_server);
+    if (!status.connected) return;
+    attempt_.in_session = true;
+    std::optional<Error> refusal = status.refusal();
+    if (status.synced() && !refusal) return link.end_pass();
+    if (status.synced() && link.once()) throw Error(*refusal);
+    link.syncing(std::move(refusal));
+  }
+
+  /// Lets the last frames out, and records how far the server had got.
+  void hang_up(LinkControl& link) {
+    protocol_->disconnect(the_server);
+    for (const auto& heard : protocol_->poll(steady_now()).presence) link.hear(heard.presence);
+    if (attempt_.opened) {
+      sockets_.close(attempt_.socket, close_normally);
+      sockets_.expire(attempt_.socket, goodbye_time);
+    } else {
+      sockets_.drop(attempt_.socket);
+    }
+    while (!attempt_.closed) take_events(link, goodbye_time);
+  }
+
+  std::vector<Dial> servers_;
+  std::size_t next_ = 0;
+  PeerOptions options_;
+  Sockets sockets_{max_frame_bytes};
+  std::unique_ptr<Storage> storage_;
+  std::optional<PeerProtocol> protocol_;
+  PresenceByDocument shown_;
+  Attempt attempt_;
+};
+
+}  // namespace
+
+bool is_websocket(std::string_view target) {
+  const std::string start = lower_case(target.substr(0, 6));
+  return start.starts_with("ws://") || start == "wss://";
+}
+
+std::unique_ptr<Driver> websocket_driver(std::string_view target, const LinkOptions& options) {
+  HttpHeaders headers{{"Sec-WebSocket-Protocol", std::string(subprotocol)}, {"User-Agent", "aunar"}};
+  if (!options.token.empty()) {
+    check_secret(options.token);
+    headers.emplace_back("Authorization", "Bearer " + options.token);
+  }
+  std::vector<Dial> servers;
+  for (const std::string_view item : split_list(target)) {
+    const auto url = Url::parse(item);
+    if (!url || (url->scheme != "ws" && url->scheme != "wss")) {
+      throw Error(ErrorCode::invalid_input,
+                  "a server's address must be ws://HOST[:PORT][/PATH] or the same with wss://, and hold no password");
+    }
+    const bool tls = url->scheme == "wss";
+    const std::string usual_port = tls ? "443" : "80";
+    servers.push_back(
+        {url->host, url->port.empty() ? usual_port : url->port, url->authority, url->target, tls, headers});
+  }
+  return std::make_unique<WebSocketDriver>(std::move(servers), options);
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,207 @@
+#include "store/file/archive.hpp"
+
+#include <aunar/codec/envelope.hpp>
+
+#include <algorithm>
+
+#include "document/format/part.hpp"
+#include "store/file/checksum.hpp"
+#include "sync/log_tier.hpp"
+
+namespace aunar::detail {
+namespace {
+
+// What a row of the log takes beside its delta, with its index entry.
+constexpr std::uint64_t row_overhead = 40;
+// A snapshot is due once the deltas after it weigh this share of its uncompressed size. Then writing snapshots costs
+// a constant for each byte of change, and replaying deltas costs less than loading the snapshot.
+constexpr std::uint64_t state_bytes_per_log_byte = 8;
+// Even the smallest document waits for this much, and keeps this much for peers.
+constexpr std::uint64_t least_log_bytes = 16 << 10;
+// SQLite copies a row whole, and takes none above a gigabyte.
+constexpr std::size_t part_size = 4 << 20;
+
+std::uint64_t history_after(std::uint64_t history, std::uint64_t row_checksum) {
+  return checksum({}, history, row_checksum);
+}
+
+std::uint64_t log_row_checksum(const LogRow& row) {
+  return checksum(row.delta, row.position, row.document, row.number, row.origin);
+}
+
+std::optional<LogRow> next_sound_row(Rows& rows) {
+  if (!rows.next()) return std::nullopt;
+  const LogRow row{rows.number(0), rows.number(1), rows.number(2), rows.number(3), rows.number(4), rows.bytes(5)};
+  if (row.checksum != log_row_checksum(row)) return std::nullopt;
+  return row;
+}
+
+}  // namespace
+
+// Part 0 of a snapshot is its version. The parts after it are the state, end to end.
+ByteView Archive::checked_part(const Head& head, Rows& rows, std::uint64_t part) {
+  if (!rows.next() || rows.number(0) != checksum(rows.bytes(1), head.id, head.snapshot_at, part)) {
+    file_.sql().damaged("the snapshot of \"" + head.name + "\" is missing or does not match its checksum");
+  }
+  return rows.bytes(1);
+}
+
+LogRow Archive::checked(const Head& head, Rows& rows, std::uint64_t number) {
+  if (const auto row = next_sound_row(rows); row && row->document == head.id && row->number == number) return *row;
+  file_.sql().damaged("change " + std::to_string(number) + " of \"" + head.name +
+                      "\" is missing or does not match its checksum");
+}
+
+Bytes Archive::snapshot(const Head& head) {
+  ByteWriter state;
+  state.reserve(std::min(head.snapshot_size, file_.size()));
+  Rows rows =
+      file_.sql().query("SELECT checksum, bytes FROM snapshots WHERE document = ? AND part > 0 ORDER BY part", head.id);
+  for (std::uint64_t part = 1; state.size() < head.snapshot_size; ++part) state.raw(checked_part(head, rows, part));
+  return std::move(state).take();
+}
+
+void Archive::each_after(const Head& head, std::uint64_t number, FunctionRef<void(const LogRow&)> visit) {
+  Rows rows = file_.sql().query("SELECT * FROM log WHERE document = ? AND number > ? ORDER BY number", head.id, number);
+  while (number < head.mark.last) visit(checked(head, rows, ++number));
+  // That shows a write which the disk lost.
+  if (number == head.mark.last && rows.next()) file_.sql().damaged("its row for \"" + head.name + "\" is out of date");
+}
+
+void Archive::each_after(std::uint64_t position, FunctionRef<bool(const LogRow&)> visit) {
+  Rows rows = file_.sql().query("SELECT * FROM log WHERE position > ? ORDER BY position", position);
+  while (position < file_.row().log_end) {
+    const auto row = next_sound_row(rows);
+    ++position;
+    if (!row || row->position != position) {
+      file_.sql().damaged("entry " + std::to_string(position) +
+                          " of its log is missing or does not match its checksum");
+    }
+    if (!visit(*row)) return;
+  }
+  if (position == file_.row().log_end && rows.next()) file_.sql().damaged("its own row is out of date");
+}
+
+Document Archive::load(const Head& head) {
+  Document document = head.snapshot_at == 0 ? Document() : Document::load(snapshot(head), own_data);
+  replay_log(head, document);
+  return document;
+}
+
+std::optional<Document> Archive::load_part(const Head& head, std::string_view path) {
+  if (head.snapshot_at == 0 || path.empty()) return std::nullopt;
+  Document part = detail::load_part(snapshot(head), path, own_data);
+  replay_log(head, part);
+  if (!stands_for_whole(part, path)) return std::nullopt;
+  return part;
+}
+
+void Archive::replay_log(const Head& head, Document& document) {
+  each_after(head, head.snapshot_at, [&](const LogRow& row) { document.merge(Delta::decode(row.delta, own_data)); });
+}
+
+Version Archive::version(const Head& head) {
+  Version version;
+  if (head.snapshot_at != 0) {
+    Rows rows = file_.sql().query("SELECT checksum, bytes FROM snapshots WHERE document = ? AND part = 0", head.id);
+    version = Version::decode(checked_part(head, rows, 0), own_data);
+  }
+  each_after(head, head.snapshot_at,
+             [&](const LogRow& row) { version.join(Delta::decode(row.delta, own_data).version()); });
+  return version;
+}
+
+std::optional<std::vector<Delta>> Archive::deltas_since(const Head& head, Mark mark) {
+  if (mark.last < head.log_start) return std::nullopt;
+  std::vector<Delta> deltas;
+  each_after(head, mark.last, [&](const LogRow& row) {
+    deltas.push_back(Delta::decode(row.delta, own_data));
+    mark = {.last = row.number, .history = history_after(mark.history, row.checksum)};
+  });
+  if (mark != head.mark) return std::nullopt;
+  return deltas;
+}
+
+std::optional<Delta> Archive::lacking(const Head& head, const Version& known, const Version& current) {
+  Rows rows = file_.sql().query("SELECT * FROM log WHERE document = ? ORDER BY number DESC", head.id);
+  std::uint64_t number = head.mark.last;
+  return lacking_from_log(known, current, [&]() -> std::optional<Delta> {
+    if (number == head.log_start) return std::nullopt;
+    return Delta::decode(checked(head, rows, number--).delta, own_data);
+  });
+}
+
+std::uint64_t Archive::log_size(const Head& head) {
+  return file_.sql().number("SELECT sum(length(delta)) FROM log WHERE document = ?", head.id);
+}
+
+void Archive::append(Head& head, ByteView delta, std::uint64_t origin, const Document& document, bool is_part) {
+  Database& sql = file_.sql_to_write();
+  LogRow row{.position = file_.count_change(),
+             .document = head.id,
+             .number = head.mark.last + 1,
+             .origin = origin,
+             .delta = delta};
+  row.checksum = log_row_checksum(row);
+  head.mark = {.last = row.number, .history = history_after(head.mark.history, row.checksum)};
+  const std::uint64_t weight = delta.size() + row_overhead;
+  if (row.number == 1) head.room = least_log_bytes;
+  if (row.number == 1 && weight > head.room) {
+    // A first delta is the whole state, so it can be the snapshot as it is.
+    head.log_start = 1;
+    file_.count_trimmed(row.position);
+    return write_snapshot(head, delta, document.version());
+  }
+  sql.run("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?)", row.position, head.id, row.number, origin, row.checksum, delta);
+  if (weight <= head.room && !document.empty()) {
+    head.room -= weight;
+    return;
+  }
+  write_snapshot(head, is_part ? load(head).save() : document.save(), document.version());
+  // A peer that lacks more than the snapshot's size is better served by the state.
+  trim_log(head, std::min<std::uint64_t>(log_bytes_, std::max(head.snapshot_size, least_log_bytes)));
+}
+
+void Archive::compact(Head& head, const Document& document) {
+  if (head.snapshot_at != head.mark.last) write_snapshot(head, document.save(), document.version());
+  trim_log(head, 0);
+}
+
+void Archive::write_snapshot(Head& head, ByteView state, const Version& version) {
+  head.snapshot_at = head.mark.last;
+  head.snapshot_size = state.size();
+  const std::size_t uncompressed = Unsealed(Format::document, state, own_data).body().size();
+  head.room = std::max<std::uint64_t>(least_log_bytes, uncompressed / state_bytes_per_log_byte);
+
+  Database& sql = file_.sql_to_write();
+  sql.run("DELETE FROM snapshots WHERE document = ?", head.id);
+  std::uint64_t part = 0;
+  const auto write_part = [&](ByteView bytes) {
+    sql.run("INSERT INTO snapshots VALUES (?, ?, ?, ?)", head.id, part,
+            checksum(bytes, head.id, head.snapshot_at, part), bytes);
+    ++part;
+  };
+  write_part(version.encode());
+  for (std::size_t at = 0; at < state.size(); at += part_size) {
+    write_part(state.subspan(at, std::min(part_size, state.size() - at)));
+  }
+}
+
+void Archive::trim_log(Head& head, std::uint64_t budget) {
+  Database& sql = file_.sql_to_write();
+  std::uint64_t start = head.mark.last;
+  std::uint64_t kept = 0;
+  for (Rows rows =
+           sql.query("SELECT length(delta), position FROM log WHERE document = ? ORDER BY number DESC", head.id);
+       rows.next(); --start) {
+    kept += rows.number(0) + row_overhead;
+    if (kept > budget) {
+      file_.count_trimmed(rows.number(1));
+      break;
+    }
+  }
+  sql.run("DELETE FROM log WHERE document = ? AND number <= ?", head.id, start);
+  head.log_start = start;
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,103 @@
+#include "store/file/catalogue.hpp"
+
+#include <aunar/error.hpp>
+#include <aunar/store/store.hpp>
+
+#include <set>
+
+#include "store/file/checksum.hpp"
+
+namespace aunar::detail {
+namespace {
+
+std::uint64_t head_checksum(const Head& head) {
+  return checksum(as_bytes(head.name), head.id, checksum(as_bytes(head.type)), head.log_start, head.snapshot_at,
+                  head.mark.last, head.mark.history, head.snapshot_size, head.room,
+                  std::uint64_t{head.may_have_conflicts});
+}
+
+}  // namespace
+
+Head Catalogue::read(const Rows& row) {
+  Head head{.id = row.number(0),
+            .name = std::string(row.text(1)),
+            .type = std::string(row.text(2)),
+            .log_start = row.number(3),
+            .snapshot_at = row.number(4),
+            .mark = {.last = row.number(5), .history = row.number(6)},
+            .snapshot_size = row.number(7),
+            .room = row.number(8),
+            .may_have_conflicts = row.number(9) != 0};
+  if (row.number(10) != head_checksum(head)) {
+    file_.sql().damaged("row " + std::to_string(head.id) + " of its documents does not match its checksum");
+  }
+  return head;
+}
+
+Head Catalogue::find(std::string_view name) {
+  if (Rows rows = file_.sql().query("SELECT * FROM documents WHERE name = ?", name); rows.next()) {
+    Head head = read(rows);
+    if (head.name != name) file_.sql().damaged("its index of names leads to the wrong document");
+    return head;
+  }
+  // A damaged name must not read as an empty document.
+  if (!index_checked_) check_index();
+  return {.name = std::string(name)};
+}
+
+void Catalogue::expect_all_names(std::uint64_t sum) {
+  if (sum != file_.row().names) file_.sql().damaged("a document is missing from it");
+}
+
+void Catalogue::check_index() {
+  std::uint64_t names = 0;
+  // This looks each name up as `find` does, and so leaves out those that damage to the index has hidden.
+  Rows rows = file_.sql().query("SELECT name FROM documents WHERE name IN (SELECT CAST(name AS TEXT) FROM documents)");
+  while (rows.next()) names += checksum(rows.bytes(0));
+  expect_all_names(names);
+  index_checked_ = true;
+}
+
+Head Catalogue::find(std::uint64_t id) {
+  Rows rows = file_.sql().query("SELECT * FROM documents WHERE id = ?", id);
+  if (!rows.next()) file_.sql().damaged("row " + std::to_string(id) + " of its documents is missing");
+  return read(rows);
+}
+
+std::vector<Head> Catalogue::list(const Selection& selection) {
+  std::vector<Head> heads;
+  if (!selection.documents.empty()) {
+    for (const std::string_view name :
+         std::set<std::string_view>(selection.documents.begin(), selection.documents.end())) {
+      if (!name.starts_with(selection.prefix)) continue;
+      if (Head head = find(name); head.id != 0) heads.push_back(std::move(head));
+    }
+    return heads;
+  }
+  std::uint64_t names = 0;
+  for (Rows rows = file_.sql().query("SELECT * FROM documents ORDER BY name"); rows.next();) {
+    Head head = read(rows);
+    names += checksum(as_bytes(head.name));
+    if (selection.contains(head.name)) heads.push_back(std::move(head));
+  }
+  expect_all_names(names);
+  return heads;
+}
+
+void Catalogue::enrol(Head& head) {
+  check_document_name(head.name);
+  head.id = file_.sql_to_write().number("SELECT max(id) FROM documents") + 1;
+  file_.count_name(checksum(as_bytes(head.name)));
+}
+
+void Catalogue::write(const Head& head) {
+  file_.sql_to_write().run(
+      "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT (id) DO UPDATE SET "
+      "(type, log_start, snapshot_at, last, history, snapshot_size, room, may_have_conflicts, checksum) = "
+      "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+      head.id, std::string_view(head.name), std::string_view(head.type), head.log_start, head.snapshot_at,
+      head.mark.last, head.mark.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts},
+      head_checksum(head));
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <aunar/sync/selection.hpp>
+
+#include <string>
+#include <vector>
+
+#include "store/file/store_file.hpp"
+
+namespace aunar::detail {
+
+/// Identifies one state of a document in a file, even if the file is restored and takes another course.
+struct Mark {
+  /// The number of the latest delta. They count from 1.
+  std::uint64_t last = 0;
+  /// A hash of all the deltas so far.
+  std::uint64_t history = 0;
+
+  bool operator==(const Mark&) const = default;
+};
+
+/// A row of the table `documents`. Always `log_start <= snapshot_at <= mark.last`.
+struct Head {
+  /// It is 0 for a document that was never written.
+  std::uint64_t id = 0;
+  std::string name;
+  /// Empty while it has neither a value nor a conflict.
+  std::string type;
+  /// The log holds the deltas after this one.
+  std::uint64_t log_start = 0;
+  /// The snapshot holds the deltas up to this one. At 0 there is no snapshot.
+  std::uint64_t snapshot_at = 0;
+  Mark mark;
+  std::uint64_t snapshot_size = 0;
+  /// How many more bytes of log are worth replaying before a new snapshot is.
+  std::uint64_t room = 0;
+  /// Without it, the document is known to have no conflict.
+  bool may_have_conflicts = false;
+};
+
+/// The table `documents`, within a transaction. What it returns has been checked.
+class Catalogue {
+ public:
+  explicit Catalogue(StoreFile& file) noexcept : file_(file) {}
+
+  [[nodiscard]] Head find(std::string_view name);
+  [[nodiscard]] Head find(std::uint64_t id);
+  /// Those that were ever written, by name.
+  [[nodiscard]] std::vector<Head> list(const Selection& selection);
+  /// Gives a new document its id.
+  void enrol(Head& head);
+  void write(const Head& head);
+
+ private:
+  [[nodiscard]] Head read(const Rows& row);
+  void expect_all_names(std::uint64_t sum);
+  void check_index();
+
+  StoreFile& file_;
+  bool index_checked_ = false;
+};
+
+}  // namespace aunar::detail

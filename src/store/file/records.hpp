@@ -1,0 +1,24 @@
+#pragma once
+
+#include <aunar/store/store.hpp>
+#include <aunar/sync/storage.hpp>
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "store/file/store_file.hpp"
+
+// What a store remembers for its own use, and never syncs. These calls work within a transaction.
+namespace aunar::detail {
+
+[[nodiscard]] std::optional<Bytes> read_record(StoreFile& file, std::string_view key);
+/// Empty bytes remove it.
+void write_record(StoreFile& file, std::string_view key, ByteView bytes);
+void verify_records(StoreFile& file);
+
+[[nodiscard]] std::optional<std::uint64_t> read_ack(StoreFile& file, AckKey key);
+void write_ack(StoreFile& file, AckKey key, std::uint64_t position);
+[[nodiscard]] std::vector<PeerInfo> list_acks(StoreFile& file);
+
+}  // namespace aunar::detail

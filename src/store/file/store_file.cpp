@@ -1,0 +1,198 @@
+#include "store/file/store_file.hpp"
+
+#include <aunar/error.hpp>
+
+#include <sys/stat.h>
+
+#include <cassert>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "store/file/checksum.hpp"
+
+namespace aunar::detail {
+namespace {
+
+constexpr std::uint64_t application_id = 0x41756e72;  // "Aunr"
+constexpr std::uint64_t store_format = 1;
+
+// docs/formats.md explains the tables.
+constexpr const char* schema = R"(
+CREATE TABLE store (
+  id INTEGER PRIMARY KEY, writer INTEGER, incarnation INTEGER, token INTEGER, log_start INTEGER, log_end INTEGER,
+  revision INTEGER, names INTEGER, records INTEGER, checksum INTEGER);
+CREATE TABLE documents (
+  id INTEGER PRIMARY KEY, name TEXT UNIQUE, type TEXT, log_start INTEGER, snapshot_at INTEGER, last INTEGER,
+  history INTEGER, snapshot_size INTEGER, room INTEGER, may_have_conflicts INTEGER, checksum INTEGER);
+CREATE TABLE snapshots (document INTEGER, part INTEGER, checksum INTEGER, bytes BLOB, UNIQUE (document, part));
+CREATE TABLE log (
+  position INTEGER PRIMARY KEY, document INTEGER, number INTEGER, origin INTEGER, checksum INTEGER, delta BLOB,
+  UNIQUE (document, number));
+CREATE TABLE acks (
+  id INTEGER PRIMARY KEY, peer INTEGER, scope INTEGER, position INTEGER, checksum INTEGER, UNIQUE (peer, scope));
+CREATE TABLE records (key BLOB UNIQUE, checksum INTEGER, bytes BLOB);
+)";
+
+std::uint64_t store_row_checksum(const StoreRow& row) {
+  return checksum({}, row.writer, row.incarnation, row.token, row.log_start, row.log_end, row.revision, row.names,
+                  row.records);
+}
+
+[[noreturn]] void refuse_to_overwrite(const std::filesystem::path& path) {
+  throw Error(ErrorCode::io, path.string() + " already exists, and was left as it is");
+}
+
+/// SQLite gives a meaning of its own to some relative paths, such as ":memory:" and "file:x".
+std::filesystem::path absolute_path(const std::filesystem::path& path) {
+  std::error_code failure;
+  std::filesystem::path absolute = std::filesystem::absolute(path, failure);
+  if (failure) throw Error(ErrorCode::io, "cannot open the store \"" + path.string() + "\": " + failure.message());
+  return absolute;
+}
+
+}  // namespace
+
+StoreFile::StoreFile(const std::filesystem::path& path, const StoreOptions& options, bool must_be_new)
+    : path_(absolute_path(path)),
+      busy_timeout_(options.busy_timeout),
+      read_only_(options.mode == OpenMode::read_only),
+      must_be_new_(must_be_new) {
+  const bool may_create = must_be_new || options.mode == OpenMode::create_if_missing;
+  struct stat status{};
+  const bool exists = ::stat(path_.c_str(), &status) == 0;
+  if (exists && !S_ISREG(status.st_mode)) throw Error(ErrorCode::io, path_.string() + " is not a file, so not a store");
+  if (!may_create) identity_ = identify();
+  try {
+    connect(may_create);
+    // A store that is being made, or whose making was cut short, is blank. SQLite takes a file of one byte for that
+    // too.
+    new_ = may_create && blank() && size() != 1;
+  } catch (const Error& error) {
+    if (!must_be_new || error.code() != ErrorCode::damaged) throw;
+  }
+  if (must_be_new && !new_) refuse_to_overwrite(path_);
+  if (new_) database_->script("PRAGMA auto_vacuum = FULL");
+}
+
+FileIdentity StoreFile::identify() const {
+  struct stat status{};
+  if (::stat(path_.c_str(), &status) == 0) return {.device = status.st_dev, .inode = status.st_ino};
+  const int cause = errno;
+  if (cause == ENOENT) throw Error(ErrorCode::io, "there is no store at " + path_.string());
+  throw Error(ErrorCode::io, "cannot open " + path_.string() + ": " + std::generic_category().message(cause));
+}
+
+std::uint64_t StoreFile::size() const {
+  struct stat status{};
+  return ::stat(path_.c_str(), &status) == 0 ? status.st_size : 0;
+}
+
+/// Unless it may `create`, `identity_` is what was at the path just before.
+void StoreFile::connect(bool create) {
+  connected_ = records_checked = false;
+  database_.emplace(path_, create, busy_timeout_);
+  if (create) identity_ = identify();
+  // Without EXTRA, a power cut can bring the journal back and undo a commit that has returned.
+  database_->script(
+      "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST; PRAGMA cell_size_check = ON");
+  lease_ = Lease(identity_);
+  connected_ = true;
+}
+
+void StoreFile::expect_writable() const {
+  if (read_only_) throw Error(ErrorCode::misuse, path_.string() + " was opened read-only");
+}
+
+void StoreFile::begin(Intent intent) {
+  if (intent == Intent::write) expect_writable();
+  if (connected_) database_->expect_own_transaction();
+  // A connection stays with the file that it opened, and must not cross a fork.
+  for (FileIdentity now = identify(); now != identity_ || !connected_ || database_->inherited(); now = identify()) {
+    identity_ = now;
+    connect(false);
+  }
+  database_->begin(intent == Intent::write);
+  intent_ = intent;
+  written_ = false;
+  if (std::exchange(new_, false)) {
+    if (blank()) return create_tables();
+    if (must_be_new_) refuse_to_overwrite(path_);
+  }
+  read_row();
+  if (writing() && !leased()) change_identity();
+}
+
+bool StoreFile::blank() {
+  return database_->number("PRAGMA application_id") == 0 &&
+         database_->number("SELECT count(*) FROM sqlite_schema") == 0;
+}
+
+void StoreFile::create_tables() {
+  change_identity();
+  sql_to_write().script("PRAGMA application_id = " + std::to_string(application_id) +
+                        "; PRAGMA user_version = " + std::to_string(store_format) + ";" + schema);
+}
+
+void StoreFile::check_format() {
+  if (database_->number("PRAGMA application_id") != application_id) {
+    throw Error(ErrorCode::damaged, path_.string() + " is not an Aunar store" + (size() == 0 ? ": it is empty" : ""));
+  }
+  const std::uint64_t format = database_->number("PRAGMA user_version");
+  if (format == 0) database_->damaged("it has no format version");
+  if (format > store_format) {
+    throw Error(ErrorCode::newer_format, path_.string() + " has store format " + std::to_string(format) +
+                                             ", which is newer than this release reads (" +
+                                             std::to_string(store_format) + "): upgrade Aunar");
+  }
+}
+
+void StoreFile::read_row() {
+  check_format();
+  Rows rows = database_->query("SELECT * FROM store");
+  if (!rows.next()) database_->damaged("its own row is missing");
+  row_ = {rows.number(1), rows.number(2), rows.number(3), rows.number(4),
+          rows.number(5), rows.number(6), rows.number(7), rows.number(8)};
+  if (rows.number(9) != store_row_checksum(row_)) database_->damaged("its own row does not match its checksum");
+}
+
+void StoreFile::change_identity() {
+  row_.writer = random_writer();
+  row_.incarnation = random_writer() | 1;  // As an origin, 0 means "made here".
+}
+
+Database& StoreFile::sql_to_write() {
+  assert(writing());
+  database_->expect_own_transaction();
+  ++writes_;
+  // After some failures SQLite rolls back by itself, and would then commit each statement alone.
+  if (!database_->in_transaction()) throw Error(ErrorCode::io, path_.string() + ": an earlier write has failed");
+  if (!written_) {
+    // The lease moves first. If this transaction never commits, its dots may have been seen, and are not used again.
+    const std::uint64_t token = random_writer();
+    lease_.renew(row_.token, token);
+    row_.token = token;
+    written_ = true;
+  }
+  return *database_;
+}
+
+std::uint64_t StoreFile::count_change() {
+  assert(written_);
+  row_.revision = checksum({}, row_.token);
+  return ++row_.log_end;
+}
+
+void StoreFile::commit() {
+  if (!written_) return roll_back();
+  sql_to_write().run("INSERT OR REPLACE INTO store VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row_.writer,
+                     row_.incarnation, row_.token, row_.log_start, row_.log_end, row_.revision, row_.names,
+                     row_.records, store_row_checksum(row_));
+  database_->commit();
+}
+
+void StoreFile::roll_back() noexcept {
+  if (database_) database_->roll_back();
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,255 @@
+#include "store/live/foreground.hpp"
+
+#include <unistd.h>
+
+#include "store/at_exit.hpp"
+
+namespace aunar::detail {
+namespace {
+
+constexpr std::chrono::seconds wait_after_failure{1};
+
+}  // namespace
+
+struct Foreground::Replica {
+  std::string name;
+  std::shared_ptr<Slot> slot;
+  std::shared_ptr<const Follower> follower;
+  std::optional<LiveDocument> live;
+};
+
+/// Only the application holds these. So the store closes, and commits what is left, on a thread of the application's.
+class Foreground::Handle final : public OpenDocument {
+ public:
+  Handle(std::shared_ptr<OpenStore> store, std::shared_ptr<Replica> replica)
+      : OpenDocument(replica->name), store_(std::move(store)), replica_(std::move(replica)) {}
+
+  void visit(FunctionRef<void(LiveDocument&)> use) override {
+    store_->foreground->locked([&] {
+      if (store_->foreground->loans_ == 1) replica_->live->make_up_for_missed_events();
+      use(*replica_->live);
+    });
+  }
+  void change(Operation operation) override {
+    store_->foreground->locked([&] { store_->foreground->change(*replica_, operation); });
+  }
+
+ private:
+  std::shared_ptr<OpenStore> store_;
+  std::shared_ptr<Replica> replica_;
+};
+
+Foreground::Foreground(std::shared_ptr<Engine> engine, const StoreOptions& options)
+    : engine_(std::move(engine)),
+      executor_(options.executor),
+      commit_(options.commit),
+      process_(::getpid()),
+      dispatcher_(options.on_error) {}
+
+void Foreground::start() {
+  const std::lock_guard lock(boxes_mutex_);
+  thread_ = std::thread([self = shared_from_this()] { self->work(); });
+}
+
+void Foreground::close() noexcept {
+  // A forked child has no such thread, and its locks may be held for ever. The thread's reference keeps all of it.
+  if (process_ != ::getpid()) return;
+  {
+    const std::lock_guard lock(boxes_mutex_);
+    closing_ = true;
+  }
+  wake_.notify_all();
+  if (thread_.get_id() == std::this_thread::get_id()) {
+    thread_.detach();
+  } else if (thread_.joinable()) {
+    thread_.join();
+  }
+  try {
+    flush();
+  } catch (...) {
+    dispatcher_.report();
+  }
+}
+
+void Foreground::expect_same_process() const {
+  if (process_ == ::getpid()) return;
+  throw Error(ErrorCode::misuse, "a store with an executor or background commit must be opened again after a fork");
+}
+
+void Foreground::locked(FunctionRef<void()> work) {
+  expect_same_process();
+  if (engine_->session().locked_by_this_thread()) {
+    throw Error(ErrorCode::misuse, "with an executor or background commit, a document cannot be used in a batch");
+  }
+  const AtExit afterwards([&] { deliver(); });
+  const StateLock lock(replicas_mutex_);
+  if (!executor_) apply_inbox();
+  ++loans_;
+  const AtExit give_back([&] { --loans_; });
+  work();
+}
+
+std::shared_ptr<OpenDocument> Foreground::open(std::string_view name, std::shared_ptr<OpenStore> store) {
+  std::shared_ptr<Replica> replica;
+  locked([&] {
+    if (const auto found = replicas_.find(name); found != replicas_.end()) replica = found->second.lock();
+    if (replica) return;
+    flush();  // An earlier replica of this document may have left changes.
+    replica = load(name);
+    std::erase_if(replicas_, [](const auto& entry) { return entry.second.expired(); });
+    replicas_.insert_or_assign(replica->name, replica);
+  });
+  return std::make_shared<Handle>(std::move(store), std::move(replica));
+}
+
+std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name) {
+  auto replica = std::make_shared<Replica>();
+  replica->name = name;
+  replica->slot = engine_->slot(name);
+  replica->follower = std::make_shared<const Follower>(
+      [owner = weak_from_this(), to = std::weak_ptr(replica)](const Delta& delta, bool replaces) -> Call {
+        return [owner, one = std::list<Incoming>{{.to = to, .delta = delta, .replaces = replaces}}]() mutable {
+          if (const auto self = owner.lock()) self->receive(one);
+        };
+      });
+  engine_->visit(*replica->slot, [&](LiveDocument& stored) {
+    replica->live.emplace(stored.document(), [this](Call call) { dispatcher_.post(std::move(call)); });
+    replica->slot->followers.push_back(replica->follower);
+  });
+  return replica;
+}
+
+void Foreground::change(Replica& replica, Operation operation) {
+  if (loans_ > 1) {
+    throw Error(ErrorCode::misuse, "a store cannot be written to from inside one of its transactions or views");
+  }
+  Document& document = replica.live->document();
+  bool in_doubt = false;
+  // A commit that reports a failure can still have reached the disk, so its dots are not used again.
+  const AtExit guard_dots([&] {
+    if (in_doubt) write_as(document, random_writer());
+  });
+  operation(document, [&](const Delta& delta) {
+    in_doubt = true;
+    send(replica.name, delta);
+    in_doubt = false;
+  });
+}
+
+void Foreground::receive(std::list<Incoming>& incoming) noexcept {
+  {
+    const std::lock_guard lock(boxes_mutex_);
+    inbox_.splice(inbox_.end(), incoming);
+  }
+  deliver();
+}
+
+void Foreground::send(const std::string& name, const Delta& delta) {
+  if (commit_ == Commit::on_return) {
+    engine_->merge(name, delta);
+    return;
+  }
+  engine_->file().expect_writable();
+  const std::lock_guard lock(boxes_mutex_);
+  outbox_.push_back({.number = ++sent_, .name = name, .delta = delta});
+  wake_.notify_one();
+}
+
+void Foreground::flush() {
+  expect_same_process();
+  // Two threads may commit the same deltas, which does no harm.
+  std::unique_lock lock(boxes_mutex_);
+  const std::vector<Outgoing> waiting(outbox_.begin(), outbox_.end());
+  lock.unlock();
+  if (waiting.empty()) return;
+  if (engine_->session().locked_by_this_thread()) throw Error(ErrorCode::misuse, "a store cannot flush in a batch");
+  std::map<std::string_view, Delta> groups;
+  for (const Outgoing& change : waiting) groups[change.name].join(change.delta);
+  engine_->session().transact(Intent::write, [&] {
+    for (const auto& [name, group] : groups) engine_->merge(name, group);
+  });
+  lock.lock();
+  while (!outbox_.empty() && outbox_.front().number <= waiting.back().number) outbox_.pop_front();
+}
+
+void Foreground::apply(Replica& replica, const Incoming& incoming) {
+  if (!incoming.replaces) {
+    replica.live->document().merge(incoming.delta);
+    return;
+  }
+  Document document;
+  document.merge(incoming.delta);
+  std::unique_lock lock(boxes_mutex_);
+  for (const Outgoing& change : outbox_) {
+    if (change.name == replica.name) document.merge(change.delta);
+  }
+  lock.unlock();
+  replica.live->replace(std::move(document), true);
+}
+
+/// Needs the replicas' lock.
+void Foreground::apply_inbox() {
+  while (loans_ == 0) {
+    std::unique_lock lock(boxes_mutex_);
+    if (inbox_.empty()) return;
+    const Incoming incoming = inbox_.front();  // It stays there if applying it fails.
+    lock.unlock();
+    if (const auto replica = incoming.to.lock()) apply(*replica, incoming);
+    lock.lock();
+    inbox_.pop_front();
+  }
+}
+
+void Foreground::deliver_here() noexcept {
+  try {
+    const StateLock lock(replicas_mutex_);
+    apply_inbox();
+  } catch (...) {
+    dispatcher_.report();
+  }
+  dispatcher_.deliver();
+}
+
+void Foreground::deliver() noexcept {
+  // Whoever holds the lock comes here after it, or else the store's thread does.
+  if (state_locks_held() > 0) return;
+  {
+    const std::lock_guard lock(boxes_mutex_);
+    if (inbox_.empty() && dispatcher_.idle()) return;
+  }
+  if (!executor_) return deliver_here();
+  if (task_waiting_.exchange(true)) return;
+  try {
+    executor_([owner = weak_from_this()] {
+      if (const std::shared_ptr<Foreground> foreground = owner.lock()) {
+        foreground->task_waiting_ = false;
+        foreground->deliver_here();
+      }
+    });
+  } catch (...) {
+    task_waiting_ = false;
+    dispatcher_.report();
+  }
+}
+
+void Foreground::work() noexcept {
+  std::unique_lock lock(boxes_mutex_);
+  while (true) {
+    wake_.wait_for(lock, poll_interval, [&] { return closing_ || !outbox_.empty(); });
+    if (closing_) return;
+    lock.unlock();
+    bool failed = false;
+    try {
+      flush();
+      engine_->refresh();
+    } catch (...) {
+      failed = true;
+      dispatcher_.report();
+    }
+    deliver();
+    lock.lock();
+    if (failed) wake_.wait_for(lock, wait_after_failure, [&] { return closing_; });
+  }
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <condition_variable>
+#include <deque>
+#include <list>
+#include <map>
+#include <thread>
+
+#include "store/live/open_document.hpp"
+
+namespace aunar::detail {
+
+/// Stands between an application and the engine, in a store with an executor or background commit.
+///
+/// Each open document is a replica of its own, with its own writer. Its deltas go to the engine, at once or through an
+/// outbox, and the engine's come back through an inbox. So it is read and edited without the engine's lock, which is
+/// held while the disk works, and it changes only when the application expects it to.
+class Foreground : public std::enable_shared_from_this<Foreground> {
+ public:
+  Foreground(std::shared_ptr<Engine> engine, const StoreOptions& options);
+
+  /// Starts the thread that commits, and that looks for other processes' commits.
+  void start();
+  /// Stops it, and commits what is left.
+  void close() noexcept;
+
+  [[nodiscard]] std::shared_ptr<OpenDocument> open(std::string_view name, std::shared_ptr<OpenStore> store);
+  void flush();
+  /// Has the inbox applied and listeners called: by the executor, or else now.
+  void deliver() noexcept;
+  /// Throws `Error` (misuse) in a forked child.
+  void expect_same_process() const;
+
+ private:
+  struct Replica;
+  class Handle;
+  struct Outgoing {
+    std::uint64_t number = 0;
+    std::string name;
+    Delta delta;
+  };
+  struct Incoming {
+    std::weak_ptr<Replica> to;
+    Delta delta;
+    bool replaces = false;
+  };
+
+  void locked(FunctionRef<void()> work);
+  [[nodiscard]] std::shared_ptr<Replica> load(std::string_view name);
+  void change(Replica& replica, Operation operation);
+  void receive(std::list<Incoming>& incoming) noexcept;
+  void send(const std::string& name, const Delta& delta);
+  void apply_inbox();
+  void apply(Replica& replica, const Incoming& incoming);
+  void deliver_here() noexcept;
+  void work() noexcept;
+
+  std::shared_ptr<Engine> engine_;
+  Executor executor_;
+  Commit commit_;
+  pid_t process_;
+  Dispatcher dispatcher_;
+  std::atomic<bool> task_waiting_ = false;
+
+  /// Guards the replicas. It is taken before the engine's lock, never after.
+  std::recursive_mutex replicas_mutex_;
+  std::map<std::string, std::weak_ptr<Replica>, std::less<>> replicas_;
+  int loans_ = 0;
+
+  /// Guards the rest, and no other lock is taken while it is held.
+  std::mutex boxes_mutex_;
+  std::condition_variable wake_;
+  std::deque<Outgoing> outbox_;
+  std::uint64_t sent_ = 0;
+  std::list<Incoming> inbox_;
+  bool closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace aunar::detail

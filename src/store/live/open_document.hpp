@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "store/live/engine.hpp"
+
+namespace aunar::detail {
+
+/// What the handles of a document refer to: the engine's document itself, or a foreground's replica of it.
+/// Its calls may call listeners before they return.
+class OpenDocument {
+ public:
+  explicit OpenDocument(std::string_view name) : name_(name) {}
+  virtual ~OpenDocument() = default;
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  virtual void visit(FunctionRef<void(LiveDocument&)> use) = 0;
+  virtual void change(Operation operation) = 0;
+  /// The same, for calls that keep to one path.
+  virtual void visit_at(std::string_view /*path*/, FunctionRef<void(LiveDocument&)> use) { visit(use); }
+  virtual void change_at(std::string_view /*path*/, Operation operation) { change(operation); }
+
+ private:
+  std::string name_;
+};
+
+class Foreground;
+
+/// What the handles of a store refer to.
+struct OpenStore {
+  OpenStore() = default;
+  OpenStore(const OpenStore&) = delete;
+  OpenStore& operator=(const OpenStore&) = delete;
+  ~OpenStore();
+
+  std::shared_ptr<Engine> engine;
+  /// Only with an executor or background commit.
+  std::shared_ptr<Foreground> foreground;
+  Limits limits;
+
+  /// The engine, once it has all the changes that were made in the background. A listener may destroy the caller's
+  /// handle, so this is a reference of its own.
+  [[nodiscard]] std::shared_ptr<Engine> flushed() const;
+};
+
+}  // namespace aunar::detail

@@ -1,0 +1,332 @@
+#include "sync/mailbox/protocol.hpp"
+
+#include <aunar/codec/envelope.hpp>
+
+#include "sync/mailbox/blob_name.hpp"
+
+#include <algorithm>
+
+namespace aunar::detail {
+namespace {
+
+// How long a reading of a blob, or a measure of a state, is taken to hold.
+constexpr std::chrono::minutes lately{1};
+// A blob that has gone was replaced, so the mailbox is listed again. This bounds that for a listing that lags.
+constexpr int most_listings = 8;
+// A state up to this size is measured when it is edited, to see whether it has shrunk. A larger one waits for the
+// next compaction, so that a small edit never costs encoding it.
+constexpr std::uint64_t cheap_to_measure = 256 << 10;
+
+}  // namespace
+
+MailboxProtocol::MailboxProtocol(Storage& storage, MailboxSettings settings, ByteView memory)
+    : settings_(std::move(settings)), replica_(storage, settings_.selection, settings_.wanted, settings_.limits) {
+  try {
+    remember(memory);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what is not remembered is read again.
+  }
+}
+
+void MailboxProtocol::begin(bool verify) {
+  pass_ = {.start = settings_.clock(), .verify = verify};
+  settled_ = false;
+}
+
+std::optional<MailboxRequest> MailboxProtocol::next() {
+  using enum MailboxRequest::Kind;
+  while (true) {
+    if (pass_.to_read.empty() || pass_.incoming_bytes >= full_blob_bytes) merge_incoming();
+    if (!pass_.to_read.empty()) {
+      MailboxRequest request{get, std::move(pass_.to_read.front())};
+      pass_.to_read.pop_front();
+      return request;
+    }
+    if (auto request = next_put()) return request;
+
+    switch (pass_.stage) {
+      case Stage::list:
+        return MailboxRequest{list};
+      case Stage::read:
+        pass_.stage = after_reading();
+        break;
+      case Stage::publish:
+        pass_.to_write = replica_.unpublished(ledger_);
+        settled_ = settled_ && pass_.to_write.empty();
+        pass_.stage = Stage::compact;
+        break;
+      case Stage::compact:
+        if (pass_.missed) {
+          throw Error(ErrorCode::io, *pass_.missed + " is listed but cannot be fetched, after " +
+                                         std::to_string(most_listings) + " listings: sync again in a while");
+        }
+        settled_ = true;
+        compact();
+        pass_.stage = Stage::confirm;
+        break;
+      case Stage::confirm:
+        pass_.stage = plan_removals();
+        break;
+      case Stage::remove:
+        if (!pass_.to_remove.empty()) return MailboxRequest{remove, pass_.to_remove.back()};
+        pass_.stage = Stage::done;
+        break;
+      case Stage::done:
+        return std::nullopt;
+    }
+  }
+}
+
+// Reading.
+
+void MailboxProtocol::listed(std::vector<Blob> listing) {
+  std::erase_if(listing, [](const Blob& blob) { return !may_be_blob(blob.name); });
+  std::ranges::sort(listing, {}, &Blob::name);
+  std::vector<std::string> gone;
+  for (const auto& [name, known] : ledger_.blobs()) {
+    if (!std::ranges::binary_search(listing, name, {}, &Blob::name)) gone.push_back(name);
+  }
+  for (const std::string& name : gone) forget(name);
+
+  for (Blob& blob : listing) {
+    const auto found = ledger_.blobs().find(blob.name);
+    if (found != ledger_.blobs().end() && found->second.blob == blob && !(pass_.verify && pass_.listings == 0)) {
+      const KnownBlob& known = found->second;
+      if (!known.fault || known.fault->code() == ErrorCode::damaged || read_lately(known)) continue;
+    }
+    if (blob.size <= settings_.limits.max_input_bytes) {
+      pass_.to_read.push_back(std::move(blob));
+    } else {
+      const Error too_large(ErrorCode::limit, "it holds " + std::to_string(blob.size) +
+                                                  " bytes, and the limit for one input is " +
+                                                  std::to_string(settings_.limits.max_input_bytes));
+      record({.blob = std::move(blob), .fault = too_large});
+    }
+  }
+  replica_.refresh();
+  ++pass_.listings;
+  pass_.missed.reset();
+  pass_.stage = Stage::read;
+}
+
+void MailboxProtocol::got(const Blob& blob, std::optional<Bytes> content) {
+  if (!content) {
+    forget(blob.name);
+    pass_.missed = blob.name;
+    return;
+  }
+  MailboxReplica::Incoming incoming{{blob}};
+  try {
+    incoming.bundle = Bundle::decode(settings_.decrypt(std::move(*content)), settings_.limits);
+    for (const auto& [document, part] : incoming.bundle.parts) {
+      incoming.known.spans.emplace(document, span_of(part, settings_.limits));
+      pass_.incoming_bytes += part.state.size();
+    }
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::denied) throw Error(error.code(), blob.name + ": " + error.what());
+    const bool sound = error.code() == ErrorCode::newer_format || error.code() == ErrorCode::limit;
+    record({.blob = blob, .fault = sound ? error : Error(ErrorCode::damaged, error.what())});
+    return;
+  }
+  note_state_sizes(incoming);
+  pass_.incoming.push_back(std::move(incoming));
+}
+
+void MailboxProtocol::unreadable(const Blob& blob, const std::string& cause) {
+  record({.blob = blob, .fault = Error(ErrorCode::io, cause)});
+}
+
+void MailboxProtocol::merge_incoming() {
+  replica_.merge(pass_.incoming);
+  for (MailboxReplica::Incoming& blob : pass_.incoming) record(std::move(blob.known));
+  pass_.incoming.clear();
+  pass_.incoming_bytes = 0;
+}
+
+MailboxProtocol::Stage MailboxProtocol::after_reading() {
+  if (pass_.missed && pass_.listings < most_listings) return Stage::list;
+  // Blobs that were read before their base came, before their document was wanted, or before a restore.
+  for (const auto& [name, known] : ledger_.blobs()) {
+    if (replica_.can_merge(known)) pass_.to_read.push_back(known.blob);
+  }
+  if (pass_.to_read.empty()) return Stage::publish;
+  const Digest version = replica_.digest();
+  if (std::exchange(pass_.fetched_at, version) != version) return Stage::read;
+  throw Error(ErrorCode::io, pass_.to_read.front().name + ": the store did not keep what it merged from this blob");
+}
+
+std::vector<SkippedBlob> MailboxProtocol::skipped() const {
+  std::vector<SkippedBlob> all;
+  for (const auto& [name, known] : ledger_.blobs()) {
+    if (known.fault) {
+      all.push_back({name, *known.fault});
+    } else if (replica_.waits_for_base(known)) {
+      all.push_back({name, Error(ErrorCode::missing_base, "it follows changes that have not arrived")});
+    }
+  }
+  return all;
+}
+
+bool MailboxProtocol::knows_a_bundle() const {
+  return std::ranges::any_of(ledger_.blobs(), [](const auto& entry) {
+    return !entry.second.fault || entry.second.fault->code() == ErrorCode::diverged;
+  });
+}
+
+// Writing.
+
+std::optional<MailboxRequest> MailboxProtocol::next_put() {
+  if (pass_.to_write.empty()) return std::nullopt;
+  MailboxReplica::Incoming blob = replica_.take_bundle(pass_.to_write);
+  if (blob.bundle.parts.empty()) return std::nullopt;
+  note_state_sizes(blob);
+  for (const auto& [document, part] : blob.bundle.parts) {
+    if (!part.base.empty()) pass_.edited.push_back(document);
+  }
+  pass_.writing = std::move(blob.known);
+  const auto latest = std::find_if(ledger_.blobs().rbegin(), ledger_.blobs().rend(),
+                                   [](const auto& entry) { return !entry.second.fault && is_blob_name(entry.first); });
+  const std::string name = blob_name_after(latest == ledger_.blobs().rend() ? "" : latest->first, settings_.random());
+  return MailboxRequest{MailboxRequest::Kind::put, {name}, settings_.encrypt(blob.bundle.encode())};
+}
+
+void MailboxProtocol::stored(Blob blob) {
+  pass_.writing.blob = std::move(blob);
+  record(std::move(pass_.writing));
+}
+
+void MailboxProtocol::compact() {
+  // What was just published may be later than the last look at the replica.
+  if (!pass_.edited.empty()) replica_.refresh();
+  for (const std::string& document : std::exchange(pass_.edited, {})) {
+    if (state_sizes_[document] <= cheap_to_measure) measure(document);
+  }
+  std::vector<const KnownBlob*> merged;
+  for (const auto& [name, known] : ledger_.blobs()) {
+    if (ledger_.needed(known) && replica_.has_merged(known)) merged.push_back(&known);
+  }
+  const WritePlan plan = plan_compaction(merged, state_sizes_);
+  // Once for each version: deletions that come late could otherwise keep replicas compacting for ever.
+  if (plan.empty() || replica_.digest() == compacted_) return;
+  compacted_ = replica_.digest();
+  for (const auto& [document, base] : plan) {
+    if (!base.empty()) measure(document);
+  }
+  pass_.to_write = plan_compaction(merged, state_sizes_);
+}
+
+void MailboxProtocol::measure(const std::string& document) {
+  const auto [last, first_time] = measured_at_.try_emplace(document, pass_.start);
+  if (!first_time && abs(pass_.start - last->second) < lately) return;
+  last->second = pass_.start;
+  state_sizes_[document] = replica_.measure(document);
+}
+
+void MailboxProtocol::note_state_sizes(const MailboxReplica::Incoming& blob) {
+  for (const auto& [document, part] : blob.bundle.parts) {
+    if (part.base.empty()) state_sizes_[document] = part.state.size();
+  }
+}
+
+// Deleting.
+
+MailboxProtocol::Stage MailboxProtocol::plan_removals() {
+  const WallTime ripe = settings_.grace.count() == 0 ? WallTime::max() : pass_.start - settings_.grace;
+  std::map<std::string_view, const KnownBlob*> unconfirmed;
+  for (const Replaced& old : ledger_.replaced(ripe)) {
+    if (!replica_.has_merged(*old.known)) continue;
+    pass_.to_remove.push_back(old.known->blob);
+    for (const KnownBlob* known : old.by) {
+      if (!read_lately(*known)) unconfirmed.emplace(known->blob.name, known);
+    }
+  }
+  if (unconfirmed.empty()) {
+    // Replicas that delete at the same time then mostly take different blobs.
+    for (std::size_t left = pass_.to_remove.size(); left > 1; --left) {
+      std::swap(pass_.to_remove[left - 1], pass_.to_remove[settings_.random() % left]);
+    }
+    return Stage::remove;
+  }
+  // A replacement may have rotted during the grace wait, and these blobs would be the last good copy.
+  pass_.to_remove.clear();
+  for (const auto& [name, known] : unconfirmed) pass_.to_read.push_back(known->blob);
+  return Stage::read;
+}
+
+void MailboxProtocol::removed(const Blob& blob) {
+  forget(blob.name);
+  pass_.to_remove.pop_back();
+}
+
+// What is known.
+
+void MailboxProtocol::record(KnownBlob known) {
+  if (known.fault) known.spans.clear();
+  // Not the start of the pass: a laptop may have slept since, and that would cut the grace wait short.
+  known.seen_at = settings_.clock();
+  known.read_at = pass_.start;
+  ledger_.record(std::move(known));
+  ++revision_;
+}
+
+void MailboxProtocol::forget(const std::string& name) {
+  ledger_.forget(name);
+  ++revision_;
+}
+
+bool MailboxProtocol::read_lately(const KnownBlob& known) const {
+  return known.read_at && abs(pass_.start - *known.read_at) < lately;
+}
+
+Bytes MailboxProtocol::memory() const {
+  ByteWriter out;
+  out.raw(compacted_.bytes);
+  out.varint(state_sizes_.size());
+  for (const auto& [document, size] : state_sizes_) {
+    out.string(document);
+    out.varint(size);
+  }
+  ledger_.write(out);
+  return seal(Format::value, out.view());
+}
+
+void MailboxProtocol::remember(ByteView memory) {
+  const Unsealed envelope(Format::value, memory);
+  ByteReader in(envelope.body());
+  std::ranges::copy(in.raw(compacted_.bytes.size()), compacted_.bytes.begin());
+  for (std::size_t left = in.count(2); left > 0; --left) {
+    const std::string document(in.string());
+    state_sizes_[document] = in.varint();
+  }
+  ledger_.read(in);
+}
+
+std::size_t perform(const MailboxRequest& request, Mailbox& mailbox, MailboxProtocol& protocol) {
+  switch (request.kind) {
+    case MailboxRequest::Kind::list:
+      protocol.listed(mailbox.list());
+      break;
+    case MailboxRequest::Kind::get: {
+      std::optional<Bytes> content;
+      try {
+        content = mailbox.get(request.blob);
+      } catch (const Error& error) {
+        if (error.code() != ErrorCode::damaged) throw;
+        protocol.unreadable(request.blob, error.what());
+        break;
+      }
+      const std::size_t size = content ? content->size() : 0;
+      protocol.got(request.blob, std::move(content));
+      return size;
+    }
+    case MailboxRequest::Kind::put:
+      protocol.stored(mailbox.put(request.blob.name, request.content));
+      return request.content.size();
+    case MailboxRequest::Kind::remove:
+      mailbox.remove(request.blob);
+      protocol.removed(request.blob);
+      break;
+  }
+  return 0;
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <aunar/sync/mailbox.hpp>
+#include <aunar/sync/storage.hpp>
+
+#include "sync/mailbox/ledger.hpp"
+#include "sync/mailbox/replica.hpp"
+
+#include <deque>
+#include <functional>
+
+namespace aunar::detail {
+
+struct MailboxSettings {
+  Selection selection;
+  /// If given, a document that the replica does not have yet is taken only when this says so.
+  std::function<bool(std::string_view)> wanted;
+  std::chrono::seconds grace{};
+  Limits limits;
+  std::function<WallTime()> clock;
+  std::function<std::uint64_t()> random;
+  /// Turn a bundle into a blob, and back. `decrypt` throws `Error` (denied) for the wrong key, which ends the pass.
+  std::function<Bytes(Bytes)> encrypt = [](Bytes bytes) { return bytes; };
+  std::function<Bytes(Bytes)> decrypt = [](Bytes bytes) { return bytes; };
+};
+
+/// One call to make on the mailbox.
+struct MailboxRequest {
+  enum class Kind { list, get, put, remove };
+
+  Kind kind = Kind::list;
+  /// For `put`, only its name.
+  Blob blob;
+  Bytes content;
+};
+
+/// A blob that was not merged.
+struct SkippedBlob {
+  std::string name;
+  Error why;
+
+  /// Whether no replica could merge it as it is, so that the mailbox holds nothing by it.
+  [[nodiscard]] bool counts_for_nothing() const noexcept {
+    return why.code() == ErrorCode::damaged || why.code() == ErrorCode::missing_base;
+  }
+};
+
+/// One replica's side of sync through a mailbox. It works in passes: list, merge what is new, publish what the mailbox
+/// lacks, compact, and delete what has been replaced. The caller makes each request and gives the answer.
+///
+/// A pass may be dropped at any point, by a failure, a crash or a new `begin`, and nothing is lost. `memory` only saves
+/// work and times the grace wait, so it may be stale or missing.
+class MailboxProtocol {
+ public:
+  /// `memory` is from an earlier run with this mailbox and key. Bytes that do not decode count as none.
+  MailboxProtocol(Storage& storage, MailboxSettings settings, ByteView memory = {});
+
+  /// With `verify`, the pass reads every blob again.
+  void begin(bool verify = false);
+  /// The next request, or nothing once the pass is over. Throws what the storage does, and `Error` (io), after
+  /// publishing, if every listing was out of date.
+  [[nodiscard]] std::optional<MailboxRequest> next();
+
+  void listed(std::vector<Blob> listing);
+  /// `content` is nothing if the blob has gone.
+  void got(const Blob& blob, std::optional<Bytes> content);
+  /// The mailbox works, but not for this blob.
+  void unreadable(const Blob& blob, const std::string& cause);
+  void stored(Blob blob);
+  void removed(const Blob& blob);
+
+  /// Whether each side now has what the other had at `begin`, but for `skipped`. The rest of the pass is tidying.
+  [[nodiscard]] bool settled() const noexcept { return settled_; }
+  [[nodiscard]] std::vector<SkippedBlob> skipped() const;
+  /// Whether some blob that is there has decoded, which shows that the key, or having none, is right.
+  [[nodiscard]] bool knows_a_bundle() const;
+  [[nodiscard]] Bytes memory() const;
+  /// Moves on whenever `memory` may have changed.
+  [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
+
+ private:
+  enum class Stage { list, read, publish, compact, confirm, remove, done };
+
+  void remember(ByteView memory);
+  void record(KnownBlob known);
+  void forget(const std::string& name);
+  void merge_incoming();
+  void note_state_sizes(const MailboxReplica::Incoming& blob);
+  [[nodiscard]] bool read_lately(const KnownBlob& known) const;
+  [[nodiscard]] std::optional<MailboxRequest> next_put();
+  [[nodiscard]] Stage after_reading();
+  void compact();
+  void measure(const std::string& document);
+  [[nodiscard]] Stage plan_removals();
+
+  MailboxSettings settings_;
+  MailboxReplica replica_;
+  MailboxLedger ledger_;
+  StateSizes state_sizes_;
+  std::map<std::string, WallTime> measured_at_;
+  /// The replica's version when it last compacted.
+  Digest compacted_;
+  std::uint64_t revision_ = 0;
+
+  /// What one pass keeps between requests.
+  struct Pass {
+    WallTime start;
+    bool verify = false;
+    Stage stage = Stage::list;
+    int listings = 0;
+    /// A blob of the last listing that had gone when it was fetched.
+    std::optional<std::string> missed;
+    /// The replica's version when blobs that had waited were last fetched.
+    std::optional<Digest> fetched_at;
+    std::deque<Blob> to_read;
+    std::vector<MailboxReplica::Incoming> incoming;
+    std::size_t incoming_bytes = 0;
+    WritePlan to_write;
+    KnownBlob writing;
+    /// The documents of which only changes were published.
+    std::vector<std::string> edited;
+    std::vector<Blob> to_remove;
+  };
+  Pass pass_;
+  bool settled_ = false;
+};
+
+/// Makes one request of `mailbox`, and gives `protocol` the answer. Returns the bytes of content that moved.
+std::size_t perform(const MailboxRequest& request, Mailbox& mailbox, MailboxProtocol& protocol);
+
+}  // namespace aunar::detail

@@ -1,0 +1,397 @@
+#include "sync/peer/channel.hpp"
+#include "sync/peer/session.hpp"
+
+#include <aunar/causal/dot.hpp>
+
+#include <algorithm>
+
+namespace aunar {
+namespace detail {
+
+// Rows of the ack table are saved this lazily, since losing one only means sending something again.
+constexpr Milliseconds ack_saving_interval{5000};
+// They ride in commits of changes when there are any, a few at a time, so that they delay no change.
+constexpr std::size_t acks_a_commit = 64;
+// How many transfers that were cut wait for their peers to return, and for how long.
+constexpr std::size_t max_cut_transfers = 8;
+constexpr Milliseconds cut_transfer_life{300'000};
+
+// One poll stops reading a peer's frames once they have given this much, however well they compress, so that a peer
+// that floods cannot keep the others waiting. The rest wait for the next poll, up to far more than any window.
+constexpr std::size_t messages_a_poll = 1024;
+constexpr std::size_t payload_bytes_a_poll = 2 * max_frame_bytes;
+constexpr std::size_t max_unread_bytes = 32 * max_frame_bytes;
+
+struct PeerConnection {
+  Selection selection;
+  Grant grant;
+  PeerChannel channel;
+  std::optional<PeerSession> session;
+  std::deque<Bytes> frames;
+  std::size_t unread_bytes = 0;
+  std::vector<wire::Message> messages;
+  std::optional<Error> failure;
+  /// What to tell the peer of the failure, if anything.
+  std::optional<Error> parting;
+  /// The peer's own reason to end, which counts once what came before it has been stored.
+  std::optional<Error> refusal;
+  std::uint64_t sent_bytes = 0;
+  std::uint64_t received_bytes = 0;
+
+  void fail(const Error& error) { failure = parting = error; }
+
+  static std::size_t weight_of(ByteView frame) { return std::max<std::size_t>(frame.size(), 1024); }
+  void queue(ByteView frame) {
+    received_bytes += frame.size();
+    unread_bytes += weight_of(frame);
+    if (frame.size() > max_frame_bytes) {
+      fail(Error(ErrorCode::limit, "a frame of " + std::to_string(frame.size()) + " bytes is over the limit of 1 MiB"));
+    } else if (unread_bytes > max_unread_bytes) {
+      fail(Error(ErrorCode::limit, "frames come far faster than they can be taken"));
+    } else {
+      frames.emplace_back(frame.begin(), frame.end());
+    }
+  }
+  wire::Frame next_frame() {
+    wire::Frame frame = wire::decode_frame(frames.front());
+    unread_bytes -= weight_of(frames.front());
+    frames.pop_front();
+    return frame;
+  }
+};
+
+struct CutTransfer {
+  Incarnation peer = 0;
+  Assembly assembly;
+  Milliseconds expires_at;
+};
+
+}  // namespace detail
+
+namespace wire = detail::wire;
+
+struct PeerProtocol::State {
+  using PeerConnection = detail::PeerConnection;
+  using CutTransfer = detail::CutTransfer;
+
+  Storage& storage;
+  PeerOptions options;
+  std::map<PeerId, PeerConnection> peers;
+  Incarnation incarnation = 0;
+  Milliseconds now{};
+  Effects effects;
+  /// Rows that are due to be saved.
+  std::map<AckKey, std::uint64_t> unsaved_acks;
+  std::optional<Milliseconds> save_at;
+  std::deque<CutTransfer> cut_transfers;
+  detail::PresenceByDocument own_presence;
+  detail::PresenceBoard board;
+  /// Changes that the board has yet to show.
+  detail::PresenceBoard posted;
+  std::uint64_t last_client = 0;
+  std::uint64_t last_ticket = 0;
+
+  /// Runs `step` for each connection that has not failed. What it throws ends that one alone, unless the disk failed.
+  void each_peer(FunctionRef<void(PeerId, PeerConnection&)> step) {
+    for (auto& [id, peer] : peers) {
+      try {
+        if (!peer.failure) step(id, peer);
+      } catch (const StorageDamage& damage) {
+        peer.failure = damage;
+        peer.parting = Error(ErrorCode::io, "its storage is damaged");
+      } catch (const Error& error) {
+        if (error.code() == ErrorCode::io) throw;
+        peer.fail(error);
+      }
+    }
+  }
+
+  /// Only what differs from the last poll is shown, however often it changed between.
+  void show_presence() {
+    for (auto& [key, json] : std::exchange(posted, {})) {
+      const auto shown = board.find(key);
+      if (shown == board.end() ? json.empty() : shown->second == json) continue;
+      if (json.empty()) {
+        board.erase(shown);
+      } else {
+        board[key] = std::move(json);
+      }
+      for (auto& [id, peer] : peers) {
+        if (peer.session) peer.session->show(key);
+      }
+    }
+  }
+
+  void start_session(PeerId id, PeerConnection& peer, wire::Greeting greeting) {
+    end_session(id, peer);
+    const auto cut = std::ranges::find(cut_transfers, greeting.incarnation, &CutTransfer::peer);
+    if (cut != cut_transfers.end()) {
+      peer.channel.assembly() = std::move(cut->assembly);
+      cut_transfers.erase(cut);
+    }
+    peer.session.emplace(peer.selection, peer.grant, std::move(greeting), ++last_client, options.verify);
+    for (const auto& [key, json] : board) peer.session->show(key);
+    effects.greeted.push_back(id);
+  }
+
+  void end_session(PeerId id, PeerConnection& peer) {
+    peer.messages.clear();
+    const std::optional<detail::PeerSession> session = std::exchange(peer.session, std::nullopt);
+    if (!session) return;
+    if (const auto position = session->unsaved()) unsaved_acks[session->terms().key()] = *position;
+    for (const auto& [document, client] : session->heard()) {
+      if (client == 0) posted[{document, session->client()}] = {};
+      effects.presence.push_back({id, {document, client, {}}});
+    }
+    if (peer.channel.assembly().size() == 0) return;
+    cut_transfers.push_back({session->terms().peer().incarnation, std::exchange(peer.channel.assembly(), {}),
+                             now + detail::cut_transfer_life});
+    if (cut_transfers.size() > detail::max_cut_transfers) cut_transfers.pop_front();
+  }
+
+  void read_frames(PeerId id, PeerConnection& peer) {
+    for (std::size_t bytes = 0; !peer.frames.empty();) {
+      if (bytes >= detail::payload_bytes_a_poll || peer.messages.size() >= detail::messages_a_poll) {
+        effects.wake_at = now;
+        break;
+      }
+      wire::Frame frame = peer.next_frame();
+      if (const auto* refusal = std::get_if<wire::Refusal>(&frame)) {
+        peer.refusal = Error(refusal->code, "the other side ended the connection: " + refusal->reason);
+        break;
+      }
+      if (auto* data = std::get_if<wire::Data>(&frame)) {
+        bytes += data->payload.size();
+        peer.channel.take(std::move(*data), peer.messages);
+      } else if (auto greeting = peer.channel.take(std::get<wire::Hello>(std::move(frame)))) {
+        start_session(id, peer, std::move(*greeting));
+      } else if (!peer.channel.in_session()) {
+        end_session(id, peer);
+      }
+    }
+    for (const wire::Message& message : peer.messages) peer.session->admit(message);
+  }
+
+  /// What peers sent, and what they acknowledged, holds only for the incarnation that greeted them.
+  void notice(Incarnation current) {
+    if (std::exchange(incarnation, current) == current) return;
+    for (auto& [id, peer] : peers) {
+      if (!peer.channel.has_spoken()) continue;
+      end_session(id, peer);
+      peer.channel.restart();
+    }
+    unsaved_acks.clear();
+  }
+
+  void merge_changes(PeerConnection& peer) {
+    for (const wire::Message& message : peer.messages) {
+      const auto* change = std::get_if<wire::Change>(&message);
+      if (change == nullptr) continue;
+      if (peer.session->store(*change, storage, options.limits)) {
+        effects.changed.push_back(change->document);
+      }
+    }
+  }
+
+  /// Says whether there were any.
+  bool store_changes() {
+    const auto is_change = [](const wire::Message& message) { return std::holds_alternative<wire::Change>(message); };
+    const auto has_change = [&](const auto& entry) { return std::ranges::any_of(entry.second.messages, is_change); };
+    if (std::ranges::none_of(peers, has_change)) return false;
+    storage.write([&] {
+      notice(storage.extent().incarnation);
+      each_peer([&](PeerId, PeerConnection& peer) { merge_changes(peer); });
+      for (std::size_t count = 0; count < detail::acks_a_commit && !unsaved_acks.empty(); ++count) {
+        const auto row = unsaved_acks.extract(unsaved_acks.begin());
+        storage.set_ack(row.key(), row.mapped());
+      }
+    });
+    std::ranges::sort(effects.changed);
+    effects.changed.erase(std::unique(effects.changed.begin(), effects.changed.end()), effects.changed.end());
+    return true;
+  }
+
+  void take_messages(PeerId id, PeerConnection& peer) {
+    for (wire::Message& message : std::exchange(peer.messages, {})) {
+      if (const auto* presence = std::get_if<Presence>(&message)) {
+        // Only a peer's own presence is passed on, so none can circle among servers.
+        if (presence->client == 0) posted[{presence->document, peer.session->client()}] = presence->json;
+        effects.presence.push_back({id, *presence});
+      }
+      peer.session->take(std::move(message));
+    }
+    if (peer.refusal) peer.failure = peer.refusal;
+    if (options.hold && peer.session && peer.session->hold(last_ticket + 1)) effects.held = last_ticket + 1;
+  }
+
+  void check_progress(PeerId id, PeerConnection& peer) {
+    if (!peer.channel.stalled(now)) return;
+    if (options.resend_after.count() == 0) {
+      return peer.fail(Error(ErrorCode::io, "the connection timed out, after no progress for " +
+                                                std::to_string(options.timeout.count()) + " ms"));
+    }
+    end_session(id, peer);
+    peer.channel.restart();
+    std::ignore = peer.channel.stalled(now);  // This starts its clocks.
+  }
+
+  void pump_sessions() {
+    storage.read([&] {
+      detail::PollView view(storage, options, now);
+      notice(view.extent.incarnation);
+      const auto row = [&](AckKey key) {
+        const auto found = unsaved_acks.find(key);
+        return found == unsaved_acks.end() ? storage.ack(key) : found->second;
+      };
+      each_peer([&](PeerId id, PeerConnection& peer) {
+        check_progress(id, peer);
+        if (peer.session) peer.session->pump(view, peer.channel.out(), board, row);
+      });
+    });
+  }
+
+  void send(PeerId id, PeerConnection& peer, Bytes frame) {
+    peer.sent_bytes += frame.size();
+    effects.send.push_back({id, std::move(frame)});
+  }
+
+  void flush(PeerId id, PeerConnection& peer) {
+    const auto greeting = [&] { return wire::Greeting{incarnation, peer.selection, peer.grant, options.heartbeat}; };
+    peer.channel.flush(now, greeting, [&](Bytes frame) { send(id, peer, std::move(frame)); });
+    peer.channel.schedule(effects.wake_at);
+    if (!peer.session) return;
+    if (const auto shortfall = peer.session->shortfall(peer.channel.out())) return peer.fail(*shortfall);
+    peer.session->schedule(effects.wake_at);
+    if (!save_at && peer.session->unsaved()) save_at = now + detail::ack_saving_interval;
+  }
+
+  void drop_failed() {
+    for (auto entry = peers.begin(); entry != peers.end();) {
+      auto& [id, peer] = *entry;
+      if (!peer.failure) {
+        ++entry;
+        continue;
+      }
+      if (peer.parting) send(id, peer, refusal_frame(*peer.parting));
+      effects.ended.push_back({id, *peer.failure});
+      end_session(id, peer);
+      entry = peers.erase(entry);
+    }
+  }
+
+  void collect_acks() {
+    save_at.reset();
+    for (auto& [id, peer] : peers) {
+      if (!peer.session || !peer.session->unsaved()) continue;
+      unsaved_acks[peer.session->terms().key()] = *peer.session->unsaved();
+      peer.session->saved();
+    }
+  }
+
+  void save_acks() {
+    if (unsaved_acks.empty()) return;
+    const auto rows = std::exchange(unsaved_acks, {});
+    try {
+      storage.write([&] {
+        if (storage.extent().incarnation != incarnation) return;
+        for (const auto& [key, position] : rows) storage.set_ack(key, position);
+      });
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a full or read-only replica can still be read from.
+    }
+  }
+};
+
+PeerProtocol::PeerProtocol(Storage& storage, PeerOptions options)
+    : state_(std::make_unique<State>(State{storage, std::move(options)})) {
+  PeerOptions& kept = state_->options;
+  wire::check_frame_size(kept.frame_bytes);
+  if (kept.window_bytes == 0 || kept.group_bytes == 0 || kept.timeout.count() <= 0) {
+    throw Error(ErrorCode::invalid_input, "the window, the size of a group and the timeout must be more than 0");
+  }
+  if (!kept.random) kept.random = random_writer;
+}
+
+PeerProtocol::PeerProtocol(PeerProtocol&& other) noexcept = default;
+PeerProtocol& PeerProtocol::operator=(PeerProtocol&& other) noexcept = default;
+PeerProtocol::~PeerProtocol() = default;
+
+void PeerProtocol::connect(PeerId peer, Selection selection, Grant grant) {
+  wire::check_terms(selection, grant);
+  disconnect(peer);
+  state_->peers.emplace(
+      peer, detail::PeerConnection{std::move(selection), std::move(grant), detail::PeerChannel(state_->options)});
+}
+
+void PeerProtocol::disconnect(PeerId peer) {
+  auto entry = state_->peers.extract(peer);
+  if (entry) state_->end_session(peer, entry.mapped());
+}
+
+void PeerProtocol::receive(PeerId from, ByteView frame) {
+  const auto found = state_->peers.find(from);
+  if (found != state_->peers.end() && !found->second.failure) found->second.queue(frame);
+}
+
+PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
+  State& state = *state_;
+  state.now = now;
+  if (state.save_at && now >= *state.save_at) state.collect_acks();
+  bool committed = false;
+  try {
+    state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.read_frames(id, peer); });
+    committed = state.store_changes();
+    state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.take_messages(id, peer); });
+    state.show_presence();
+    state.pump_sessions();
+    state.each_peer([&](PeerId id, detail::PeerConnection& peer) { state.flush(id, peer); });
+  } catch (const Error& error) {
+    for (auto& [id, peer] : state.peers) {
+      peer.failure = error;
+      peer.parting = Error(ErrorCode::io, "its storage has failed");  // The details may name its files.
+    }
+  }
+  state.drop_failed();
+  if (!committed) state.save_acks();
+  if (!state.posted.empty() || !state.unsaved_acks.empty()) state.effects.wake_at = now;
+  if (state.effects.held) ++state.last_ticket;
+  if (state.save_at) detail::wake_by(state.effects.wake_at, *state.save_at);
+  std::erase_if(state.cut_transfers, [&](const detail::CutTransfer& cut) { return now >= cut.expires_at; });
+  if (!state.cut_transfers.empty()) detail::wake_by(state.effects.wake_at, state.cut_transfers.front().expires_at);
+  return std::exchange(state.effects, {});
+}
+
+void PeerProtocol::release(std::uint64_t held) {
+  for (auto& [id, peer] : state_->peers) {
+    if (peer.session) peer.session->release(held);
+  }
+}
+
+void PeerProtocol::set_presence(std::string_view document, std::string_view json) {
+  if (detail::put_presence(state_->own_presence, document, json)) state_->posted[{std::string(document), 0}] = json;
+}
+
+PeerStatus PeerProtocol::status(PeerId peer) const {
+  PeerStatus status;
+  const auto found = state_->peers.find(peer);
+  if (found == state_->peers.end()) return status;
+  status.sent_bytes = found->second.sent_bytes;
+  status.received_bytes = found->second.received_bytes;
+  if (found->second.session) found->second.session->describe(status);
+  return status;
+}
+
+std::optional<Error> PeerStatus::refusal() const {
+  if (refused.empty()) return std::nullopt;
+  const std::string cause = refused.front().starts_with(grant.prefix)
+                                ? "the token is read-only"
+                                : "the token is only for names that start with '" + wire::printable(grant.prefix) + "'";
+  return Error(ErrorCode::denied, cause + ", so the changes to " +
+                                      wire::documents_in_words(refused.front(), refused.size()) +
+                                      " were not sent; they stay in this store");
+}
+
+Bytes PeerProtocol::refusal_frame(const Error& reason) {
+  return wire::encode_frame(wire::Refusal{reason.code(), reason.what()});
+}
+
+}  // namespace aunar

@@ -1,0 +1,279 @@
+#include "sync/peer/wire.hpp"
+
+#include <aunar/codec/envelope.hpp>
+
+#include <algorithm>
+
+namespace aunar::detail::wire {
+namespace {
+
+enum FrameKind : std::uint8_t { hello_frame = 1, data_frame = 2, eager_data_frame = 3, refusal_frame = 4 };
+enum MessageKind : std::uint8_t {
+  change = 1,
+  mark = 2,
+  ack = 3,
+  ask = 4,
+  versions = 5,
+  presence = 6,
+  audit = 7,
+  fingerprints = 8
+};
+
+// Together these keep a hello within one frame.
+constexpr std::size_t max_selected_names = 1000;
+constexpr std::size_t longest_shown_text = 500;
+// Bounds on the heartbeat that a peer may ask for.
+constexpr std::uint64_t fastest_heartbeat = 50;
+constexpr std::uint64_t slowest_heartbeat = 86'400'000;
+
+bool read_flag(ByteReader& in) {
+  const std::uint8_t flag = in.byte();
+  if (flag > 1) in.fail("a flag is neither 0 nor 1");
+  return flag == 1;
+}
+
+std::string read_name(ByteReader& in) {
+  const std::string_view name = in.string();
+  if (name.size() > max_name_bytes) in.fail("a name is too long");
+  return std::string(name);
+}
+
+Bytes read_rest(ByteReader& in) {
+  const ByteView rest = in.rest();
+  return {rest.begin(), rest.end()};
+}
+
+void write(ByteWriter& out, const Hello& hello) {
+  out.byte(hello_frame);
+  out.fixed64(hello.from);
+  out.fixed64(hello.to);
+  out.fixed64(hello.greeting.incarnation);
+  out.varint(hello.greeting.heartbeat.count());
+  write_terms(out, hello.greeting.selection, hello.greeting.grant);
+}
+
+Hello read_hello(ByteReader& in) {
+  Hello hello{in.fixed64(), in.fixed64(), {in.fixed64()}};
+  Greeting& greeting = hello.greeting;
+  if (hello.from == 0 || greeting.incarnation == 0) in.fail("a nonce or an incarnation is 0");
+  if (const std::uint64_t heartbeat = in.varint()) {
+    greeting.heartbeat = Milliseconds(std::clamp(heartbeat, fastest_heartbeat, slowest_heartbeat));
+  }
+  greeting.selection.prefix = read_name(in);
+  const std::size_t names = in.count();
+  if (names > max_selected_names) in.fail("too many documents are named");
+  for (std::size_t i = 0; i < names; ++i) greeting.selection.documents.push_back(read_name(in));
+  greeting.grant = {read_name(in), read_flag(in)};
+  return hello;
+}
+
+void write(ByteWriter& out, const Data& data) {
+  out.byte(data.wants_receipt ? eager_data_frame : data_frame);
+  for (unsigned shift = 0; shift < 32; shift += 8) out.byte(static_cast<std::uint8_t>(data.tag >> shift));
+  out.varint(data.receipt);
+  out.varint(data.assembled);
+  out.varint(data.number);
+  out.raw(data.payload);
+}
+
+Data read_data(ByteReader& in, bool wants_receipt) {
+  std::uint32_t tag = 0;
+  for (unsigned shift = 0; shift < 32; shift += 8) tag |= std::uint32_t{in.byte()} << shift;
+  Data data{tag, wants_receipt, in.varint(), in.varint(), in.varint(), read_rest(in)};
+  if ((data.number == 0) != data.payload.empty()) in.fail("a frame has only one of a number and a payload");
+  return data;
+}
+
+void write(ByteWriter& out, const Refusal& refusal) {
+  out.byte(refusal_frame);
+  out.byte(static_cast<std::uint8_t>(refusal.code));
+  out.string(printable(refusal.reason));
+}
+
+Refusal read_refusal(ByteReader& in) {
+  const std::uint8_t code = in.byte();
+  const bool known = code <= static_cast<std::uint8_t>(ErrorCode::denied);
+  return {known ? static_cast<ErrorCode>(code) : ErrorCode::io, printable(in.string())};
+}
+
+void write(ByteWriter& out, const Change& message) {
+  out.byte(change);
+  out.string(message.document);
+  out.raw(message.delta);
+}
+
+void write(ByteWriter& out, const Mark& message) {
+  out.byte(mark);
+  out.byte(message.more ? 1 : 0);
+}
+
+void write(ByteWriter& out, const Ack& message) {
+  out.byte(ack);
+  out.varint(message.marks);
+  out.byte(message.more ? 1 : 0);
+}
+
+void write(ByteWriter& out, const Ask& message) {
+  out.byte(ask);
+  out.raw(message.digest.bytes);
+}
+
+void write(ByteWriter& out, const Versions& message) {
+  out.byte(versions);
+  if (message.summary) out.raw(message.summary->encode());
+}
+
+void write(ByteWriter& out, const Presence& message) {
+  out.byte(presence);
+  out.string(message.document);
+  out.varint(message.client);
+  out.raw(as_bytes(message.json));
+}
+
+void write(ByteWriter& out, const Audit& message) {
+  out.byte(audit);
+  for (const std::string& document : message.documents) out.string(document);
+}
+
+void write(ByteWriter& out, const Fingerprints& message) {
+  out.byte(fingerprints);
+  for (const Fingerprint& fingerprint : message.each) {
+    out.raw(fingerprint.version.bytes);
+    out.raw(fingerprint.state.bytes);
+  }
+}
+
+Fingerprint read_fingerprint(ByteReader& in) { return {read_digest(in), read_digest(in)}; }
+
+template <class Item>
+std::vector<Item> read_audited(ByteReader& in, Item (*read_item)(ByteReader&)) {
+  std::vector<Item> items;
+  while (!in.done()) {
+    if (items.size() == max_audited_documents) in.fail("an audit has too many documents");
+    items.push_back(read_item(in));
+  }
+  return items;
+}
+
+Frame read_frame(ByteReader& in) {
+  switch (const std::uint8_t kind = in.byte()) {
+    case hello_frame:
+      return read_hello(in);
+    case data_frame:
+    case eager_data_frame:
+      return read_data(in, kind == eager_data_frame);
+    case refusal_frame:
+      return read_refusal(in);
+    default:
+      in.fail("there is no such kind of frame");
+  }
+}
+
+Message read_message(ByteReader& in, const Limits& limits) {
+  switch (in.byte()) {
+    case change:
+      return Change{read_name(in), read_rest(in)};
+    case mark:
+      return Mark{read_flag(in)};
+    case ack:
+      return Ack{in.varint(), read_flag(in)};
+    case ask:
+      return Ask{read_digest(in)};
+    case versions:
+      return in.done() ? Versions{} : Versions{Summary::decode(in.rest(), limits)};
+    case presence:
+      return Presence{read_name(in), in.varint(), std::string(as_chars(in.rest()))};
+    case audit:
+      return Audit{read_audited(in, read_name)};
+    case fingerprints:
+      return Fingerprints{read_audited(in, read_fingerprint)};
+    default:
+      in.fail("there is no such kind of message");
+  }
+}
+
+}  // namespace
+
+Bytes encode_frame(const Frame& frame) {
+  ByteWriter out;
+  std::visit([&](const auto& content) { write(out, content); }, frame);
+  return seal(Format::message, out.view());
+}
+
+Bytes encode_message(const Message& message) {
+  ByteWriter out;
+  std::visit([&](const auto& content) { write(out, content); }, message);
+  return std::move(out).take();
+}
+
+Frame decode_frame(ByteView bytes) {
+  const Unsealed envelope(Format::message, bytes, Limits{max_frame_bytes});
+  ByteReader in(envelope.body());
+  Frame frame = read_frame(in);
+  in.expect_done();
+  return frame;
+}
+
+Message decode_message(ByteView bytes, const Limits& limits) {
+  ByteReader in(bytes);
+  Message message = read_message(in, limits);
+  in.expect_done();
+  return message;
+}
+
+std::optional<std::string> changed_document(ByteView start) {
+  try {
+    ByteReader in(start);
+    return in.byte() == change ? std::optional(read_name(in)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void check_frame_size(std::size_t bytes) {
+  if (bytes < 128 || bytes > max_frame_bytes) throw Error(ErrorCode::invalid_input, "a frame takes 128 bytes to 1 MiB");
+}
+
+void check_terms(const Selection& selection, const Grant& grant) {
+  const auto too_long = [](const std::string& name) { return name.size() > max_name_bytes; };
+  if (selection.documents.size() > max_selected_names || std::ranges::any_of(selection.documents, too_long) ||
+      too_long(selection.prefix) || too_long(grant.prefix)) {
+    throw Error(ErrorCode::limit, "one connection can name at most " + std::to_string(max_selected_names) +
+                                      " documents, in at most " + std::to_string(max_name_bytes) + " bytes each");
+  }
+}
+
+void write_terms(ByteWriter& out, const Selection& selection, const Grant& grant) {
+  out.string(selection.prefix);
+  out.varint(selection.documents.size());
+  for (const std::string& name : selection.documents) out.string(name);
+  out.string(grant.prefix);
+  out.byte(grant.write ? 1 : 0);
+}
+
+Digest digest_of(const Summary& summary) {
+  ByteWriter out;
+  for (const auto& [name, version] : summary.versions) {
+    out.string(name);
+    out.sized(version);
+  }
+  return Digest::of(out.view());
+}
+
+std::string printable(std::string_view text) {
+  std::string shown(text.substr(0, longest_shown_text));
+  unsigned char previous = 0;
+  for (char& letter : shown) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool high_control = previous == 0xC2 && code < 0xA0;
+    if (code < 0x20 || code == 0x7F || high_control) letter = '?';
+    previous = code;
+  }
+  return shown;
+}
+
+std::string documents_in_words(std::string_view first, std::size_t count) {
+  return "the document '" + printable(first) + "'" + (count == 1 ? "" : " and " + std::to_string(count - 1) + " more");
+}
+
+}  // namespace aunar::detail::wire
