@@ -2,9 +2,8 @@
 
 #include "terminal.hpp"
 
+#include <aunar/codec/base64.hpp>
 #include <aunar/document/json.hpp>
-
-#include <sodium.h>
 
 #include <algorithm>
 
@@ -32,7 +31,7 @@ class JsonPrinter {
     } else if (json.is_string()) {
       string(json.get_ref<const std::string&>(), string_colour);
     } else if (json.is_binary()) {
-      string(to_base64(json.get_binary()), string_colour);
+      string(detail::to_base64(json.get_binary()), string_colour);
     } else {
       paint(json.dump(), scalar_colour);
     }
@@ -78,13 +77,6 @@ class JsonPrinter {
 };
 
 }  // namespace
-
-std::string to_base64(const std::vector<std::uint8_t>& bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
-  sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
-  text.pop_back();
-  return text;
-}
 
 void print_json(const Json& json) { print(JsonPrinter(output_is_terminal()).text_of(json) + "\n"); }
 

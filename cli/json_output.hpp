@@ -16,6 +16,4 @@ void print_json(const nlohmann::json& json);
 /// JSON on one line, with no line break after it. It is coloured if standard output is.
 [[nodiscard]] std::string json_line(const nlohmann::json& json);
 
-[[nodiscard]] std::string to_base64(const std::vector<std::uint8_t>& bytes);
-
 }  // namespace aunar::cli

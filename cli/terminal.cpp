@@ -2,8 +2,6 @@
 
 #include <aunar/error.hpp>
 
-#include <unistd.h>
-
 #include <array>
 #include <charconv>
 #include <chrono>
@@ -12,6 +10,8 @@
 #include <cstdlib>
 #include <mutex>
 #include <system_error>
+
+#include "platform/descriptors.hpp"
 
 namespace aunar::cli {
 namespace {
@@ -27,8 +27,8 @@ std::string_view setting(const char* name) {
   return value != nullptr ? value : "";
 }
 
-bool takes_escapes(int stream) { return isatty(stream) != 0 && setting("TERM") != "dumb"; }
-bool takes_colour(int stream) { return takes_escapes(stream) && setting("NO_COLOR").empty(); }
+bool takes_escapes(std::FILE* stream) { return detail::is_terminal(stream) && setting("TERM") != "dumb"; }
+bool takes_colour(std::FILE* stream) { return takes_escapes(stream) && setting("NO_COLOR").empty(); }
 
 void erase_progress() {
   if (progress_shows) std::fputs("\r\x1b[K", stderr);
@@ -37,7 +37,7 @@ void erase_progress() {
 
 void note_with_label(std::string_view label, std::string_view colour, std::string_view message) {
   std::string line(label);
-  if (takes_colour(STDERR_FILENO)) line = std::string(colour) + line + "\x1b[0m";
+  if (takes_colour(stderr)) line = std::string(colour) + line + "\x1b[0m";
   print_aside(line + " " + printable(message) + "\n");
 }
 
@@ -56,8 +56,8 @@ std::size_t sequence_length(std::string_view text) {
 
 }  // namespace
 
-bool output_is_terminal() { return isatty(STDOUT_FILENO) != 0; }
-bool output_has_colour() { return takes_colour(STDOUT_FILENO); }
+bool output_is_terminal() { return detail::is_terminal(stdout); }
+bool output_has_colour() { return takes_colour(stdout); }
 
 void print(std::string_view text) {
   if (text.empty()) return;
@@ -117,7 +117,7 @@ std::string size_in_words(std::uint64_t bytes) {
 }
 
 Progress::Progress(std::string_view activity) {
-  if (!takes_escapes(STDERR_FILENO)) return;
+  if (!takes_escapes(stderr)) return;
   painter_ = std::jthread([label = printable(activity)](const std::stop_token& stop) {
     const auto start = std::chrono::steady_clock::now();
     std::condition_variable_any pause;

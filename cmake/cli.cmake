@@ -1,8 +1,8 @@
 add_executable(aunar_cli)
 set_target_properties(aunar_cli PROPERTIES OUTPUT_NAME aunar)
-aunar_sources(aunar_cli ${PROJECT_SOURCE_DIR}/cli)
-target_include_directories(aunar_cli PRIVATE ${PROJECT_SOURCE_DIR}/cli)
-target_link_libraries(aunar_cli PRIVATE aunar::store CLI11::CLI11 PkgConfig::aunar_sodium Threads::Threads)
+aunar_sources(aunar_cli ${PROJECT_SOURCE_DIR}/cli ${PROJECT_SOURCE_DIR}/cli/commands)
+target_include_directories(aunar_cli PRIVATE ${PROJECT_SOURCE_DIR}/cli ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(aunar_cli PRIVATE aunar::store CLI11::CLI11 Threads::Threads)
 target_compile_definitions(aunar_cli PRIVATE AUNAR_VERSION="${PROJECT_VERSION}")
 
 # Optimising CLI11 takes a long time, and it runs once.

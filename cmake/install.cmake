@@ -35,7 +35,8 @@ endif()
 
 # dpkg-shlibdeps finds what the programs need. The static libraries need these too.
 set(to_link nlohmann-json3-dev libsodium-dev libzstd-dev pkgconf)
-foreach(pair IN ITEMS BUILD_STORE:libsqlite3-dev BUILD_NET:libssl-dev "WITH_S3:libcurl4-openssl-dev | libcurl-dev"
+foreach(pair IN ITEMS BUILD_STORE:libsqlite3-dev BUILD_NET:libssl-dev BUILD_NET:libboost-url1.81-dev
+    "WITH_S3:libcurl4-openssl-dev | libcurl-dev"
     WITH_S3:libpugixml-dev WITH_NATS:libnats-dev)
   string(REGEX MATCH "(.*):(.*)" pair ${pair})
   if(AUNAR_${CMAKE_MATCH_1})

@@ -1,7 +1,7 @@
 aunar_library(net net)
 target_link_libraries(aunar_net
   PUBLIC aunar::store
-  PRIVATE $<BUILD_INTERFACE:Boost::headers> OpenSSL::SSL PkgConfig::aunar_sodium Threads::Threads)
+  PRIVATE Boost::url OpenSSL::SSL PkgConfig::aunar_sodium Threads::Threads)
 # The one file that sees Asio and Beast is slow to compile, so it stays apart.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/net/websocket/sockets.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -5,7 +5,7 @@ target_link_libraries(aunar_sim PUBLIC aunar::core)
 if(AUNAR_BUILD_CLI OR AUNAR_BUILD_TESTS)
   add_library(aunar_model STATIC)
   aunar_sources(aunar_model ${PROJECT_SOURCE_DIR}/models/document)
-  target_include_directories(aunar_model PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(aunar_model PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(aunar_model PUBLIC aunar::sim)
 
   add_library(aunar_subjects STATIC)

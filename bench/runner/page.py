@@ -76,12 +76,12 @@ def markdown(results: Results, groups: dict[str, dict[str, Row]]) -> str:
         f"{spreads[len(spreads) // 2]:.0%} of each other, and for nine in ten within "
         f"{spreads[len(spreads) * 9 // 10]:.0%}. The time limit was {results.limit_seconds} s."
     )
-    lines = [["Workload", "Measure", *(NAMES[system] for system in systems), "Lead", "Target"]]
-    lines.append(["---", "---", *["---:"] * len(systems), "---", "---"])
+    lines = [["Workload", "Measure", *(NAMES[system] for system in systems), "Lead"]]
+    lines.append(["---", "---", *["---:"] * len(systems), "---"])
     for title, rows in groups.items():
         for index, (label, row) in enumerate(rows.items()):
             cells = (cell(row, system) for system in systems)
-            lines.append(["" if index else title, label, *cells, row.lead(), row.verdict().replace("MISSED", "missed")])
+            lines.append(["" if index else title, label, *cells, row.lead()])
     picture = f"![Each peer's figures over Aunar's]({CHART.name})"
     return "\n".join(
         ["", picture, "", textwrap.fill(about, 120), "", *(f"| {' | '.join(line)} |" for line in lines), "", ""]

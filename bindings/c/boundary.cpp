@@ -1,9 +1,9 @@
 #include "boundary.hpp"
 
-#include <sodium.h>
-
 #include <cstdio>
 #include <cstdlib>
+
+#include <aunar/codec/base64.hpp>
 
 namespace aunar::bindings {
 namespace {
@@ -25,9 +25,7 @@ void spell(Json& json, Syntax syntax) {
       escaped[key.starts_with('$') ? '$' + key : key] = std::move(inner);
     json = std::move(escaped);
   } else if (json.is_binary()) {
-    const auto& bytes = json.get_binary();
-    std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL) - 1, '\0');
-    sodium_bin2base64(text.data(), text.size() + 1, bytes.data(), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
+    std::string text = detail::to_base64(json.get_binary());
     json = syntax == Syntax::plain ? Json(std::move(text)) : Json{{"$bytes", std::move(text)}};
   }
 }

@@ -2,13 +2,12 @@
 
 #include <aunar/net/link.hpp>
 
-#include <unistd.h>
-
 #include <atomic>
 #include <future>
 #include <thread>
 
 #include "common/shapes.hpp"
+#include "platform/process.hpp"
 
 namespace aunar::bindings {
 
@@ -31,24 +30,14 @@ inline bool exiting() noexcept { return exit_deadline.load() != std::chrono::ste
 /// In a user's code, a new thread does the waiting.
 template <class T>
 std::shared_ptr<T> shared_anywhere(T object) {
-  return {new T(std::move(object)), [process = ::getpid()](const T* ending) {
-            if (process != ::getpid()) return;  // A forked child has no such thread.
+  return {new T(std::move(object)), [process = detail::this_process()](const T* ending) {
+            if (process != detail::this_process()) return;  // A forked child has no such thread.
             if (InUserCode::depth == 0 && !exiting()) return delete ending;
             std::packaged_task<void()> end([ending] { delete ending; });
             const std::future<void> ended = end.get_future();
             std::thread(std::move(end)).detach();
             if (InUserCode::depth == 0) ended.wait_until(exit_deadline.load());
           }};
-}
-
-template <>
-inline constexpr auto names<LinkState> = words("offline", "syncing", "synced");
-
-inline Json shape_of(const LinkStatus& status) {
-  return {{"state", word_for(status.state)},
-          {"error", shape_of(status.error)},
-          {"sent_bytes", status.sent_bytes},
-          {"received_bytes", status.received_bytes}};
 }
 
 }  // namespace aunar::bindings

@@ -4,6 +4,7 @@
 
 #include <aunar/document/document.hpp>
 #include <aunar/document/json_value.hpp>
+#include <aunar/sync/link_status.hpp>
 #include <aunar/sync/peer_protocol.hpp>
 
 #include <algorithm>
@@ -51,6 +52,16 @@ inline Json shape_of(const std::optional<Position>& position) {
 
 inline Json shape_of(const std::optional<Error>& error) {
   return error ? Json{{"code", word_for(error->code())}, {"message", error->what()}} : Json();
+}
+
+template <>
+inline constexpr auto names<LinkState> = words("offline", "syncing", "synced");
+
+inline Json shape_of(const LinkStatus& status) {
+  return {{"state", word_for(status.state)},
+          {"error", shape_of(status.error)},
+          {"sent_bytes", status.sent_bytes},
+          {"received_bytes", status.received_bytes}};
 }
 
 /// The same value in the other syntax. Throws `Error` if a document could not hold it.

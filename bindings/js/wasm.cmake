@@ -30,11 +30,11 @@ file(GLOB_RECURSE rare CONFIGURE_DEPENDS src/sync/*.cpp src/document/*.cpp ${CMA
 file(GLOB hot CONFIGURE_DEPENDS src/codec/*.cpp src/causal/*.cpp src/sequence/*.cpp)
 set(on_edit "calls|documents?|delta|editor.*|encoder|extract|facts?|node.*|pointer|replica|state|state_commit|step")
 foreach(source IN LISTS rare)
-  if(source MATCHES "/(${on_edit}|transaction.*|wire|write)\\.cpp$" AND NOT source MATCHES "/src/sync/")
+  if(source MATCHES "/(${on_edit}|transaction.*|wire|write)\\.cpp$" AND NOT source MATCHES "/src/(sync|document/import)/")
     list(APPEND hot ${source})
   endif()
 endforeach()
-list(REMOVE_ITEM rare ${hot})
+list(REMOVE_ITEM rare ${hot} ${PROJECT_SOURCE_DIR}/src/document/invariants.cpp)
 
 add_executable(aunar_wasm ${hot})
 add_library(aunar_rare STATIC ${rare})

@@ -1,13 +1,12 @@
 #include "commands.hpp"
 #include "files.hpp"
-#include "interrupt.hpp"
 #include "net/link_flags.hpp"
+#include "platform/descriptors.hpp"
+#include "platform/interrupt.hpp"
 #include "stores.hpp"
 #include "terminal.hpp"
 
 #include <aunar/net/server.hpp>
-
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <charconv>
@@ -88,18 +87,10 @@ ServerOptions server_options(const Arguments& arguments) {
   return options;
 }
 
-/// Each client takes a descriptor, and the usual soft limit is 1024.
-void allow_many_sockets() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 void run_serve(const Arguments& arguments) {
   ServerOptions options = server_options(arguments);
-  allow_many_sockets();
-  const Interrupt interrupt;
+  detail::allow_many_sockets();
+  const detail::Interrupt interrupt;
   const Server server(open_store(arguments), std::move(options));
   print("listening on " + server.url() + "\n");
   interrupt.wait();

@@ -1,7 +1,7 @@
 #include "net/sync_link.hpp"
 
-#include "interrupt.hpp"
 #include "net/link_flags.hpp"
+#include "platform/interrupt.hpp"
 #include "stores.hpp"
 #include "terminal.hpp"
 
@@ -17,7 +17,7 @@ bool is_final(const LinkStatus& status) {
 
 void watch_link(const Arguments& arguments, LinkOptions options,
                 FunctionRef<void(const Store&, std::uint64_t, std::uint64_t)> report) {
-  const Interrupt interrupt;
+  const detail::Interrupt interrupt;
   const Store store = open_store(arguments);
   options.on_status = [online = false](const LinkStatus& status) mutable {
     const bool was_online = std::exchange(online, status.state != LinkState::offline);

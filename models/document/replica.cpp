@@ -1,5 +1,6 @@
 #include "models/document/replica.hpp"
 
+#include "document/invariants.hpp"
 #include "models/document/expect.hpp"
 #include "models/document/generator.hpp"
 #include "models/document/reader.hpp"
@@ -125,6 +126,8 @@ Delta CheckedReplica::travel(Delta (Document::*step)(BeforeCommit), std::vector<
 }
 
 void CheckedReplica::compare() const {
+  const std::string_view broken = aunar::detail::broken_invariant(document_);
+  expect(broken.empty(), std::string(broken));
   whole_.compare(document_);
   part_.compare(document_);
   expect(stored_.digest() == document_.digest(), "what BeforeCommit was shown adds up to the state");

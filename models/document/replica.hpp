@@ -22,7 +22,8 @@ class CheckedReplica {
   Delta undo() { return travel(&Document::undo, earlier_, later_); }
   Delta redo() { return travel(&Document::redo, later_, earlier_); }
 
-  /// Compares the document with its mirrors, and with a replica that merges only what `BeforeCommit` is shown.
+  /// Checks the invariants of the state. Compares the document with its mirrors, and with a replica that merges only
+  /// what `BeforeCommit` is shown.
   void compare() const;
 
  private:

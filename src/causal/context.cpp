@@ -2,6 +2,7 @@
 #include <aunar/codec/envelope.hpp>
 
 #include <algorithm>
+#include <cassert>
 #include <iterator>
 
 #include "causal/ranges.hpp"
@@ -91,6 +92,8 @@ void Context::widen(Ranges::iterator touching, DotRange range) noexcept {
   const Dot first = std::min(touching->first, range.first);
   // The range keeps its rank among the others, so it can change where it is.
   const_cast<DotRange&>(*touching) = {first, stop.counter - first.counter};
+  assert(touching == ranges_.begin() || std::prev(touching)->end() < touching->first);
+  assert(std::next(touching) == ranges_.end() || touching->end() < std::next(touching)->first);
 }
 
 void Context::insert(DotRange range) {
@@ -103,35 +106,55 @@ void Context::insert(DotRange range) {
 }
 
 template <class Sorted>
-void Context::insert_all(const Sorted& ranges, FunctionRef<void()> once_sure) {
-  // Only ranges that touch nothing need memory, so get it for those before anything changes.
-  tips_.fill(nullptr);
+Context::Ranges Context::untouching(const Sorted& ranges) const {
   Ranges apart;
   for (const DotRange& range : ranges) {
+    assert(range.length > 0 && (apart.empty() || apart.rbegin()->end() < range.first));
     if (first_touching(range) == ranges_.end()) apart.insert(apart.end(), range);
   }
-  if (once_sure) once_sure();
+  return apart;
+}
+
+template <class Sorted>
+void Context::insert_all(const Sorted& ranges, Ranges& untouching) noexcept {
+  tips_.fill(nullptr);
   for (const DotRange& range : ranges) {
     if (const auto touching = first_touching(range); touching != ranges_.end()) widen(touching, range);
   }
-  ranges_.merge(apart);
+  ranges_.merge(untouching);
+  assert(untouching.empty());
 }
 
-void Context::insert(std::span<const DotRange> ranges, FunctionRef<void()> once_sure) {
-  if (std::ranges::all_of(ranges, [&](const DotRange& range) { return extends_tip(range); })) {
-    if (once_sure) once_sure();
-    for (const DotRange& range : ranges) {
-      const_cast<DotRange*>(tips_[range.first.counter / detail::lane_size])->length += range.length;
-    }
+detail::Insertion::Insertion(Context& context, std::span<const DotRange> ranges) : context_(context), ranges_(ranges) {
+  for (const DotRange& range : ranges) {
+    if (context.extends_tip(range)) continue;
+    untouching_ = context.untouching(ranges);
     return;
   }
-  ranges.size() == 1 && !once_sure ? insert(ranges.front()) : insert_all(ranges, once_sure);
-  find_tips(ranges.back());
+}
+
+void detail::Insertion::commit() noexcept {
+  if (untouching_) {
+    context_.insert_all(ranges_, *untouching_);
+    context_.find_tips(ranges_.back());
+  } else {
+    for (const DotRange& range : ranges_) {
+      const_cast<DotRange*>(context_.tips_[range.first.counter / lane_size])->length += range.length;
+    }
+  }
+  assert(std::ranges::all_of(ranges_, [&](DotRange range) { return context_.contains(range); }));
+}
+
+void Context::insert(std::span<const DotRange> ranges, FunctionRef<void()> last_step) {
+  detail::Insertion insertion(*this, ranges);
+  if (last_step) last_step();
+  insertion.commit();
 }
 
 void Context::join(const Context& other) {
   if (other.ranges_.size() == 1) return insert(*other.begin());
-  insert_all(other.ranges_);
+  Ranges apart = untouching(other.ranges_);
+  insert_all(other.ranges_, apart);
 }
 
 void Context::write(ByteWriter& out) const { detail::write_ranges(out, {begin(), end()}); }

@@ -19,7 +19,6 @@
 namespace aunar::detail {
 namespace {
 
-constexpr unsigned format_version = 1;
 constexpr unsigned version_mask = 0x07;
 constexpr unsigned compressed_flag = 0x08;
 constexpr std::size_t checksum_size = 4;
@@ -30,11 +29,28 @@ constexpr std::size_t least_worth_a_block = 256;
 // No zstd block of n bytes expands to more than n times this.
 constexpr std::size_t greatest_ratio = ZSTD_BLOCKSIZE_MAX / 3;
 
-std::string name_of(unsigned format) {
-  constexpr std::array names{"",         "a document", "a version", "a cursor",      "a value",
-                             "a bundle", "a summary",  "a message", "encrypted data"};
-  return format > 0 && format < names.size() ? names[format] : "something unknown";
+struct FormatInfo {
+  std::string_view name;
+  /// What this release writes, and the newest that it reads. Each kind has its own, so that one can change alone.
+  unsigned version;
+};
+
+FormatInfo info_of(unsigned format) noexcept {
+  constexpr std::array<FormatInfo, 9> formats{{
+      {"something unknown", 1},
+      {"a document", 1},
+      {"a version", 1},
+      {"a cursor", 1},
+      {"a value", 1},
+      {"a bundle", 1},
+      {"a summary", 1},
+      {"a message", 1},
+      {"encrypted data", 1},
+  }};
+  return formats[format < formats.size() ? format : 0];
 }
+
+std::string name_of(unsigned format) { return std::string(info_of(format).name); }
 
 std::array<std::byte, checksum_size> checksum_of(ByteView bytes) {
   XXH32_canonical_t canonical;
@@ -90,7 +106,8 @@ Bytes seal(Format format, std::span<const ByteView> sections) {
   for (const ByteView section : sections) size += section.size();
   Bytes out;
   out.reserve(1 + std::min(size, least_worth_compressing) + checksum_size);
-  out.push_back(static_cast<std::byte>(static_cast<unsigned>(format) << 4 | format_version));
+  const auto kind = static_cast<unsigned>(format);
+  out.push_back(static_cast<std::byte>(kind << 4 | info_of(kind).version));
   // Peers compare versions by a hash of their bytes, and releases of zstd differ in what they write.
   if (format != Format::version && size >= least_worth_compressing && compress_into(out, sections, size)) {
     out[0] |= std::byte{compressed_flag};
@@ -118,10 +135,10 @@ Unsealed::Unsealed(Format format, ByteView sealed, const Limits& limits) {
   }
   const auto header = static_cast<unsigned>(sealed[0]);
   const unsigned version = header & version_mask;
-  if (version > format_version) {
+  if (const unsigned newest = info_of(header >> 4).version; version > newest) {
     throw Error(ErrorCode::newer_format, "this has format version " + std::to_string(version) +
-                                             ", which is newer than this release reads (" +
-                                             std::to_string(format_version) + "): upgrade Aunar");
+                                             ", which is newer than this release reads (" + std::to_string(newest) +
+                                             "): upgrade Aunar");
   }
   if (version == 0) throw Error(ErrorCode::damaged, "damaged data at byte 0: there is no format version 0");
   if (header >> 4 != expected) {

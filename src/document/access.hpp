@@ -50,10 +50,7 @@ struct Access {
     return use(std::as_const(facts));
   }
 
-  static void run(FunctionRef<void(Transaction&)> edit, Editor& editor) {
-    Transaction transaction(editor);
-    edit(transaction);
-  }
+  static Transaction transaction(Editor& editor) noexcept { return Transaction(editor); }
 
   static auto& editor(auto& transaction) noexcept { return transaction.editor_; }
   static auto& replica(auto& document) noexcept { return *document.replica_; }

@@ -1,20 +1,16 @@
 #include "document/replica.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <chrono>
+#include <optional>
 
 #include "document/access.hpp"
+#include "platform/process.hpp"
+
+#include <aunar/document/open_transaction.hpp>
 
 namespace aunar::detail {
 namespace {
-
-unsigned forks_behind() noexcept {
-  static unsigned forks = 0;
-  [[maybe_unused]] static const int registered = ::pthread_atfork(nullptr, nullptr, [] { ++forks; });
-  return forks;
-}
 
 Environment completed(Environment environment) {
   if (!environment.new_writer) environment.new_writer = random_writer;
@@ -49,11 +45,14 @@ class OpenChange {
     return Access::make_delta([&](Facts& facts) { extract_change(state, added, facts); });
   }
 
-  /// All that can fail comes before `before`.
-  void commit(const Ranges& added, const Delta& delta, Origin origin, BeforeCommit before) {
+  /// Does all that can fail. `added` outlives the change.
+  void prepare(const Ranges& added, Origin origin) {
     if (replica_->listeners) deliveries_ = replica_->listeners->prepare(replica_->state, origin);
-    const auto show = [&] { before(delta); };
-    replica_->state.commit(added, before ? FunctionRef<void()>(show) : FunctionRef<void()>());
+    insertion_.emplace(replica_->state.prepare(added));
+  }
+
+  void commit() noexcept {
+    replica_->state.commit(*insertion_);
     if (!deliveries_.empty()) listeners_ = replica_->listeners.get();
     std::exchange(replica_, nullptr)->changing = false;
   }
@@ -67,6 +66,56 @@ class OpenChange {
   Replica* replica_;
   Listeners* listeners_ = nullptr;
   Listeners::Deliveries deliveries_;
+  std::optional<Insertion> insertion_;
+};
+
+/// A change that this replica makes.
+class LocalChange final : public OpenTransaction {
+ public:
+  LocalChange(Replica& replica, UndoStep step)
+      : replica_(replica),
+        step_(step),
+        change_(replica),
+        editor_(replica.state, replica.own_writer(), replica.environment.now) {}
+
+  [[nodiscard]] Transaction& transaction() noexcept override { return transaction_; }
+  [[nodiscard]] Editor& editor() noexcept { return editor_; }
+
+  const Delta& prepare() override {
+    if (replica_.state.journal().entries.empty()) return delta_;
+    added_ = editor_.finish();
+    delta_ = change_.delta(added_);
+    undoable_ = replica_.history && step_ != UndoStep::none;
+    if (undoable_) record_ = replica_.history->prepare(replica_.state);
+    change_.prepare(added_, Origin::local);
+    return delta_;
+  }
+
+  Delta commit() noexcept override {
+    return commit(
+        [&](UndoHistory::Prepared record) { replica_.history->push(std::move(record), step_ == UndoStep::extend); });
+  }
+
+  /// `remember` takes what would revert the change, before any listener is called.
+  template <class Remember>
+  Delta commit(const Remember& remember) noexcept {
+    if (delta_.empty()) return {};
+    change_.commit();
+    if (undoable_) remember(std::move(record_));
+    change_.announce();
+    return std::move(delta_);
+  }
+
+ private:
+  Replica& replica_;
+  UndoStep step_;
+  bool undoable_ = false;
+  OpenChange change_;
+  Editor editor_;
+  Transaction transaction_ = Access::transaction(editor_);
+  Ranges added_;
+  Delta delta_;
+  UndoHistory::Prepared record_;
 };
 
 }  // namespace
@@ -95,19 +144,15 @@ Listeners& Replica::make_listeners() {
   return *listeners;
 }
 
+std::unique_ptr<OpenTransaction> begin_transaction(Document& document, UndoStep step) {
+  return std::make_unique<LocalChange>(Access::replica(document), step);
+}
+
 Delta Replica::change(FunctionRef<void(Transaction&)> edit, UndoStep step, BeforeCommit before) {
-  OpenChange change(*this);
-  Editor editor(state, own_writer(), environment.now);
-  Access::run(edit, editor);
-  if (state.journal().entries.empty()) return {};
-  const Ranges added = editor.finish();
-  Delta delta = change.delta(added);
-  const bool undoable = history && step != UndoStep::none;
-  UndoHistory::Prepared prepared = undoable ? history->prepare(state) : UndoHistory::Prepared();
-  change.commit(added, delta, Origin::local, before);
-  if (undoable) history->push(std::move(prepared), step == UndoStep::extend);
-  change.announce();
-  return delta;
+  LocalChange change(*this, step);
+  edit(change.transaction());
+  if (const Delta& delta = change.prepare(); before && !delta.empty()) before(delta);
+  return change.commit();
 }
 
 bool Replica::merge(const Facts& facts, BeforeCommit before) {
@@ -116,7 +161,10 @@ bool Replica::merge(const Facts& facts, BeforeCommit before) {
   if (added.empty() && state.journal().entries.empty()) return false;
   const bool usurped = std::ranges::any_of(added, [&](const DotRange& dots) { return dots.first.writer == writer; });
   const Writer next_writer = usurped ? environment.new_writer() : writer;
-  change.commit(added, before ? change.delta(added) : Delta(), Origin::remote, before);
+  const Delta fresh = before ? change.delta(added) : Delta();
+  change.prepare(added, Origin::remote);
+  if (before) before(fresh);
+  change.commit();
   writer = next_writer;
   change.announce();
   return true;
@@ -124,21 +172,16 @@ bool Replica::merge(const Facts& facts, BeforeCommit before) {
 
 Delta Replica::revert(UndoHistory::Stack stack, BeforeCommit before) {
   while (history && !history->empty(stack)) {
-    OpenChange change(*this);
-    Editor editor(state, own_writer(), environment.now);
+    LocalChange change(*this, UndoStep::separate);
     try {
-      history->revert_top(stack, editor);
-      if (state.journal().entries.empty()) {
+      history->revert_top(stack, change.editor());
+      const Delta& delta = change.prepare();
+      if (delta.empty()) {
         history->reverted(stack, {});
         continue;
       }
-      const Ranges added = editor.finish();
-      Delta delta = change.delta(added);
-      UndoHistory::Prepared opposite = history->prepare(state);
-      change.commit(added, delta, Origin::local, before);
-      history->reverted(stack, std::move(opposite));
-      change.announce();
-      return delta;
+      if (before) before(delta);
+      return change.commit([&](UndoHistory::Prepared opposite) { history->reverted(stack, std::move(opposite)); });
     } catch (...) {
       history->not_reverted();
       throw;

@@ -1,10 +1,8 @@
 #include "net/url.hpp"
 
-#include <arpa/inet.h>
+#include <boost/url/parse.hpp>
 
 #include <algorithm>
-#include <charconv>
-#include <cstdint>
 
 namespace aunar::detail {
 
@@ -31,34 +29,28 @@ std::string lower_case(std::string_view text) {
 std::optional<Url> Url::parse(std::string_view text) {
   const std::size_t slashes = text.find("://");
   if (slashes == std::string_view::npos || !std::ranges::all_of(text, is_visible)) return std::nullopt;
-  Url url{lower_case(text.substr(0, slashes))};
-  text = text.substr(slashes + 3);
-  text = text.substr(0, text.find('#'));
-  url.authority = lower_case(text.substr(0, text.find_first_of("/?")));
-  url.target = text.substr(url.authority.size());
-  if (!url.target.starts_with('/')) url.target.insert(0, 1, '/');
+  // The path goes to the server as it was typed, and so does an IPv6 zone to the resolver. RFC 3986 allows less in
+  // each.
+  const std::string origin = lower_case(text.substr(0, text.find_first_of("/?#", slashes + 3)));
+  const std::size_t zone_end = std::min(origin.find(']'), origin.size());
+  const std::size_t zone = std::min(origin.find('%'), zone_end);
+  const std::string standard = origin.substr(0, zone) + origin.substr(zone_end);
+  const auto parsed = boost::urls::parse_uri(standard);
+  if (!parsed || parsed->has_userinfo() || parsed->encoded_host().empty()) return std::nullopt;
+  if (parsed->has_port() && parsed->port_number() == 0) return std::nullopt;
 
-  const std::string& authority = url.authority;
-  const bool bracketed = authority.starts_with('[');
-  const std::size_t host_end = std::min(authority.find(bracketed ? ']' : ':'), authority.size());
-  if (bracketed && host_end == authority.size()) return std::nullopt;
-  url.host = bracketed ? authority.substr(1, host_end - 1) : authority.substr(0, host_end);
-  if (url.host.empty() || authority.find('@') != std::string::npos) return std::nullopt;
-  if (const std::string rest = authority.substr(bracketed ? host_end + 1 : host_end); !rest.empty()) {
-    std::uint16_t port = 0;
-    const char* const end = rest.data() + rest.size();
-    const auto read = std::from_chars(rest.data() + 1, end, port);
-    if (rest[0] != ':' || read.ec != std::errc() || read.ptr != end || port == 0) return std::nullopt;
-    url.port = std::to_string(port);
-  }
-  return url;
+  std::string target(text.substr(origin.size(), text.find('#') - origin.size()));
+  return Url{.scheme = parsed->scheme(),
+             .authority = origin.substr(slashes + 3),
+             .host = parsed->host_address() + origin.substr(zone, zone_end - zone),
+             .port = parsed->has_port() ? std::to_string(parsed->port_number()) : "",
+             .target = target.starts_with('/') ? std::move(target) : '/' + target};
 }
 
 bool is_loopback(const std::string& host) {
-  in_addr four{};
-  in6_addr six{};
-  return host == "localhost" || (inet_pton(AF_INET, host.c_str(), &four) == 1 && ntohl(four.s_addr) >> 24 == 127) ||
-         (inet_pton(AF_INET6, host.c_str(), &six) == 1 && IN6_IS_ADDR_LOOPBACK(&six));
+  if (const auto four = boost::urls::parse_ipv4_address(host)) return four->is_loopback();
+  const auto six = boost::urls::parse_ipv6_address(host);
+  return six ? six->is_loopback() : host == "localhost";
 }
 
 }  // namespace aunar::detail

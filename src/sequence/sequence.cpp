@@ -3,6 +3,7 @@
 #include "sequence/sequence.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <memory>
 #include <vector>
 
@@ -22,6 +23,8 @@ void Sequence::add(const Items& items, bool shown) {
 }
 
 void Sequence::add_run(const Items& items, bool shown) {
+  assert(index_.find(items.dots.first) == nullptr && index_.find(items.dots.last()) == nullptr);
+  assert(items.anchor.parent || items.anchor.side == Side::right);
   Run* const host = host_of(items.anchor);
   if (host != nullptr && host->closes > 0 && can_absorb(*host, items, shown)) {
     host->items.text += items.text;
@@ -91,6 +94,7 @@ std::pair<OrderTree::Leaf*, OrderTree::Leaf*> Sequence::detach(Run& run) noexcep
 
 /// Moves `run` and its subtree to hang from `host`, or loose if that is null.
 void Sequence::rehang(Run& run, Run* host) {
+  assert(run.sequence == this && host != &run && (host == nullptr || host->sequence == this));
   const std::pair waiting{run.items.anchor.parent, run.first()};
   if (host == nullptr) loose_.insert(waiting);
   sought_ = nullptr;

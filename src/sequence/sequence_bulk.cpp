@@ -34,10 +34,10 @@ OwnedRuns cut_into_runs(std::span<const Items> all) {
 }
 
 /// The Fugue tree, by the runs' indexes. A side of a run is a hook, and hook 0 is the root.
-class Family {
+class FugueTree {
  public:
   /// Leaves out the runs whose parents are absent.
-  explicit Family(const OwnedRuns& runs) : runs_(runs), ends_((2 * runs.size()) + 2) {
+  explicit FugueTree(const OwnedRuns& runs) : runs_(runs), ends_((2 * runs.size()) + 2) {
     std::vector<DotRange> dots;
     dots.reserve(runs.size());
     for (const auto& run : runs) dots.push_back(run->items.dots);
@@ -111,12 +111,12 @@ void Sequence::add_all(std::span<const Items> all) {
   constexpr std::size_t least_worth_sorting = 4;
   if (all.size() < least_worth_sorting) return add_each();
   OwnedRuns runs = cut_into_runs(all);
-  const Family family(runs);
-  std::vector<OrderTree::Entry*> order = family.read_in_order();
+  const FugueTree tree(runs);
+  std::vector<OrderTree::Entry*> order = tree.read_in_order();
   // Only `add` knows what to do with an absent parent or a cycle.
   if (order.size() < runs.size()) return add_each();
 
-  for (const std::size_t run : family.children()) by_anchor_.push_back(*runs[run]);
+  for (const std::size_t run : tree.children()) by_anchor_.push_back(*runs[run]);
   Run* before = nullptr;
   for (auto& owned : runs) {
     Run& run = *owned.release();

@@ -4,6 +4,8 @@
 
 #include "sequence/sequence.hpp"
 
+#include <cassert>
+
 namespace aunar::detail {
 
 bool Sequence::can_absorb(const Run& run, const Items& items, bool shown) const noexcept {
@@ -25,6 +27,7 @@ void Sequence::measure(Run& run) noexcept {
 
 /// Returns the new run, which starts at `at` and is the right child of what is left of `run`.
 Run& Sequence::split(Run& run, Dot at) {
+  assert(run.sequence == this && run.first() < at && at < run.items.dots.end());
   const std::uint64_t kept = at.counter - run.first().counter;
   auto owned = std::make_unique<Run>();
   owned->items = Slice{&run, {at, run.items.dots.length - kept}}.items();

@@ -14,20 +14,21 @@ namespace {
 class DirectDocument final : public OpenDocument {
  public:
   DirectDocument(std::string_view name, std::shared_ptr<Engine> engine)
-      : OpenDocument(name), engine_(std::move(engine)), slot_(engine_->slot(name)) {}
+      : OpenDocument(name), engine_(std::move(engine)), cached_(engine_->cached_document(name)) {}
 
-  void visit(FunctionRef<void(LiveDocument&)> use) override { engine_->visit(*slot_, use); }
-  void change(Operation operation) override { engine_->change(slot_, operation); }
+  void visit(FunctionRef<void(LiveDocument&)> use) override { engine_->visit(*cached_, use); }
+  std::unique_ptr<Writing> write() override { return engine_->write(cached_); }
   void visit_at(std::string_view path, FunctionRef<void(LiveDocument&)> use) override {
-    engine_->visit(*engine_->part_for(slot_, path), use);
+    engine_->visit(*engine_->part_for(cached_, path), use);
   }
   void change_at(std::string_view path, Operation operation) override {
-    engine_->session().transact(Intent::write, [&] { engine_->change(engine_->part_for(slot_, path), operation); });
+    engine_->session().transact(Intent::write,
+                                [&] { engine_->write(engine_->part_for(cached_, path))->run(operation); });
   }
 
  private:
   std::shared_ptr<Engine> engine_;
-  std::shared_ptr<Slot> slot_;
+  std::shared_ptr<CachedDocument> cached_;
 };
 
 /// `fill` runs in the first transaction.

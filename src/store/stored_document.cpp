@@ -4,13 +4,50 @@
 
 // A listener may destroy the handle that it was called through, so each call works on a copy of `open_`.
 namespace aunar {
+namespace detail {
+namespace {
+
+class StoredTransaction final : public OpenTransaction {
+ public:
+  StoredTransaction(std::shared_ptr<OpenDocument> open, UndoStep step)
+      : open_(std::move(open)), writing_(open_->write()), inner_(begin_transaction(writing_->document(), step)) {}
+
+  [[nodiscard]] Transaction& transaction() noexcept override { return inner_->transaction(); }
+
+  const Delta& prepare() override {
+    const Delta& delta = inner_->prepare();
+    if (!delta.empty()) writing_->accept(delta);
+    return delta;
+  }
+
+  Delta commit() override {
+    const std::unique_ptr<Writing> writing = std::move(writing_);
+    Delta delta = std::exchange(inner_, nullptr)->commit();
+    writing->commit();
+    return delta;
+  }
+
+ private:
+  std::shared_ptr<OpenDocument> open_;
+  std::unique_ptr<Writing> writing_;
+  std::unique_ptr<OpenTransaction> inner_;
+};
+
+}  // namespace
+
+std::unique_ptr<OpenTransaction> begin_transaction(StoredDocument& document, UndoStep step) {
+  return std::make_unique<StoredTransaction>(document.open_, step);
+}
+
+}  // namespace detail
 
 const std::string& StoredDocument::name() const noexcept { return open_->name(); }
 
 Delta StoredDocument::change(FunctionRef<void(Transaction&)> edit, UndoStep step) {
-  Delta delta;
-  std::shared_ptr(open_)->change([&](Document& to, BeforeCommit before) { delta = to.change(edit, step, before); });
-  return delta;
+  detail::StoredTransaction open(open_, step);
+  edit(open.transaction());
+  open.prepare();
+  return open.commit();
 }
 
 bool StoredDocument::merge(const Delta& delta) {

@@ -82,7 +82,7 @@ void Store::compact() {
   session.locked([&] {
     session.transact(detail::Intent::write, [&] {
       for (detail::Head& head : engine->catalogue().list({})) {
-        if (head.log_start == head.mark.last) continue;
+        if (head.log_start == head.point.last) continue;
         engine->read(head, [&](const Document& document) { engine->archive().compact(head, document); });
         engine->catalogue().write(head);
       }

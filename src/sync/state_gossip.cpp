@@ -44,7 +44,7 @@ struct StateGossip::State {
   Storage& storage;
   std::vector<PeerId> targets;
   GossipOptions options;
-  std::map<PeerId, detail::Neighbour> heard;
+  std::map<PeerId, detail::Neighbour> neighbours;
   Milliseconds wake_at{0};
   /// The frames of the state that has this digest.
   std::optional<Digest> framed;
@@ -96,7 +96,7 @@ bool StateGossip::receive(PeerId from, ByteView frame) {
   if (part) detail::check_message_size(part->total, options.limits);
   in.expect_done();
 
-  detail::Neighbour& neighbour = state_->heard[from];
+  detail::Neighbour& neighbour = state_->neighbours[from];
   neighbour.holds = holds;
   const std::optional<Bytes> whole = part ? neighbour.add(*part) : std::nullopt;
   if (!whole) return false;
@@ -122,7 +122,7 @@ std::vector<PeerProtocol::Outgoing> StateGossip::poll(Milliseconds now) {
     const Summary summary = state.storage.summary(state.options.selection);
     const Digest digest = detail::wire::digest_of(summary);
     // The digest goes even so, or the neighbour would never learn that it can skip its own state.
-    if (state.heard[target].holds == digest) return send.push_back({target, State::frame(digest, {})});
+    if (state.neighbours[target].holds == digest) return send.push_back({target, State::frame(digest, {})});
     if (state.framed != digest) state.frame_state(summary, digest);
     for (const Bytes& frame : state.frames) send.push_back({target, frame});
   });

@@ -77,6 +77,11 @@ class Docs(unittest.TestCase):
                 with self.subTest(page.name):
                     self.assertTrue(any(without_indentation(code) in source for source in sources), code)
 
+    def test_the_hex_dump_is_what_is_written(self):
+        (dump,) = blocks(ROOT / "docs/formats.md", "hex")
+        digits = "".join(line[:24] for line in dump.splitlines()).replace(" ", "")
+        self.assertIn(f"\noverwrite: {digits}\n", (ROOT / "tests/formats/written-1/edits.txt").read_text())
+
     def test_links_lead_somewhere(self):
         for page in PAGES:
             prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))

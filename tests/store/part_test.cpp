@@ -64,11 +64,14 @@ TEST_F(Part, AgreesWithTheWholeOnRandomEditsOfTwoReplicas) {
     if (random() % 2 == 0) {
       change(peer);
     } else {
-      const std::string expected = change(whole);
-      ASSERT_EQ(outcome_of([&] { return unloaded().change_at(path, edit), ""; }), expected);
+      const std::string outcome = outcome_of([&] { return unloaded().change_at(path, edit), ""; });
+      // Concurrent things are ordered by writer, so the whole must write as the store did.
+      for (const Writer writer : unloaded().version().difference(whole.version()).writers())
+        detail::write_as(whole, writer);
+      ASSERT_EQ(outcome, change(whole));
       ASSERT_EQ(unloaded().conflicts().size(), whole.conflicts().size()) << path << " at step " << step;
       ASSERT_EQ(open("a.db").count_conflicts()["main"], whole.conflicts().size()) << path << " at step " << step;
-      ASSERT_EQ(shown(unloaded()).size(), whole.to_json("", OnConflict::mark).dump().size()) << "at step " << step;
+      ASSERT_EQ(shown(unloaded()), whole.to_json("", OnConflict::mark).dump()) << "at step " << step;
     }
     if (step % 10 != 0) continue;
     unloaded().merge(peer.state());

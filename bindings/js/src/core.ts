@@ -103,7 +103,11 @@ type Calls = Record<
   | "newLink"
   | "closeLink"
   | "connect"
-  | "disconnect"
+  | "target"
+  | "fail"
+  | "status"
+  | "presence"
+  | "news"
   | "receive"
   | "poll"
   | "setPresence",

@@ -38,17 +38,27 @@ export interface LinkOptions {
 /** What ../core/sync.cpp gives for a poll. */
 interface Effects {
   send: Uint8Array[];
-  presence: Presence[];
   ended: ErrorShape | null;
   changed: boolean;
   wakeAt: number | null;
-  connected: boolean;
-  synced: boolean;
-  refusal: ErrorShape | null;
 }
 
-const firstBackoff = 100;
-const longestBackoff = 15_000;
+interface StatusShape {
+  state: LinkStatus["state"];
+  error: ErrorShape | null;
+  sent_bytes: number;
+  received_bytes: number;
+}
+
+const statusOf = ({ state, error, sent_bytes, received_bytes }: StatusShape): LinkStatus => ({
+  state,
+  error: error && new AunarError(error.code, error.message),
+  sentBytes: sent_bytes,
+  receivedBytes: received_bytes,
+});
+
+const presenceOf = (shape: Presence): Presence => ({ ...shape, client: BigInt(shape.client) });
+
 const longestTimer = 2 ** 31 - 1;
 const now = (): number => Math.floor(performance.now());
 
@@ -59,10 +69,8 @@ export class Link {
   readonly #options: LinkOptions;
   readonly #timeout: number;
   readonly #handle: number;
-  readonly #follower: Follower = { changed: () => this.#changed(), close: () => this.close() };
+  readonly #follower: Follower = { changed: () => this.#pollSoon(), close: () => this.close() };
   readonly #closing = new AbortController();
-  readonly #status: LinkStatus = { state: "offline", error: null, sentBytes: 0, receivedBytes: 0 };
-  readonly #present = new Map<string, Presence>();
   readonly #waiting = new Set<(synced: boolean) => void>();
   #socket: WebSocket | undefined;
   #open = false;
@@ -70,8 +78,6 @@ export class Link {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #pollQueued = false;
   #dialing = false;
-  #backoff = firstBackoff;
-  #announced = "offline";
 
   /** @internal */
   constructor(store: Store, target: string, options: LinkOptions) {
@@ -80,7 +86,13 @@ export class Link {
     this.#options = options;
     this.#timeout = Math.round(Math.min(options.timeout ?? 30_000, longestTimer));
     if (!(this.#timeout >= 200)) throw new AunarError("invalid_input", "the timeout must be 200 ms at least");
-    this.#handle = core.newLink(store.handle, options.documents ?? null, options.prefix ?? "", this.#timeout) as number;
+    this.#handle = core.newLink(
+      store.handle,
+      options.documents ?? null,
+      options.prefix ?? "",
+      this.#timeout,
+      this.#servers.count,
+    ) as number;
     store.links.add(this.#follower);
     if ("addEventListener" in globalThis) {
       const { signal } = this.#closing;
@@ -93,7 +105,7 @@ export class Link {
   /** It never says `synced` while a change has yet to be looked at. */
   get status(): LinkStatus {
     this.#expectOpen();
-    return { ...this.#status };
+    return statusOf(core.status(this.#handle) as StatusShape);
   }
 
   /** Waits until the link has synced, with every change made before this call. Says whether it did so in time. */
@@ -119,7 +131,7 @@ export class Link {
   /** The other clients of a document that have a presence. */
   presence(document = "main"): Presence[] {
     this.#expectOpen();
-    return [...this.#present.values()].filter((presence) => presence.document === document);
+    return (core.presence(this.#handle, document) as Presence[]).map(presenceOf);
   }
 
   close(): void {
@@ -134,6 +146,15 @@ export class Link {
     return this.#closing.signal.aborted;
   }
 
+  /** The core says which server to try, and when. */
+  get #target(): number {
+    return this.#closed ? 0 : (core.target(this.#handle) as number);
+  }
+
+  get #shown(): string {
+    return this.#servers.shown(this.#target);
+  }
+
   #expectOpen(): void {
     if (this.#closed) throw new AunarError("misuse", "this link is closed");
   }
@@ -146,9 +167,9 @@ export class Link {
   async #dial(): Promise<void> {
     if (this.#socket || this.#dialing) return;
     const unreached = (cause: string): void =>
-      this.#lose(new AunarError("io", `cannot reach ${this.#servers.shown}: ${cause}`));
+      this.#lose(new AunarError("io", `cannot reach ${this.#shown}: ${cause}`));
     this.#dialing = true;
-    const socket = await this.#servers.dial().catch((error: unknown) => unreached(String(error)));
+    const socket = await this.#servers.dial(this.#target).catch((error: unknown) => unreached(String(error)));
     this.#dialing = false;
     if (!socket) return;
     this.#socket = socket;
@@ -161,7 +182,6 @@ export class Link {
     };
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer | string>) => {
       const frame = typeof data === "string" ? new TextEncoder().encode(data) : new Uint8Array(data);
-      this.#status.receivedBytes += frame.length;
       core.receive(this.#handle, frame);
       this.#pollSoon();
     };
@@ -171,14 +191,8 @@ export class Link {
     socket.onclose = () => {
       if (!this.#open) return unreached(cause);
       this.#poll(); // Its last frame may say why.
-      if (this.#socket === socket) this.#lose(new AunarError("io", `lost the connection to ${this.#servers.shown}`));
+      if (this.#socket === socket) this.#lose(new AunarError("io", `lost the connection to ${this.#shown}`));
     };
-  }
-
-  #changed(): void {
-    // `status` changes at once, but listeners are not called from inside an edit.
-    if (this.#status.state === "synced") this.#status.state = "syncing";
-    this.#pollSoon();
   }
 
   #pollSoon(): void {
@@ -194,44 +208,25 @@ export class Link {
     if (!this.#open) return;
     const effects = core.poll(this.#handle, now()) as Effects;
     for (const frame of effects.send) {
-      this.#status.sentBytes += frame.length;
       this.#socket?.send(frame as Uint8Array<ArrayBuffer>);
     }
     if (effects.changed) this.#store.changed(this.#follower);
     if (effects.wakeAt !== null) this.#after(effects.wakeAt - now(), () => this.#poll());
-    const { ended, refusal } = effects;
-    const synced = effects.synced && !refusal;
-    if (synced) this.#backoff = firstBackoff;
-    if (effects.connected)
-      this.#set(synced ? "synced" : "syncing", refusal && new AunarError(refusal.code, refusal.message));
+
     deliver();
-    this.#hear(effects.presence);
-    if (ended) this.#lose(new AunarError(ended.code, `${this.#servers.shown}: ${ended.message}`));
+    const { ended } = effects;
+    if (ended) this.#lose(new AunarError(ended.code, `${this.#shown}: ${ended.message}`));
     this.#announce();
   }
 
-  #hear(news: Presence[]): void {
-    for (const presence of news) {
-      presence.client = BigInt(presence.client);
-      const key = `${String(presence.client)}/${presence.document}`;
-      if (presence.value === null) this.#present.delete(key);
-      else this.#present.set(key, presence);
-      if (!this.#closed) tell(this.#options.onPresence, presence);
-    }
-  }
-
-  #set(state: LinkStatus["state"], error: AunarError | null): void {
-    this.#status.state = state;
-    this.#status.error = error;
-  }
-
   #announce(): void {
-    const { state, error } = this.#status;
-    if (state === "synced") for (const finish of this.#waiting) finish(true);
-    const summary = state + (error?.message ?? "");
-    if (summary === this.#announced || this.#closed) return;
-    this.#announced = summary;
-    tell(this.#options.onStatus, this.status);
+    const [presence, status] = this.#closed
+      ? [[], null]
+      : (core.news(this.#handle) as [Presence[], StatusShape | null]);
+    for (const news of presence) if (!this.#closed) tell(this.#options.onPresence, presenceOf(news));
+    if (this.#closed) return;
+    if (this.#waiting.size > 0 && this.status.state === "synced") for (const finish of this.#waiting) finish(true);
+    if (status) tell(this.#options.onStatus, statusOf(status));
   }
 
   #hangUp(): void {
@@ -242,17 +237,11 @@ export class Link {
     this.#open = false;
   }
 
-  /** Ends the connection, and dials again: the next server at once, and the first after a jittered backoff. */
-  #lose(error: AunarError): void {
+  /** Ends the connection, and dials again. */
+  #lose({ code, message }: AunarError): void {
     if (this.#closed) return;
     this.#hangUp();
-    core.disconnect(this.#handle);
-    const { presence } = core.poll(this.#handle, now()) as Effects;
-    const pause = this.#servers.rotate() ? this.#backoff : 0;
-    this.#backoff = Math.min(this.#backoff + pause, longestBackoff);
-    this.#after((pause * (1 + Math.random())) / 2, () => void this.#dial());
-    this.#set("offline", error);
-    this.#hear(presence);
+    this.#after(core.fail(this.#handle, code, message, now()) as number, () => void this.#dial());
     this.#announce();
   }
 }

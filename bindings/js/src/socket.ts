@@ -7,11 +7,10 @@ async function socketClass(): Promise<typeof WebSocket> {
   return typeof WebSocket === "undefined" ? ((await import("ws")).WebSocket as unknown as typeof WebSocket) : WebSocket;
 }
 
-/** The servers of a list with commas, to be tried in turn. */
+/** The servers of a list with commas. */
 export class Servers {
   readonly #urls: URL[];
   readonly #protocols = ["aunar.1"];
-  #next = 0;
 
   constructor(target: string, token: string | undefined) {
     this.#urls = target.split(",").map((item) => {
@@ -30,22 +29,17 @@ export class Servers {
     this.#protocols.push(`aunar.token.${token.replace(/./g, (character) => character.charCodeAt(0).toString(16))}`);
   }
 
-  get #url(): URL {
-    return this.#urls[this.#next % this.#urls.length] as URL;
+  get count(): number {
+    return this.#urls.length;
   }
 
-  /** The present one, without its path, which may hold a secret. */
-  get shown(): string {
-    return this.#url.origin;
+  /** Without its path, which may hold a secret. */
+  shown(index: number): string {
+    return (this.#urls[index] as URL).origin;
   }
 
-  /** Turns to the next, and says whether all have been tried. */
-  rotate(): boolean {
-    return ++this.#next % this.#urls.length === 0;
-  }
-
-  async dial(): Promise<WebSocket> {
-    const socket = new (await socketClass())(this.#url, this.#protocols);
+  async dial(index: number): Promise<WebSocket> {
+    const socket = new (await socketClass())(this.#urls[index] as URL, this.#protocols);
     socket.binaryType = "arraybuffer";
     socket.onerror = () => undefined; // With no handler, Node would throw.
     return socket;

@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "fiber.hpp"
 #include "module.hpp"
 
 namespace aunar::bindings {
@@ -16,39 +15,43 @@ class Block {
   Block& operator=(const Block&) = delete;
   ~Block() {
     const Waiting waiting(waits_ && document_);
-    document_.reset();
-    if (tx_ == nullptr || thread_ != std::this_thread::get_id()) return;
-    abandoned_ = true;
-    try {
-      finish();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): it has changed nothing, and there is nobody to tell.
+    if (open_ && thread_ == std::this_thread::get_id()) {
+      --InUserCode::depth;
+    } else if (open_ && waits_) {
+      std::ignore = open_.release();  // Only its own thread can let go of the store's locks.
     }
+    open_.reset();
+    document_.reset();
   }
 
   void enter() {
-    if (!document_) throw Error(ErrorCode::misuse, "a transaction can be entered only once");
+    if (entered()) throw Error(ErrorCode::misuse, "a transaction can be entered only once");
     thread_ = std::this_thread::get_id();
-    fiber_ = Fiber::lease();
-    // The job takes the document, so that it is let go without the GIL.
-    std::function<void()> job = [this, document = std::move(document_)] { run(*document); };
     const Waiting waiting(waits_);
-    fiber_->start(std::move(job));
+    std::shared_ptr<AnyDocument> document = std::move(document_);
+    open_ = document->use([&](auto& held) { return detail::begin_transaction(held, step_); });
+    document_ = std::move(document);
     ++InUserCode::depth;
   }
 
   void exit(bool abandon) {
     std::ignore = tx();
-    abandoned_ = abandon;
+    --InUserCode::depth;
     const Waiting waiting(waits_);
-    finish();
+    // These two are let go without the GIL.
+    const std::shared_ptr<AnyDocument> document = std::move(document_);
+    const std::unique_ptr<detail::OpenTransaction> open = std::move(open_);
+    if (abandon) return;
+    open->prepare();
+    delta_ = open->commit();
   }
 
   [[nodiscard]] Transaction& tx() const {
-    if (document_) throw Error(ErrorCode::misuse, "a transaction is for a `with` block");
+    if (!entered()) throw Error(ErrorCode::misuse, "a transaction is for a `with` block");
     if (thread_ != std::this_thread::get_id())
       throw Error(ErrorCode::misuse, "a transaction must be used and ended on the thread that began it");
-    if (tx_ == nullptr) refuse_closed("transaction");
-    return *tx_;
+    if (!open_) refuse_closed("transaction");
+    return open_->transaction();
   }
 
   [[nodiscard]] py::bytes delta() const {
@@ -57,35 +60,13 @@ class Block {
   }
 
  private:
-  struct Abandoned {};
-
-  void run(AnyDocument& document) {
-    const auto wait_for_block = [&](Transaction& tx) {
-      tx_ = &tx;
-      fiber_->pause();
-      if (abandoned_) throw Abandoned();
-    };
-    try {
-      delta_ = document.use([&](auto& held) { return held.change(wait_for_block, step_); });
-    } catch (const Abandoned&) {
-      delta_.reset();
-    }
-  }
-
-  void finish() {
-    --InUserCode::depth;
-    tx_ = nullptr;
-    const Fiber::Lease fiber = std::move(fiber_);
-    fiber->resume();
-  }
+  [[nodiscard]] bool entered() const noexcept { return thread_ != std::thread::id(); }
 
   std::shared_ptr<AnyDocument> document_;
   bool waits_;
-  bool abandoned_ = false;
   UndoStep step_;
   std::thread::id thread_;
-  Fiber::Lease fiber_;
-  Transaction* tx_ = nullptr;
+  std::unique_ptr<detail::OpenTransaction> open_;
   std::optional<Delta> delta_;
 };
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <memory>
 #include <tuple>
 
+#include "platform/process.hpp"
 #include "values.hpp"
 
 namespace aunar::bindings {
@@ -15,9 +14,7 @@ namespace aunar::bindings {
 template <class Call>
 [[gnu::noinline]] auto or_sleep(Call call) {
   // A `catch` would abort if it came inside another, and inlined into a `noexcept` function this would be skipped.
-  const auto sleep = [](Call* /*unfinished*/) {
-    while (true) ::pause();
-  };
+  const auto sleep = [](Call* /*unfinished*/) { detail::sleep_for_ever(); };
   std::unique_ptr<Call, decltype(sleep)> guard(&call);
   auto result = call();
   std::ignore = guard.release();

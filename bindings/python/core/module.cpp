@@ -1,7 +1,5 @@
 #include "module.hpp"
 
-#include "fiber.hpp"
-
 namespace aunar::bindings {
 namespace {
 
@@ -29,17 +27,15 @@ void raise(const Error& error) noexcept {
 
 void tell(std::uint64_t listener, const Json& news) noexcept {
   if (exiting()) return;
-  Fiber::on_own_stack([&] {
-    const InUserCode mark;
-    const Running holding;
-    try {
-      call_python(py::module_::import("aunar._listeners").attr("tell"), listener, news);
-    } catch (py::error_already_set& error) {
-      // Ctrl-C is raised again once the call that made the change has returned.
-      if (error.matches(PyExc_KeyboardInterrupt)) return PyErr_SetInterrupt();
-      error.discard_as_unraisable("a listener of Aunar's");
-    }
-  });
+  const InUserCode in_listener;
+  const Running holding;
+  try {
+    call_python(py::module_::import("aunar._listeners").attr("tell"), listener, news);
+  } catch (py::error_already_set& error) {
+    // Ctrl-C is raised again once the call that made the change has returned.
+    if (error.matches(PyExc_KeyboardInterrupt)) return PyErr_SetInterrupt();
+    error.discard_as_unraisable("a listener of Aunar's");
+  }
 }
 
 }  // namespace aunar::bindings

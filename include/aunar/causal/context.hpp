@@ -6,12 +6,17 @@
 #include <aunar/limits.hpp>
 
 #include <array>
+#include <optional>
 #include <set>
 #include <span>
 #include <string_view>
 #include <vector>
 
 namespace aunar {
+
+namespace detail {
+class Insertion;
+}
 
 /// A causal context: every dot that a replica has seen, as ranges with gaps allowed. It is a lattice under union.
 /// Costs are in ranges, whatever their lengths: n here, and m in the argument.
@@ -45,8 +50,8 @@ class Context {
   void insert(Dot dot) { insert(DotRange{dot}); }
   void insert(DotRange range);
   void join(const Context& other);
-  /// `ranges` are in order and apart. `once_sure` is called when nothing else can fail. If it throws, nothing is added.
-  void insert(std::span<const DotRange> ranges, FunctionRef<void()> once_sure = {});
+  /// `ranges` are in order and apart. `last_step` is called when nothing else can fail. If it throws, nothing is added.
+  void insert(std::span<const DotRange> ranges, FunctionRef<void()> last_step = {});
 
   /// The maximal ranges, in order.
   [[nodiscard]] auto begin() const noexcept { return ranges_.begin(); }
@@ -62,6 +67,8 @@ class Context {
   [[nodiscard]] static Context decode(ByteView bytes, const Limits& limits = {});
 
  private:
+  friend class detail::Insertion;
+
   /// For each lane, the range that grew last, if it ends its writer's dots there. A writer's next dots go on from it,
   /// with no search. These are forgotten on any copy or move.
   struct Tips : std::array<const DotRange*, counter_limit / detail::lane_size> {
@@ -78,11 +85,32 @@ class Context {
   void find_tips(DotRange range) noexcept;
   [[nodiscard]] Ranges::iterator first_touching(DotRange range) const noexcept;
   void widen(Ranges::iterator touching, DotRange range) noexcept;
+  /// Only ranges that touch nothing need memory, which the first of these gets before the second changes anything.
   template <class Sorted>
-  void insert_all(const Sorted& ranges, FunctionRef<void()> once_sure = {});
+  [[nodiscard]] Ranges untouching(const Sorted& ranges) const;
+  template <class Sorted>
+  void insert_all(const Sorted& ranges, Ranges& untouching) noexcept;
 
   Ranges ranges_;
   Tips tips_;
 };
+
+namespace detail {
+
+/// `Context::insert` in two steps, of which only the first can fail. The context must not change between them.
+class Insertion {
+ public:
+  /// `ranges` outlive this.
+  Insertion(Context& context, std::span<const DotRange> ranges);
+  void commit() noexcept;
+
+ private:
+  Context& context_;
+  std::span<const DotRange> ranges_;
+  /// Empty if each range goes on from a tip.
+  std::optional<Context::Ranges> untouching_;
+};
+
+}  // namespace detail
 
 }  // namespace aunar

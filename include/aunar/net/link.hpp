@@ -3,6 +3,7 @@
 #include <aunar/error.hpp>
 #include <aunar/net/mailbox.hpp>
 #include <aunar/store/store.hpp>
+#include <aunar/sync/link_status.hpp>
 #include <aunar/sync/peer_protocol.hpp>
 #include <aunar/sync/selection.hpp>
 
@@ -21,22 +22,6 @@ namespace aunar {
 namespace detail {
 class LinkControl;
 }
-
-/// Whether a link's changes have reached its target.
-enum class LinkState {
-  offline,  ///< The target has not been reached, or was lost. The link keeps trying.
-  syncing,  ///< One side has changes that the other has not stored.
-  synced,   ///< All our changes are stored there, and all that it has told us of is stored here.
-};
-
-struct LinkStatus {
-  LinkState state = LinkState::offline;
-  /// Why it is offline, or why it cannot finish syncing.
-  std::optional<Error> error;
-  /// Since the link was made, without the transport's own framing.
-  std::uint64_t sent_bytes = 0;
-  std::uint64_t received_bytes = 0;
-};
 
 struct LinkOptions {
   Selection selection;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aunar/document/document.hpp>
+#include <aunar/document/open_transaction.hpp>
 
 #include <memory>
 #include <optional>
@@ -9,9 +10,14 @@
 
 namespace aunar {
 
+class StoredDocument;
+
 namespace detail {
 class OpenDocument;
 class ValuePieces;
+
+/// Other writers wait until it ends.
+[[nodiscard]] std::unique_ptr<OpenTransaction> begin_transaction(StoredDocument& document, UndoStep step);
 
 /// What `read` returns, if anything, when `lend` calls it.
 template <class Argument, class Read, class Lend>
@@ -85,6 +91,7 @@ class StoredDocument {
  private:
   friend class Store;
   friend class detail::ValuePieces;
+  friend std::unique_ptr<detail::OpenTransaction> detail::begin_transaction(StoredDocument& document, UndoStep step);
   explicit StoredDocument(std::shared_ptr<detail::OpenDocument> open) noexcept : open_(std::move(open)) {}
   void visit(FunctionRef<void(const Document&)> read) const;
   void visit_at(std::string_view path, FunctionRef<void(const Document&)> read) const;

@@ -1,6 +1,7 @@
 #include "document/edit/editor.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 
 #include "document/state/value.hpp"
@@ -10,7 +11,7 @@ namespace {
 
 [[noreturn]] void refuse_kind(const Node& slot, std::string_view path, Tag wanted) {
   throw Error(ErrorCode::wrong_kind,
-              path_name(path) + " holds " + describe(things_at(slot)) + ", not " + describe(wanted));
+              path_name(path) + " holds " + describe(occupants_at(slot)) + ", not " + describe(wanted));
 }
 
 }  // namespace
@@ -24,6 +25,7 @@ DotRange Editor::issue(Lane lane, std::uint64_t count) {
   }
   const DotRange dots{issued.end(), count};
   if (!in_lane(dots, lane)) refuse_counter();
+  assert(!state_.context().contains(dots.first) && !state_.context().contains(dots.last()));
   issued.length += count;
   return dots;
 }
@@ -56,7 +58,7 @@ Node& Editor::make_slot(Node& start, const Pointer& pointer, std::size_t from, s
 }
 
 Node& Editor::open(Node& slot, Tag container, std::string_view path) {
-  const std::optional<Thing> found = primary(slot, container);
+  const std::optional<Occupant> found = primary(slot, container);
   if (!found && slot.shows()) refuse_kind(slot, path, container);
   const Marker marker = found ? found->marker : add_marker(slot, {container});
   if (container == Tag::map) return slot;
@@ -69,11 +71,11 @@ void Editor::drop_equals(const Node& container) {
   const Node& slot = *container.parent();
   if (slot.facts().size() < 2 || !may_conflict(slot)) return;
   state_.settle();
-  const Things all = marked_containers(slot);
-  const auto kept = std::ranges::find(all, &container, &Thing::content);
+  const Occupants all = live_containers(slot);
+  const auto kept = std::ranges::find(all, &container, &Occupant::content);
   if (kept == all.end()) return;
-  for (const Thing& other : all) {
-    if (&other != &*kept && equal_things(other, *kept) && !holds_remains(other)) remove(other);
+  for (const Occupant& other : all) {
+    if (&other != &*kept && equal_occupants(other, *kept) && !holds_remains(other)) remove(other);
   }
 }
 
@@ -121,26 +123,26 @@ void Editor::remove_facts(Node& node, FunctionRef<bool(const Fact&)> chosen) {
   }
 }
 
-void Editor::remove(const Thing& thing) {
-  Node& slot = const_cast<Node&>(*thing.slot);
-  if (thing.is_value()) {
+void Editor::remove(const Occupant& occupant) {
+  Node& slot = const_cast<Node&>(*occupant.slot);
+  if (occupant.is_value()) {
     // The value's bytes belong to one of the facts that go.
-    const std::string value(thing.value);
+    const std::string value(occupant.value);
     const bool latest = std::ranges::any_of(
         slot.facts(), [&](const Fact& fact) { return fact.tag() == Tag::latest && Numbered::of(fact).bytes == value; });
     return remove_facts(slot,
                         [&](const Fact& f) { return f.tag() == Tag::latest ? latest : f.payload.view() == value; });
   }
-  remove_facts(slot, [&](const Fact& fact) { return fact.is_marker() && Marker::of(fact) == thing.marker; });
-  if (thing.is(Tag::map)) {
+  remove_facts(slot, [&](const Fact& fact) { return fact.is_marker() && Marker::of(fact) == occupant.marker; });
+  if (occupant.is(Tag::map)) {
     each(slot.entries(), [&](Node& key) { state_.clear(key); });
-  } else if (thing.content != nullptr) {
-    state_.clear(*thing.content);
+  } else if (occupant.content != nullptr) {
+    state_.clear(*occupant.content);
   }
 }
 
 void Editor::remove_shown(Node& slot) {
-  for (const Thing& container : marked_containers(slot)) {
+  for (const Occupant& container : live_containers(slot)) {
     if (holds_remains(container)) {
       each(container.content->entries(), [&](Node& inner) { remove_shown(inner); });
     } else {

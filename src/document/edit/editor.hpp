@@ -29,17 +29,17 @@ class Editor {
   [[nodiscard]] Ranges finish();
 
   struct Savepoint {
-    std::size_t mark;
+    std::size_t journal;
     std::array<DotRange, lane_count> issued;
   };
-  [[nodiscard]] Savepoint save() noexcept { return {state_.mark(), issued_}; }
+  [[nodiscard]] Savepoint save() noexcept { return {state_.savepoint(), issued_}; }
   void roll_back(const Savepoint& point) noexcept {
-    state_.roll_back(point.mark);
+    state_.roll_back(point.journal);
     issued_ = point.issued;
     stamps_ = {};
   }
-  void take_back(const Savepoint& point) {
-    state_.take_back(point.mark);
+  void try_roll_back(const Savepoint& point) {
+    state_.try_roll_back(point.journal);
     roll_back(point);
   }
   /// Runs `edit` so that it changes nothing if it throws.
@@ -73,7 +73,7 @@ class Editor {
   Dot add_latest(Node& slot, std::string_view value);
   void remove_facts(Node& node, FunctionRef<bool(const Fact&)> chosen);
   /// Removes a value, or a container with all that is in it.
-  void remove(const Thing& thing);
+  void remove(const Occupant& occupant);
   /// Removes all that shows at and under a slot, and leaves remains.
   void remove_shown(Node& slot);
   /// Removes all that is at and under a slot, and an element from its list.

@@ -4,6 +4,8 @@
 
 #include "document/edit/editor.hpp"
 
+#include <cassert>
+
 namespace aunar::detail {
 
 Dot Editor::add_items(Node& sequence, Items items, bool shown) {
@@ -16,6 +18,7 @@ Dot Editor::add_items(Node& sequence, Items items, bool shown) {
 
 Anchor Editor::anchor_in_list(Node& list, std::size_t index) {
   state_.settle();
+  assert(index <= list_size(&list));
   const Places& places = list.places();
   // Nothing can hang from an element that has no place, so each first gets one where it stands.
   for (const Dot id : places.placeless) add_items(list, {.anchor = places.anchor_at_end(), .element = id});
@@ -45,6 +48,7 @@ void Editor::move(Node& element, std::size_t index) {
 
 void Editor::splice(Node& text, std::size_t index, std::size_t deleted, std::string_view inserted) {
   Places& places = text.places();
+  assert(places.is_text() && index + deleted <= places.extent().items);
   while (deleted > 0) {
     DotRange dots = places.seek(index).dots;
     dots.length = std::min<std::uint64_t>(dots.length, deleted);

@@ -130,11 +130,11 @@ class Operation {
   /// Change events give a new text as a string, so a document that mirrors them must splice strings too.
   void splice(const std::string& path, std::size_t at, std::size_t deleted, const std::string& inserted) {
     const Node* const slot = find_slot(editor_.state().root(), Pointer(path));
-    const Things things = slot != nullptr ? things_at(*slot) : Things();
-    if (things.size() != 1 || !things[0].is_value() || tag_of(things[0].value) != Tag::string) {
+    const Occupants occupants = slot != nullptr ? occupants_at(*slot) : Occupants();
+    if (occupants.size() != 1 || !occupants[0].is_value() || tag_of(occupants[0].value) != Tag::string) {
       return transaction_.splice(path, at, deleted, inserted, unit_);
     }
-    std::string string(things[0].value.substr(1));
+    std::string string(occupants[0].value.substr(1));
     const Measure measure = measure_of(unit_);
     const auto byte_at = [&](std::size_t offset) {
       std::size_t byte = 0;

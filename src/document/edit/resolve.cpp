@@ -14,14 +14,14 @@ namespace aunar {
 namespace detail {
 namespace {
 
-Things sides_at(const Node& slot, std::string_view path) {
-  Things sides = things_at(slot);
+Occupants sides_at(const Node& slot, std::string_view path) {
+  Occupants sides = occupants_at(slot);
   if (sides.size() < 2) throw Error(ErrorCode::not_found, "no conflict of values is open at " + path_name(path));
   return sides;
 }
 
-Things remains_to_settle(const Node& slot, std::string_view path) {
-  Things remains = remains_at(slot);
+Occupants remains_to_settle(const Node& slot, std::string_view path) {
+  Occupants remains = remains_at(slot);
   if (remains.empty()) throw Error(ErrorCode::not_found, "no remains of a removal are at " + path_name(path));
   return remains;
 }
@@ -34,18 +34,18 @@ void settle_as(Editor& editor, Node& slot, Json typed) {
 }
 
 /// A side as a rule compares it: a value, or a counter's.
-Payload operand(const Thing& side, std::string_view path) {
+Payload operand(const Occupant& side, std::string_view path) {
   if (side.is_value()) return Payload(side.value);
   if (side.is(Tag::counter)) return encode_value(value_of_counter(side), 0);
   throw Error(ErrorCode::wrong_kind,
               "a rule settles values, and " + path_name(path) + " holds " + describe(side.marker.tag));
 }
 
-Json sum_of(const Things& sides, std::string_view path) {
+Json sum_of(const Occupants& sides, std::string_view path) {
   __extension__ using Wide = __int128;
   Wide integers = 0;
   std::optional<double> reals;
-  for (const Thing& side : sides) {
+  for (const Occupant& side : sides) {
     const Json number = decode_value(operand(side, path).view());
     if (number.is_number_float()) {
       reals = reals.value_or(0) + number.get<double>();
@@ -53,7 +53,7 @@ Json sum_of(const Things& sides, std::string_view path) {
       integers += number.is_number_unsigned() ? Wide{number.get<std::uint64_t>()} : Wide{number.get<std::int64_t>()};
     } else {
       throw Error(ErrorCode::wrong_kind,
-                  "sum adds numbers, and " + path_name(path) + " holds " + describe(Things{side}));
+                  "sum adds numbers, and " + path_name(path) + " holds " + describe(Occupants{side}));
     }
   }
   if (reals) return *reals + static_cast<double>(integers);
@@ -61,15 +61,15 @@ Json sum_of(const Things& sides, std::string_view path) {
     throw Error(ErrorCode::limit, "the sum at " + path_name(path) + " does not fit in 64 bits");
   }
   Json sum = integers < 0 ? Json(static_cast<std::int64_t>(integers)) : Json(static_cast<std::uint64_t>(integers));
-  const bool counters = std::ranges::none_of(sides, &Thing::is_value);
+  const bool counters = std::ranges::none_of(sides, &Occupant::is_value);
   return counters ? spell(Kind::counter, std::move(sum), Syntax::typed) : std::move(sum);
 }
 
-void restore_inside(Editor& editor, const Thing& container) {
+void restore_inside(Editor& editor, const Occupant& container) {
   if (container.content == nullptr || !(container.is(Tag::map) || container.is(Tag::list))) return;
   for (Node* const slot : slots_of(container, Sight::remains)) {
-    for (const Thing& remains : remains_at(*slot)) editor.add_marker(*slot, remains.marker);
-    for (const Thing& inner : marked_containers(*slot)) restore_inside(editor, inner);
+    for (const Occupant& remains : remains_at(*slot)) editor.add_marker(*slot, remains.marker);
+    for (const Occupant& inner : live_containers(*slot)) restore_inside(editor, inner);
   }
 }
 
@@ -79,7 +79,7 @@ void restore_inside(Editor& editor, const Thing& container) {
 void Transaction::keep(std::string_view path, std::size_t index) {
   editor_.atomically([&] {
     detail::Node& slot = existing_slot(editor_, path);
-    const detail::Things sides = detail::sides_at(slot, path);
+    const detail::Occupants sides = detail::sides_at(slot, path);
     if (index >= sides.size()) {
       throw Error(ErrorCode::invalid_input, "the conflict at " + detail::path_name(path) + " has " +
                                                 std::to_string(sides.size()) + " values, counted from 0, so none is " +
@@ -92,7 +92,7 @@ void Transaction::keep(std::string_view path, std::size_t index) {
 void Transaction::resolve(std::string_view path, Rule rule) {
   editor_.atomically([&] {
     detail::Node& slot = existing_slot(editor_, path);
-    const detail::Things sides = detail::sides_at(slot, path);
+    const detail::Occupants sides = detail::sides_at(slot, path);
     if (rule == Rule::sum) return detail::settle_as(editor_, slot, detail::sum_of(sides, path));
     const auto [least, greatest] = std::ranges::minmax_element(sides, [&](const auto& left, const auto& right) {
       return detail::value_precedes(detail::operand(left, path).view(), detail::operand(right, path).view());
@@ -113,7 +113,7 @@ void Transaction::resolve(std::string_view path, FunctionRef<Json(const std::vec
 void Transaction::restore(std::string_view path) {
   editor_.atomically([&] {
     detail::Node& slot = existing_slot(editor_, path);
-    for (const detail::Thing& remains : detail::remains_to_settle(slot, path)) {
+    for (const detail::Occupant& remains : detail::remains_to_settle(slot, path)) {
       editor_.add_marker(slot, remains.marker);
       detail::restore_inside(editor_, remains);
     }
@@ -122,7 +122,7 @@ void Transaction::restore(std::string_view path) {
 
 void Transaction::drop(std::string_view path) {
   editor_.atomically([&] {
-    for (const detail::Thing& remains : detail::remains_to_settle(existing_slot(editor_, path), path)) {
+    for (const detail::Occupant& remains : detail::remains_to_settle(existing_slot(editor_, path), path)) {
       editor_.remove(remains);
     }
   });

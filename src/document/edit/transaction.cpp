@@ -8,7 +8,6 @@
 #include "document/edit/token.hpp"
 #include "document/edit/transaction_paths.hpp"
 #include "document/edit/write.hpp"
-#include "document/import/import.hpp"
 #include "document/json/spelling.hpp"
 #include "document/read/render.hpp"
 #include "document/state/value.hpp"
@@ -48,13 +47,6 @@ void Transaction::set_string(std::string_view path, std::string_view value) {
 void Transaction::set(const Token& token, Json value, Syntax syntax) {
   editor_.atomically([&] {
     edit_as_read(editor_, token, [&](detail::Editor& copy, Node& slot) { replace(copy, slot, value, syntax); });
-  });
-}
-
-void Transaction::update(const Token& token, Json value, Syntax syntax) {
-  editor_.atomically([&] {
-    edit_as_read(editor_, token,
-                 [&](detail::Editor& copy, Node& slot) { detail::import_json(copy, slot, value, syntax); });
   });
 }
 
@@ -131,14 +123,6 @@ void Transaction::splice(std::string_view path, std::size_t at, std::size_t dele
     const std::size_t end = deleted > 0 ? text_index(node.places(), end_offset, unit, path) : first;
     editor_.splice(node, first, end - first, text);
   });
-}
-
-void Transaction::import_json(std::string_view path, Json value, Syntax syntax) {
-  edit_unless_same(editor_, path, [&](Node& slot) { detail::import_json(editor_, slot, value, syntax); });
-}
-
-void Transaction::import_changes(std::string_view path, const Json& base, Json value, Syntax syntax) {
-  edit_unless_same(editor_, path, [&](Node& slot) { detail::import_changes(editor_, slot, base, value, syntax); });
 }
 
 void Transaction::set_extension(std::string_view path, const Extension& extension) {

@@ -40,17 +40,10 @@ void edit_unless_same(Editor& editor, std::string_view path, FunctionRef<void(No
   editor.atomically([&] {
     const Editor::Savepoint start = editor.save();
     Node& slot = editor.make_slot(Pointer(path));
-    const std::size_t arrived = editor.state().mark();
+    const std::size_t arrived = editor.state().savepoint();
     edit(slot);
-    if (editor.state().mark() == arrived) editor.take_back(start);
+    if (editor.state().savepoint() == arrived) editor.try_roll_back(start);
   });
-}
-
-void refuse_position(std::size_t offset, std::size_t size, std::string_view path) {
-  const std::string cause = offset > size
-                                ? " is past the end of " + path_name(path) + ", whose length is " + std::to_string(size)
-                                : " is inside a code point of the text at " + path_name(path);
-  throw Error(ErrorCode::invalid_input, "position " + std::to_string(offset) + cause);
 }
 
 }  // namespace aunar::detail

@@ -13,7 +13,4 @@ Node& inserted_slot(Editor& editor, std::string_view path);
 /// Runs `edit` atomically on the slot. If that changes nothing, neither does getting there.
 void edit_unless_same(Editor& editor, std::string_view path, FunctionRef<void(Node&)> edit);
 
-/// Throws `Error` for a position that is past `size` or inside a code point.
-[[noreturn]] void refuse_position(std::size_t offset, std::size_t size, std::string_view path);
-
 }  // namespace aunar::detail

@@ -9,10 +9,10 @@ namespace {
 struct JsonWriter {
   Editor& editor;
   Syntax syntax;
-  bool reads_marks = false;
+  bool reads_conflicts = false;
 
   void write(Node& slot, Json& json) const {
-    if (reads_marks && json.is_object() && json.contains(conflict_key)) {
+    if (reads_conflicts && json.is_object() && json.contains(conflict_key)) {
       for (Json& side : json[conflict_key]) write(slot, side);
       return;
     }

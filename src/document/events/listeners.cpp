@@ -28,24 +28,15 @@ Listeners::Deliveries Listeners::prepare(State& state, Origin origin) {
     Event event = diff.event(i, subscribers_[i]->unit);
     event.origin = origin;
     if (event.edits.empty() && event.opened.empty() && event.closed.empty()) continue;
-    deliveries.emplace_back(subscribers_[i], std::move(event));
+    deliveries.push_back({subscribers_[i], std::move(event)});
   }
   return deliveries;
 }
 
 void Listeners::deliver(Deliveries deliveries) noexcept {
-  queue_.splice(queue_.end(), deliveries);
-  if (queue_.empty() || std::exchange(delivering_, true)) return;
   const auto keep_alive = shared_from_this();
-  for (; !queue_.empty(); queue_.pop_front()) {
-    const auto& [subscriber, event] = queue_.front();
-    try {
-      if (!subscriber->cancelled) subscriber->listener(event);
-    } catch (...) {
-      if (on_error_) on_error_(std::current_exception());
-    }
-  }
-  delivering_ = false;
+  queue_.post(deliveries);
+  queue_.deliver();
 }
 
 }  // namespace aunar::detail

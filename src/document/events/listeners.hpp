@@ -7,6 +7,8 @@
 #include <list>
 #include <memory>
 
+#include "document/events/call_queue.hpp"
+
 namespace aunar::detail {
 
 class State;
@@ -21,10 +23,18 @@ class Listeners : public std::enable_shared_from_this<Listeners> {
   };
 
  public:
-  using Deliveries = std::list<std::pair<std::shared_ptr<Subscriber>, Event>>;
+  struct Delivery {
+    std::shared_ptr<Subscriber> subscriber;
+    Event event;
+
+    void operator()() const {
+      if (!subscriber->cancelled) subscriber->listener(event);
+    }
+  };
+  using Deliveries = std::list<Delivery>;
 
   Subscription subscribe(std::string_view path, Listener listener, Unit unit);
-  void on_error(std::function<void(std::exception_ptr)> handler) noexcept { on_error_ = std::move(handler); }
+  void on_error(std::function<void(std::exception_ptr)> handler) noexcept { queue_.on_error(std::move(handler)); }
 
   /// The events of the state's open change.
   [[nodiscard]] Deliveries prepare(State& state, Origin origin);
@@ -33,9 +43,7 @@ class Listeners : public std::enable_shared_from_this<Listeners> {
 
  private:
   std::vector<std::shared_ptr<Subscriber>> subscribers_;
-  Deliveries queue_;
-  bool delivering_ = false;
-  std::function<void(std::exception_ptr)> on_error_;
+  CallQueue<Delivery> queue_;
 };
 
 }  // namespace aunar::detail

@@ -34,7 +34,7 @@ ViewDiff::ViewDiff(State& state, const std::vector<std::string>& paths) : state_
     if (node->kind() != StepKind::list) std::ranges::sort(seen.children, {}, &Node::step);
   }
   const std::vector<const Node*> slots = possible_conflicts();
-  state.look_back([&] {
+  state.as_before([&] {
     for (auto& [node, seen] : seen_) look(*node, seen);
     for (const std::string& path : paths) watched_.push_back(watch(path));
     find_conflicts(slots, closed_);
@@ -67,27 +67,27 @@ ViewDiff::Seen& ViewDiff::see(const Node& node) {
 
 void ViewDiff::look(const Node& node, Seen& seen) const {
   if (node.kind() == StepKind::text) seen.stretches = stretches_of(seen.dots);
-  if (node.kind() == StepKind::member) seen.face.shows = node.shows();
+  if (node.kind() == StepKind::member) seen.appearance.shows = node.shows();
   if (!is_slot(node.kind())) return;
-  seen.face = face_of(node);
-  if (node.kind() == StepKind::element && seen.face.shows) {
+  seen.appearance = appearance_of(node);
+  if (node.kind() == StepKind::element && seen.appearance.shows) {
     seen.index = index_of(node);
     seen.place = standing_place(node.parent()->places(), dot_of(node.step()));
   }
 }
 
-ViewDiff::Face ViewDiff::face_of(const Node& slot) {
-  const Things things = things_at(slot);
-  if (things.empty() && slot.parent() == nullptr) {
+ViewDiff::Appearance ViewDiff::appearance_of(const Node& slot) {
+  const Occupants occupants = occupants_at(slot);
+  if (occupants.empty() && slot.parent() == nullptr) {
     // An empty root reads as a map with no keys. Keys that it hides would all appear at once.
     if (remains_at(slot).empty()) return {.shows = true, .container = Marker{Tag::map}};
     return {.shows = true, .json = Json::object()};
   }
-  if (things.empty()) return {};
-  if (things.size() > 1 || things[0].is_value() || things[0].is(Tag::counter)) {
+  if (occupants.empty()) return {};
+  if (occupants.size() > 1 || occupants[0].is_value() || occupants[0].is(Tag::counter)) {
     return {.shows = true, .json = render(slot, {})};
   }
-  return {.shows = true, .container = things[0].marker};
+  return {.shows = true, .container = occupants[0].marker};
 }
 
 std::vector<ViewDiff::Stretch> ViewDiff::stretches_of(const Ranges& dots) const {
@@ -116,18 +116,18 @@ std::vector<const Node*> ViewDiff::possible_conflicts() const {
     if (is_slot(node->kind()) && (node->is_suspect() || may_conflict(*node))) slots.push_back(node);
   }
   // Conflicts deep inside a container come and go with its marker. That leaves remains, so its slot is among these.
-  boost::unordered_flat_set<const Node*> remarked;
+  boost::unordered_flat_set<const Node*> changed_markers;
   const Journal& journal = state_.journal();
   for (const Journal::Entry& entry : slots.empty() ? std::span<const Journal::Entry>() : journal.entries) {
     if (entry.action == Journal::Action::fact_removed && journal.facts[entry.saved].is_marker())
-      remarked.insert(entry.node);
+      changed_markers.insert(entry.node);
     if (entry.action != Journal::Action::facts_added) continue;
     state_.points().each_in(entry.dots, [&](Dot dot, const Node* node) {
-      if (node->find_fact(dot)->is_marker()) remarked.insert(node);
+      if (node->find_fact(dot)->is_marker()) changed_markers.insert(node);
     });
   }
   for (std::size_t i = slots.size(); i-- > 0;) {
-    if (remarked.contains(slots[i])) add_suspects_under(*slots[i], slots);
+    if (changed_markers.contains(slots[i])) add_suspects_under(*slots[i], slots);
   }
   std::ranges::sort(slots);
   slots.erase(std::unique(slots.begin(), slots.end()), slots.end());

@@ -27,7 +27,7 @@ class ViewDiff {
 
  private:
   /// What a slot shows, in just enough detail to tell whether it can be edited in place.
-  struct Face {
+  struct Appearance {
     bool shows = false;
     /// A container that is all that the slot shows, unless it is a counter.
     std::optional<Marker> container;
@@ -43,7 +43,7 @@ class ViewDiff {
   /// A touched node or an ancestor of one.
   struct Seen {
     std::vector<const Node*> children;
-    Face face;
+    Appearance appearance;
     /// Of an element: its index and place.
     std::size_t index = 0;
     Dot place;
@@ -65,7 +65,7 @@ class ViewDiff {
   Seen& see(const Node& node);
   void look(const Node& node, Seen& seen) const;
   [[nodiscard]] Watched watch(const std::string& path) const;
-  [[nodiscard]] static Face face_of(const Node& slot);
+  [[nodiscard]] static Appearance appearance_of(const Node& slot);
   [[nodiscard]] std::vector<Stretch> stretches_of(const Ranges& dots) const;
   [[nodiscard]] std::vector<const Node*> possible_conflicts() const;
   void find_conflicts(const std::vector<const Node*>& slots, Conflicts& out) const;

@@ -46,8 +46,8 @@ class ViewDiff::Walk {
   void slot(const Node& node, const std::string& path) {
     const Seen* const was = seen(&node);
     if (was == nullptr) return;
-    const Face& before = was->face;
-    const Face now = face_of(node);
+    const Appearance& before = was->appearance;
+    const Appearance now = appearance_of(node);
     if (!now.container || now.container != before.container) {
       if (now.shows == before.shows && !now.container && !before.container && same_view(now.json, before.json)) return;
       return replace(path, before.shows, now.shows ? find_view(node) : std::nullopt);
@@ -88,7 +88,7 @@ class ViewDiff::Walk {
  private:
   void set(const Node& node, const Seen& was, const std::string& path) {
     std::vector<const Node*> changed = was.children;
-    std::erase_if(changed, [&](const Node* member) { return member->shows() == seen(member)->face.shows; });
+    std::erase_if(changed, [&](const Node* member) { return member->shows() == seen(member)->appearance.shows; });
     if (changed.empty()) return;
     const auto value = [](const Node* member) { return member->step().rest(); };
     std::ranges::sort(changed, value_precedes, value);
@@ -150,10 +150,10 @@ class ViewDiff::Walk {
     for (const Node* const element : was.children) {
       const Seen& before = *seen(element);
       const bool shows = element->shows();
-      if (shows && before.face.shows) survivors.emplace_back(index_of(*element), element);
-      const bool stayed = shows && before.face.shows &&
+      if (shows && before.appearance.shows) survivors.emplace_back(index_of(*element), element);
+      const bool stayed = shows && before.appearance.shows &&
                           before.place == standing_place(element->parent()->places(), dot_of(element->step()));
-      if (before.face.shows && !stayed) stops.push_back({element, before.index, false});
+      if (before.appearance.shows && !stayed) stops.push_back({element, before.index, false});
       if (shows && !stayed) stops.push_back({element, index_of(*element), true});
     }
     rearrange(std::move(stops), path);
@@ -207,7 +207,7 @@ Event ViewDiff::event(std::size_t index, Unit unit) const {
     walk.slot(*now.slot, before.path);
   } else if (!before.inner || !now.inner || !same_view(*before.inner, *now.inner)) {
     const Seen* const was = walk.seen(before.slot);
-    const bool showed = was != nullptr ? was->face.shows : before.slot != nullptr && before.slot->shows();
+    const bool showed = was != nullptr ? was->appearance.shows : before.slot != nullptr && before.slot->shows();
     walk.replace(before.path, showed || before.inner,
                  now.slot != nullptr ? Walk::find_view(*now.slot) : std::move(now.inner));
   }

@@ -72,9 +72,9 @@ std::uint32_t write_chain(const Node& node, Facts& out) {
 }
 
 /// Chosen facts, and the steps that lead to them. Each kind of fact is chosen in order of dot.
-class Selection {
+class Picker {
  public:
-  explicit Selection(const State& state) noexcept : state_(state) {}
+  explicit Picker(const State& state) noexcept : state_(state) {}
 
   void add_points(const Ranges& dots) {
     for (const DotRange& range : dots) {
@@ -173,10 +173,10 @@ bool write_lone_keystroke(const State& state, Facts& out) {
 
 void extract(const State& state, Ranges dots, Facts& out) {
   out.context = std::move(dots);
-  Selection selection(state);
-  selection.add_points(out.context);
-  selection.add_items(out.context);
-  selection.write(out);
+  Picker picker(state);
+  picker.add_points(out.context);
+  picker.add_items(out.context);
+  picker.write(out);
 }
 
 void extract_change(const State& state, const Ranges& added, Facts& out) {
@@ -187,10 +187,10 @@ void extract_change(const State& state, const Ranges& added, Facts& out) {
   for (const DotRange& dots : added) out.context.emplace_back(dots);
   if (lost) normalize(out.context);
   if (write_lone_value(state, added, out) || write_lone_keystroke(state, out)) return;
-  Selection selection(state);
-  selection.add_points(added);
-  selection.add_items(out.context);
-  selection.write(out);
+  Picker picker(state);
+  picker.add_points(added);
+  picker.add_items(out.context);
+  picker.write(out);
 }
 
 void extract_all(const State& state, Ranges context, Facts& out) {

@@ -39,7 +39,7 @@ bool Loader::finish(const Ranges& context) {
     if (may_conflict(*slot)) state_.touch(*slot);
   }
   state_.settle();
-  state_.commit(context, {});
+  state_.commit(context);
   return true;
 }
 

@@ -27,7 +27,7 @@ Document load_part(ByteView bytes, std::string_view path, const Limits& limits) 
 bool stands_for_whole(const Document& part, std::string_view path) {
   const std::size_t depth = Pointer(path).size();
   return std::ranges::none_of(Access::replica(part).state.suspects(), [&](const Node* slot) {
-    return slot->depth() < depth && marked_containers(*slot).size() > 1;
+    return slot->depth() < depth && live_containers(*slot).size() > 1;
   });
 }
 

@@ -27,72 +27,75 @@ class Importer {
   Importer(Editor& editor, Syntax syntax) noexcept : editor_(editor), syntax_(syntax) {}
 
   void make_equal(Node& slot, Json& json) {
-    const Things things = things_at(slot);
-    if (things.size() == 1 && content_for(things[0], json) != nullptr) return edit(things[0], nullptr, json);
-    if (things.empty() || !identical(view(slot), json)) replace(editor_, slot, json, syntax_);
+    const Occupants occupants = occupants_at(slot);
+    if (occupants.size() == 1 && content_for(occupants[0], json) != nullptr) return edit(occupants[0], nullptr, json);
+    if (occupants.empty() || !identical(view(slot), json)) replace(editor_, slot, json, syntax_);
   }
 
   /// A null `base` had nothing here.
   void apply(Node& slot, const Json* base, Json& json) {
     if (base != nullptr && identical(*base, json)) return;
-    const Things things = things_at(slot);
-    if (things.size() > 1) {
+    const Occupants occupants = occupants_at(slot);
+    if (occupants.size() > 1) {
       const Json marked = view(slot);
       if (identical(marked, json)) return;
       if (base != nullptr && identical(marked, *base)) return replace(editor_, slot, json, syntax_);
     }
-    for (const Thing& thing : std::views::reverse(things)) {
-      if (thing.is_value() || content_for(thing, json) == nullptr) continue;
-      if (base != nullptr && content_for(thing, *base) != nullptr) return edit(thing, content_for(thing, *base), json);
+    for (const Occupant& occupant : std::views::reverse(occupants)) {
+      if (occupant.is_value() || content_for(occupant, json) == nullptr) continue;
+      if (base != nullptr && content_for(occupant, *base) != nullptr)
+        return edit(occupant, content_for(occupant, *base), json);
       // Maps and sets that two writers create become one. Other containers are a conflict.
-      const Json nothing = thing.is(Tag::map) ? Json::object() : Json::array();
-      if (thing.is(Tag::map) || thing.is(Tag::set)) return edit(thing, &nothing, json);
+      const Json nothing = occupant.is(Tag::map) ? Json::object() : Json::array();
+      if (occupant.is(Tag::map) || occupant.is(Tag::set)) return edit(occupant, &nothing, json);
     }
-    auto old = base != nullptr ? find_equal(things, *base) : std::nullopt;
-    if (things.size() == 1 && things[0].latest) old = things[0];
+    auto old = base != nullptr ? find_equal(occupants, *base) : std::nullopt;
+    if (occupants.size() == 1 && occupants[0].latest) old = occupants[0];
     if (old && old->is_value() && content_for(*old, json) != nullptr) return edit(*old, base, json);
-    const bool already_there = find_equal(things, json).has_value();
+    const bool already_there = find_equal(occupants, json).has_value();
     if (base != nullptr) remove_equal(slot, *base);
     if (!already_there) write(editor_, slot, json, syntax_);
   }
 
  private:
-  [[nodiscard]] Json view(const auto& slot_or_thing) const { return render(slot_or_thing, {syntax_}); }
+  [[nodiscard]] Json view(const auto& slot_or_occupant) const { return render(slot_or_occupant, {syntax_}); }
 
-  [[nodiscard]] std::optional<Thing> find_equal(const Things& things, const Json& json) const {
-    const auto found = std::ranges::find_if(things, [&](const Thing& thing) { return identical(view(thing), json); });
-    return found != things.end() ? std::optional(*found) : std::nullopt;
+  [[nodiscard]] std::optional<Occupant> find_equal(const Occupants& occupants, const Json& json) const {
+    const auto found =
+        std::ranges::find_if(occupants, [&](const Occupant& occupant) { return identical(view(occupant), json); });
+    return found != occupants.end() ? std::optional(*found) : std::nullopt;
   }
 
-  /// The content of `json`, if `thing` can be made equal to it and keep its kind.
+  /// The content of `json`, if `occupant` can be made equal to it and keep its kind.
   template <class J>
-  [[nodiscard]] J* content_for(const Thing& thing, J& json) const {
+  [[nodiscard]] J* content_for(const Occupant& occupant, J& json) const {
     const auto [kind, content] = spelled(json, syntax_);
-    bool fits = kind == (thing.is_value() ? (thing.latest ? Kind::latest : Kind::value) : kind_of(thing.marker.tag));
+    bool fits =
+        kind == (occupant.is_value() ? (occupant.latest ? Kind::latest : Kind::value) : kind_of(occupant.marker.tag));
     if (syntax_ == Syntax::plain) {
-      if (thing.is_value()) fits = fits || !json.is_structured() || tag_of(thing.value) == Tag::whole;
-      if (thing.is(Tag::counter)) fits = fits_counter(json);
-      if (thing.is(Tag::text)) fits = json.is_string();
-      if (thing.is(Tag::set)) fits = json.is_array();
+      if (occupant.is_value()) fits = fits || !json.is_structured() || tag_of(occupant.value) == Tag::whole;
+      if (occupant.is(Tag::counter)) fits = fits_counter(json);
+      if (occupant.is(Tag::text)) fits = json.is_string();
+      if (occupant.is(Tag::set)) fits = json.is_array();
     }
     return fits ? content : nullptr;
   }
 
-  void edit(const Thing& thing, const Json* base, Json& json) {
-    Json& content = *content_for(thing, json);
-    if (thing.is_value()) return edit_value(thing, content);
-    if (thing.is(Tag::map)) return edit_map(*thing.content, base, content);
-    Json shown = view(thing);
-    Json& held = *content_for(thing, shown);
+  void edit(const Occupant& occupant, const Json* base, Json& json) {
+    Json& content = *content_for(occupant, json);
+    if (occupant.is_value()) return edit_value(occupant, content);
+    if (occupant.is(Tag::map)) return edit_map(*occupant.content, base, content);
+    Json shown = view(occupant);
+    Json& held = *content_for(occupant, shown);
     // Two writers who each add one to a counter have not made the same change.
-    if (identical(base != nullptr && thing.is(Tag::counter) ? *base : held, content)) return;
-    Node& node = editor_.state().make_child(const_cast<Node&>(*thing.slot), thing.marker.step());
+    if (identical(base != nullptr && occupant.is(Tag::counter) ? *base : held, content)) return;
+    Node& node = editor_.state().make_child(const_cast<Node&>(*occupant.slot), occupant.marker.step());
     editor_.drop_equals(node);
     const Json& old = base != nullptr ? *base : held;
-    if (thing.is(Tag::counter)) return edit_counter(node, held, old, content);
-    if (thing.is(Tag::set)) return edit_set(node, old, content);
-    if (thing.is(Tag::text)) return edit_text(node, held, base, content);
-    edit_list(node, slots_of(thing), held, base, content);
+    if (occupant.is(Tag::counter)) return edit_counter(node, held, old, content);
+    if (occupant.is(Tag::set)) return edit_set(node, old, content);
+    if (occupant.is(Tag::text)) return edit_text(node, held, base, content);
+    edit_list(node, slots_of(occupant), held, base, content);
   }
 
   /// Plain JSON spells bytes as a string, which stands for those bytes where the document holds them.
@@ -102,13 +105,13 @@ class Importer {
     return bytes ? std::optional(make_payload(Tag::bytes, *bytes)) : std::nullopt;
   }
 
-  void edit_value(const Thing& thing, const Json& json) {
-    Node& slot = const_cast<Node&>(*thing.slot);
-    const auto bytes = tag_of(thing.value) == Tag::bytes ? as_bytes_value(json) : std::nullopt;
+  void edit_value(const Occupant& occupant, const Json& json) {
+    Node& slot = const_cast<Node&>(*occupant.slot);
+    const auto bytes = tag_of(occupant.value) == Tag::bytes ? as_bytes_value(json) : std::nullopt;
     Payload value = bytes ? *bytes : encode_spelled(json, syntax_, slot.depth());
-    if (value.view() == thing.value) return;
-    editor_.remove(thing);
-    thing.latest ? editor_.add_latest(slot, value.view()) : editor_.add_fact(slot, std::move(value));
+    if (value.view() == occupant.value) return;
+    editor_.remove(occupant);
+    occupant.latest ? editor_.add_latest(slot, value.view()) : editor_.add_fact(slot, std::move(value));
   }
 
   void edit_counter(Node& counter, const Json& held, const Json& old, const Json& json) {
@@ -143,8 +146,9 @@ class Importer {
     if (!slot.shows()) return;
     if (identical(view(slot), old)) return editor_.remove_shown(slot);
     // Equal containers show one at a time.
-    for (auto thing = find_equal(things_at(slot), old); thing; thing = find_equal(things_at(slot), old)) {
-      editor_.remove(*thing);
+    for (auto occupant = find_equal(occupants_at(slot), old); occupant;
+         occupant = find_equal(occupants_at(slot), old)) {
+      editor_.remove(*occupant);
       editor_.state().settle();
     }
   }

@@ -1,7 +1,5 @@
 #include "document/json/spelling.hpp"
 
-#include <sodium.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -101,26 +99,6 @@ Kind kind_of(Tag container) noexcept {
 
 bool fits_counter(const Json& json) noexcept {
   return json.is_number_integer() && !(json.is_number_unsigned() && json.get<std::int64_t>() < 0);
-}
-
-std::string to_base64(std::string_view bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL) - 1, '\0');
-  sodium_bin2base64(text.data(), text.size() + 1, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-                    sodium_base64_VARIANT_ORIGINAL);
-  return text;
-}
-
-std::optional<std::string> from_base64(std::string_view text) {
-  // libsodium 1.0.18 takes such a byte for a slash.
-  if (std::ranges::any_of(text, [](unsigned char letter) { return letter > 127; })) return std::nullopt;
-  std::string bytes(text.size(), '\0');
-  std::size_t size = 0;
-  if (sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), text.data(), text.size(), nullptr,
-                        &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0) {
-    return std::nullopt;
-  }
-  bytes.resize(size);
-  return bytes;
 }
 
 bool identical(const Json& left, const Json& right) {

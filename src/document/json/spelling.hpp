@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aunar/codec/base64.hpp>
 #include <aunar/document/reading.hpp>
 
 #include <optional>
@@ -39,9 +40,6 @@ struct Spelled {
 [[nodiscard]] Tag marker_tag(Kind container) noexcept;
 [[nodiscard]] Kind kind_of(Tag container) noexcept;
 [[nodiscard]] bool fits_counter(const Json& json) noexcept;
-
-[[nodiscard]] std::string to_base64(std::string_view bytes);
-[[nodiscard]] std::optional<std::string> from_base64(std::string_view text);
 
 /// Equality that keeps 1 from 1.0 and 0.0 from -0.0. Bytes equal the base64 that plain JSON text has for them.
 [[nodiscard]] bool identical(const Json& left, const Json& right);

@@ -3,14 +3,14 @@
 #include <aunar/codec/envelope.hpp>
 
 #include "document/access.hpp"
-#include "document/edit/transaction_paths.hpp"
+#include "document/read/pointer.hpp"
 #include "document/read/render.hpp"
 
 namespace aunar {
 namespace detail {
 namespace {
 
-std::size_t length_of(const Thing& sequence, Measure measure) {
+std::size_t length_of(const Occupant& sequence, Measure measure) {
   if (sequence.content == nullptr || sequence.is(Tag::list)) return list_size(sequence.content);
   return sequence.content->places().extent().*measure;
 }
@@ -22,7 +22,7 @@ std::optional<Position> locate_end(const State& state, Dot marker, Stick stick, 
   if (!path) return std::nullopt;
   const Fact& fact = *(*slot)->find_fact(marker);
   if (fact.tag() != Tag::list && fact.tag() != Tag::text) return std::nullopt;
-  const Thing sequence{.marker = Marker::of(fact), .content = (*slot)->find(Marker::of(fact).step())};
+  const Occupant sequence{.marker = Marker::of(fact), .content = (*slot)->find(Marker::of(fact).step())};
   return Position{*path, stick == Stick::left ? 0 : length_of(sequence, measure)};
 }
 
@@ -31,7 +31,7 @@ std::optional<Position> locate_end(const State& state, Dot marker, Stick stick, 
 Cursor make_cursor(const State& state, std::string_view path, std::size_t index, Stick stick, Unit unit) {
   const Node* const slot = find_slot(state.root(), Pointer(path));
   if (slot == nullptr || !slot->shows()) refuse_missing(path);
-  const Thing sequence = sequence_at(*slot, path);
+  const Occupant sequence = sequence_at(*slot, path);
   const std::size_t length = length_of(sequence, measure_of(unit));
   std::optional<std::uint64_t> item = index;
   if (sequence.is(Tag::text) && length > 0) item = sequence.content->places().index_at(index, measure_of(unit));

@@ -91,6 +91,13 @@ void refuse_missing(std::string_view pointer) {
   throw Error(ErrorCode::not_found, "nothing is at " + path_name(pointer));
 }
 
+void refuse_position(std::size_t offset, std::size_t size, std::string_view path) {
+  const std::string cause = offset > size
+                                ? " is past the end of " + path_name(path) + ", whose length is " + std::to_string(size)
+                                : " is inside a code point of the text at " + path_name(path);
+  throw Error(ErrorCode::invalid_input, "position " + std::to_string(offset) + cause);
+}
+
 std::optional<std::size_t> parse_index(std::string_view token) noexcept {
   return token.size() > 1 && token.front() == '0' ? std::nullopt : parse_number(token, 10);
 }
@@ -112,7 +119,7 @@ Node* follow(const Node& slot, const Step& token) {
   if (!addresses_list(slot, token)) return slot.has_marker({Tag::map}) ? slot.find(token) : nullptr;
   if (const Dot id = parse_element_id(token.rest())) {
     const Step step = make_step(StepKind::element, id);
-    for (const Thing& list : marked_containers(slot)) {
+    for (const Occupant& list : live_containers(slot)) {
       Node* const element = list.is(Tag::list) && list.content != nullptr ? list.content->find(step) : nullptr;
       if (element != nullptr) return element;
     }

@@ -30,6 +30,8 @@ void append_token(std::string& pointer, std::string_view token);
 /// A path as a message names it.
 [[nodiscard]] std::string path_name(std::string_view pointer);
 [[noreturn]] void refuse_missing(std::string_view pointer);
+/// Throws `Error` for a position that is past `size` or inside a code point.
+[[noreturn]] void refuse_position(std::size_t offset, std::size_t size, std::string_view path);
 
 [[nodiscard]] std::optional<std::size_t> parse_index(std::string_view token) noexcept;
 [[nodiscard]] std::string format_element_id(Dot id);

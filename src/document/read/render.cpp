@@ -9,7 +9,7 @@
 namespace aunar::detail {
 namespace {
 
-Json render_map(const Thing& map, const Style& style) {
+Json render_map(const Occupant& map, const Style& style) {
   Json::object_t object;
   for (const Node* const slot : slots_of(map, style.sight)) {
     object.emplace_hint(object.end(), spell_key(slot->step().rest(), style.syntax), render(*slot, style));
@@ -31,17 +31,18 @@ void add_writers_inside(const Node& node, bool own_facts, std::vector<Writer>& w
   each(node.entries(), [&](const Node& child) { add_writers_inside(child, true, writers); });
 }
 
-/// Gives each value the writers of its thing, and of any equal container that therefore does not show.
-void add_writers(const Things& things, Sight sight, std::vector<Value>& values) {
-  const Node& slot = *things[0].slot;
+/// Gives each value the writers of its occupant, and of any equal container that therefore does not show.
+void add_writers(const Occupants& occupants, Sight sight, std::vector<Value>& values) {
+  const Node& slot = *occupants[0].slot;
   std::map<std::string_view, std::vector<Writer>*> by_value;
   std::map<Marker, std::vector<Writer>*> by_marker;
-  for (std::size_t i = 0; i < things.size(); ++i) {
-    const Thing& thing = things[i];
-    (thing.is_value() ? by_value[thing.value] : by_marker[thing.marker]) = &values[i].writers;
-    if (!thing.is_value() && !thing.dot) add_writers_inside(*thing.content, !thing.is(Tag::map), values[i].writers);
+  for (std::size_t i = 0; i < occupants.size(); ++i) {
+    const Occupant& occupant = occupants[i];
+    (occupant.is_value() ? by_value[occupant.value] : by_marker[occupant.marker]) = &values[i].writers;
+    if (!occupant.is_value() && !occupant.dot)
+      add_writers_inside(*occupant.content, !occupant.is(Tag::map), values[i].writers);
   }
-  if (const Things all = marked_containers(slot); sight == Sight::shown && all.size() > by_marker.size()) {
+  if (const Occupants all = live_containers(slot); sight == Sight::shown && all.size() > by_marker.size()) {
     const auto last = last_equals(all, sight);
     for (std::size_t i = 0; i < all.size(); ++i) by_marker.emplace(all[i].marker, by_marker[all[last[i]].marker]);
   }
@@ -58,9 +59,9 @@ void add_writers(const Things& things, Sight sight, std::vector<Value>& values) 
 
 /// Follows the rest of a pointer into a set or a value taken whole.
 std::optional<Json> look_inside(const Reached& reached, const Pointer& pointer) {
-  const Things things = things_at(*reached.slot);
-  if (things.size() != 1 || !(things[0].is_value() || things[0].is(Tag::set))) return std::nullopt;
-  Json whole = render(things[0], {});
+  const Occupants occupants = occupants_at(*reached.slot);
+  if (occupants.size() != 1 || !(occupants[0].is_value() || occupants[0].is(Tag::set))) return std::nullopt;
+  Json whole = render(occupants[0], {});
   Json* at = &whole;
   for (std::size_t i = reached.tokens; i < pointer.size(); ++i) {
     const std::string token(pointer[i].rest());
@@ -73,20 +74,20 @@ std::optional<Json> look_inside(const Reached& reached, const Pointer& pointer) 
 
 }  // namespace
 
-Json render(const Thing& thing, const Style& style) {
-  if (thing.is_value()) {
-    Json value = spell_value(thing.value, style.syntax);
-    return thing.latest ? spell(Kind::latest, std::move(value), style.syntax) : std::move(value);
+Json render(const Occupant& occupant, const Style& style) {
+  if (occupant.is_value()) {
+    Json value = spell_value(occupant.value, style.syntax);
+    return occupant.latest ? spell(Kind::latest, std::move(value), style.syntax) : std::move(value);
   }
-  if (thing.is(Tag::map)) return render_map(thing, style);
-  if (thing.is(Tag::counter)) return spell(Kind::counter, value_of_counter(thing), style.syntax);
-  if (thing.is(Tag::text)) return spell(Kind::text, text_of(thing), style.syntax);
+  if (occupant.is(Tag::map)) return render_map(occupant, style);
+  if (occupant.is(Tag::counter)) return spell(Kind::counter, value_of_counter(occupant), style.syntax);
+  if (occupant.is(Tag::text)) return spell(Kind::text, text_of(occupant), style.syntax);
   Json::array_t array;
-  if (thing.is(Tag::list)) {
-    for (const Node* const slot : slots_of(thing, style.sight)) array.push_back(render(*slot, style));
+  if (occupant.is(Tag::list)) {
+    for (const Node* const slot : slots_of(occupant, style.sight)) array.push_back(render(*slot, style));
     return array;
   }
-  for (const std::string_view member : members_of(thing)) array.push_back(spell_value(member, style.syntax));
+  for (const std::string_view member : members_of(occupant)) array.push_back(spell_value(member, style.syntax));
   return spell(Kind::set, std::move(array), style.syntax);
 }
 
@@ -94,27 +95,27 @@ Json render(const Node& slot, const Style& style) {
   if (slot.is_plain() && slot.facts().size() == 1 && slot.facts()[0].tag() < Tag::latest) {
     return spell_value(slot.facts()[0].payload.view(), style.syntax);
   }
-  const Things things = things_at(slot, style.sight);
-  if (things.size() == 1 || style.policy == OnConflict::pick) return render(things.back(), style);
+  const Occupants occupants = occupants_at(slot, style.sight);
+  if (occupants.size() == 1 || style.policy == OnConflict::pick) return render(occupants.back(), style);
   if (style.policy == OnConflict::fail) {
-    throw Error(ErrorCode::conflict, path_name(*pointer_to(slot)) + " has " + std::to_string(things.size()) +
+    throw Error(ErrorCode::conflict, path_name(*pointer_to(slot)) + " has " + std::to_string(occupants.size()) +
                                          " values that were written concurrently");
   }
   Json marked = Json::object();
   // A null that is to become an array is left broken if memory runs out.
   Json& sides = marked[conflict_key] = Json::array();
-  for (const Thing& thing : things) sides.push_back(render(thing, style));
+  for (const Occupant& occupant : occupants) sides.push_back(render(occupant, style));
   return marked;
 }
 
-std::vector<Value> to_values(const Things& things, const Style& style) {
+std::vector<Value> to_values(const Occupants& occupants, const Style& style) {
   std::vector<Value> values;
-  if (things.empty()) return values;
-  for (const Thing& thing : things) {
-    const Kind value_kind = thing.latest ? Kind::latest : Kind::value;
-    values.push_back({thing.is_value() ? value_kind : kind_of(thing.marker.tag), render(thing, style)});
+  if (occupants.empty()) return values;
+  for (const Occupant& occupant : occupants) {
+    const Kind value_kind = occupant.latest ? Kind::latest : Kind::value;
+    values.push_back({occupant.is_value() ? value_kind : kind_of(occupant.marker.tag), render(occupant, style)});
   }
-  add_writers(things, style.sight, values);
+  add_writers(occupants, style.sight, values);
   return values;
 }
 
@@ -133,12 +134,13 @@ std::optional<Json> find_json(const State& state, const Pointer& pointer, const 
 std::vector<Value> get(const State& state, std::string_view path, Syntax syntax) {
   const Pointer pointer(path);
   const Reached reached = reach(state.root(), pointer, pointer.size());
-  if (reached.tokens == pointer.size() && reached.slot->shows()) return to_values(things_at(*reached.slot), {syntax});
+  if (reached.tokens == pointer.size() && reached.slot->shows())
+    return to_values(occupants_at(*reached.slot), {syntax});
   std::optional<Json> json = find_json(state, pointer, {syntax});
   if (!json) return {};
   if (pointer.size() == 0) return {Value{Kind::map, std::move(*json)}};
   std::vector<Value> inside{{Kind::value, std::move(*json)}};
-  add_writers(things_at(*reached.slot), Sight::shown, inside);
+  add_writers(occupants_at(*reached.slot), Sight::shown, inside);
   return inside;
 }
 
@@ -148,12 +150,12 @@ Json to_json(const State& state, std::string_view path, OnConflict policy, Synta
   return std::move(*json);
 }
 
-Thing sequence_at(const Node& slot, std::string_view path) {
+Occupant sequence_at(const Node& slot, std::string_view path) {
   for (const Tag tag : {Tag::list, Tag::text}) {
     if (const auto found = primary(slot, tag)) return *found;
   }
   throw Error(ErrorCode::wrong_kind,
-              path_name(path) + " holds " + describe(things_at(slot)) + ", not a list or a text");
+              path_name(path) + " holds " + describe(occupants_at(slot)) + ", not a list or a text");
 }
 
 Measure measure_of(Unit unit) noexcept {
@@ -164,18 +166,18 @@ Measure measure_of(Unit unit) noexcept {
 std::size_t size(const State& state, std::string_view path, Unit unit) {
   const Node* const slot = find_slot(state.root(), Pointer(path));
   if (slot == nullptr || !slot->shows()) return 0;
-  const Thing thing = sequence_at(*slot, path);
-  if (thing.is(Tag::list) || thing.content == nullptr) return list_size(thing.content);
-  return thing.content->places().extent().*measure_of(unit);
+  const Occupant occupant = sequence_at(*slot, path);
+  if (occupant.is(Tag::list) || occupant.content == nullptr) return list_size(occupant.content);
+  return occupant.content->places().extent().*measure_of(unit);
 }
 
 void add_conflicts(const Node& slot, Syntax syntax, std::vector<Conflict>& out) {
   const std::optional<std::string> path = pointer_to(slot);
   if (!path) return;
-  if (const Things things = things_at(slot); things.size() > 1) {
-    out.push_back({*path, ConflictKind::values, to_values(things, {syntax})});
+  if (const Occupants occupants = occupants_at(slot); occupants.size() > 1) {
+    out.push_back({*path, ConflictKind::values, to_values(occupants, {syntax})});
   }
-  if (const Things remains = remains_at(slot); !remains.empty()) {
+  if (const Occupants remains = remains_at(slot); !remains.empty()) {
     out.push_back({*path, ConflictKind::removed, to_values(remains, {.syntax = syntax, .sight = Sight::remains})});
   }
 }

@@ -16,10 +16,10 @@ struct Style {
   Sight sight = Sight::shown;
 };
 
-[[nodiscard]] Json render(const Thing& thing, const Style& style);
+[[nodiscard]] Json render(const Occupant& occupant, const Style& style);
 /// Of a slot that shows something.
 [[nodiscard]] Json render(const Node& slot, const Style& style);
-[[nodiscard]] std::vector<Value> to_values(const Things& things, const Style& style);
+[[nodiscard]] std::vector<Value> to_values(const Occupants& occupants, const Style& style);
 
 /// The JSON at a pointer, which may go on into a set or a value taken whole. An empty root is `{}`.
 [[nodiscard]] std::optional<Json> find_json(const State& state, const Pointer& pointer, const Style& style);
@@ -34,7 +34,7 @@ struct Style {
 void add_conflicts(const Node& slot, Syntax syntax, std::vector<Conflict>& out);
 void sort_conflicts(std::vector<Conflict>& conflicts);
 /// The list or text that positions at a slot refer to. Throws `Error` (wrong_kind) if there is neither.
-[[nodiscard]] Thing sequence_at(const Node& slot, std::string_view path);
+[[nodiscard]] Occupant sequence_at(const Node& slot, std::string_view path);
 [[nodiscard]] Measure measure_of(Unit unit) noexcept;
 
 }  // namespace aunar::detail

@@ -11,21 +11,23 @@
 namespace aunar::detail {
 namespace {
 
-Thing container_at(const Node& slot, const Marker& marker, Dot dot) {
+Occupant container_at(const Node& slot, const Marker& marker, Dot dot) {
   Node* const content = marker.tag == Tag::map ? const_cast<Node*>(&slot) : slot.find(marker.step());
   return {.slot = &slot, .marker = marker, .content = content, .dot = dot};
 }
 
 /// Containers sort as their markers' tags do, then by dot.
-void sort_containers(Things& containers) {
-  std::ranges::sort(containers, [](const Thing& left, const Thing& right) {
-    const auto order = [](const Thing& thing) { return std::pair(thing.marker.tag == Tag::map, thing.marker.tag); };
+void sort_containers(Occupants& containers) {
+  std::ranges::sort(containers, [](const Occupant& left, const Occupant& right) {
+    const auto order = [](const Occupant& occupant) {
+      return std::pair(occupant.marker.tag == Tag::map, occupant.marker.tag);
+    };
     return std::tuple(order(left), left.dot, left.marker) < std::tuple(order(right), right.dot, right.marker);
   });
 }
 
-Things values_at(const Node& slot) {
-  Things values;
+Occupants values_at(const Node& slot) {
+  Occupants values;
   const Fact* latest = nullptr;
   for (const Fact& fact : slot.facts()) {
     if (fact.tag() < Tag::latest) values.push_back({.slot = &slot, .value = fact.payload.view()});
@@ -35,15 +37,15 @@ Things values_at(const Node& slot) {
   }
   if (latest != nullptr) values.push_back({.slot = &slot, .value = Numbered::of(*latest).bytes, .latest = true});
   if (values.size() < 2) return values;
-  std::ranges::stable_sort(values, value_precedes, &Thing::value);
-  values.erase(std::ranges::unique(values, {}, &Thing::value).begin(), values.end());
+  std::ranges::stable_sort(values, value_precedes, &Occupant::value);
+  values.erase(std::ranges::unique(values, {}, &Occupant::value).begin(), values.end());
   return values;
 }
 
 bool slot_has_content(const Node& slot) { return slot.shows() || !remains_at(slot).empty(); }
 
 bool slot_holds_remains(const Node& slot) {
-  return !remains_at(slot).empty() || std::ranges::any_of(marked_containers(slot), holds_remains);
+  return !remains_at(slot).empty() || std::ranges::any_of(live_containers(slot), holds_remains);
 }
 
 /// In remains an element may show though no place does, so each is looked up.
@@ -65,16 +67,16 @@ std::vector<Node*> in_standing_order(const Places& list, const std::vector<Node*
   return ordered;
 }
 
-/// The same for things that are equal.
-std::size_t hash_of(const Thing& thing, Sight sight) {
-  if (thing.is_value()) return boost::hash_value(thing.value);
-  if (thing.is(Tag::counter)) return boost::hash_value(value_of_counter(thing));
-  if (thing.is(Tag::set)) return boost::hash_value(members_of(thing));
-  if (thing.is(Tag::text)) return boost::hash_value(text_of(thing));
+/// The same for occupants that are equal.
+std::size_t hash_of(const Occupant& occupant, Sight sight) {
+  if (occupant.is_value()) return boost::hash_value(occupant.value);
+  if (occupant.is(Tag::counter)) return boost::hash_value(value_of_counter(occupant));
+  if (occupant.is(Tag::set)) return boost::hash_value(members_of(occupant));
+  if (occupant.is(Tag::text)) return boost::hash_value(text_of(occupant));
   std::size_t hash = 0;
-  for (const Node* const slot : slots_of(thing, sight)) {
-    boost::hash_combine(hash, thing.is(Tag::map) ? slot->step().view() : "");
-    for (const Thing& inner : things_at(*slot, sight)) boost::hash_combine(hash, hash_of(inner, sight));
+  for (const Node* const slot : slots_of(occupant, sight)) {
+    boost::hash_combine(hash, occupant.is(Tag::map) ? slot->step().view() : "");
+    for (const Occupant& inner : occupants_at(*slot, sight)) boost::hash_combine(hash, hash_of(inner, sight));
   }
   return hash;
 }
@@ -83,24 +85,25 @@ Node& element_named(const Node& list, Dot id) { return *list.find(make_step(Step
 
 }  // namespace
 
-Things marked_containers(const Node& slot) {
-  Things containers;
+Occupants live_containers(const Node& slot) {
+  Occupants containers;
   for (const Fact& fact : slot.facts()) {
     if (fact.is_marker()) containers.push_back(container_at(slot, Marker::of(fact), fact.dot));
   }
   if (containers.size() < 2) return containers;
   // Keep the greatest of each container's markers.
-  std::ranges::sort(containers, std::greater(), [](const Thing& thing) { return std::pair(thing.marker, thing.dot); });
-  containers.erase(std::ranges::unique(containers, {}, &Thing::marker).begin(), containers.end());
+  std::ranges::sort(containers, std::greater(),
+                    [](const Occupant& occupant) { return std::pair(occupant.marker, occupant.dot); });
+  containers.erase(std::ranges::unique(containers, {}, &Occupant::marker).begin(), containers.end());
   sort_containers(containers);
   return containers;
 }
 
-Things remains_at(const Node& slot) {
-  Things remains;
+Occupants remains_at(const Node& slot) {
+  Occupants remains;
   const auto consider = [&](const Marker& marker) {
     if (slot.has_marker(marker)) return;
-    if (const Thing thing = container_at(slot, marker, {}); has_content(thing)) remains.push_back(thing);
+    if (const Occupant occupant = container_at(slot, marker, {}); has_content(occupant)) remains.push_back(occupant);
   };
   if (slot.entries().size() > 0) consider({Tag::map});
   each(slot.containers(), [&](const Node& container) { consider(Marker::of(container.step())); });
@@ -108,28 +111,28 @@ Things remains_at(const Node& slot) {
   return remains;
 }
 
-Things things_at(const Node& slot, Sight sight) {
-  Things things = values_at(slot);
-  Things containers = marked_containers(slot);
+Occupants occupants_at(const Node& slot, Sight sight) {
+  Occupants occupants = values_at(slot);
+  Occupants containers = live_containers(slot);
   if (sight == Sight::remains) {
-    for (const Thing& thing : remains_at(slot)) containers.push_back(thing);
+    for (const Occupant& occupant : remains_at(slot)) containers.push_back(occupant);
     sort_containers(containers);
   }
   const auto last = last_equals(containers, sight);
   for (std::size_t i = 0; i < containers.size(); ++i) {
-    if (last[i] == i) things.push_back(containers[i]);
+    if (last[i] == i) occupants.push_back(containers[i]);
   }
-  return things;
+  return occupants;
 }
 
-std::optional<Thing> primary(const Node& slot, Tag container) {
+std::optional<Occupant> primary(const Node& slot, Tag container) {
   const std::span<const Fact> facts = slot.facts();
   const auto marker = std::find_if(facts.rbegin(), facts.rend(), [&](const Fact& f) { return f.tag() == container; });
   if (marker == facts.rend()) return std::nullopt;
   return container_at(slot, Marker::of(*marker), marker->dot);
 }
 
-bool has_content(const Thing& container) {
+bool has_content(const Occupant& container) {
   const Node* const node = container.content;
   if (node == nullptr) return false;
   switch (container.marker.tag) {
@@ -144,12 +147,12 @@ bool has_content(const Thing& container) {
   }
 }
 
-bool holds_remains(const Thing& container) {
+bool holds_remains(const Occupant& container) {
   return (container.is(Tag::map) || container.is(Tag::list)) && container.content != nullptr &&
          container.content->entries().any(slot_holds_remains);
 }
 
-bool equal_things(const Thing& left, const Thing& right, Sight sight) {
+bool equal_occupants(const Occupant& left, const Occupant& right, Sight sight) {
   if (left.is_value() || right.is_value()) return left.value == right.value && left.latest == right.latest;
   const Tag tag = left.marker.tag;
   if (tag != right.marker.tag) return false;
@@ -159,12 +162,12 @@ bool equal_things(const Thing& left, const Thing& right, Sight sight) {
   if (tag == Tag::text) return text_of(left) == text_of(right);
   return std::ranges::equal(slots_of(left, sight), slots_of(right, sight), [&](const Node* one, const Node* other) {
     return (tag == Tag::list || one->step() == other->step()) &&
-           std::ranges::equal(things_at(*one, sight), things_at(*other, sight),
-                              [&](const Thing& a, const Thing& b) { return equal_things(a, b, sight); });
+           std::ranges::equal(occupants_at(*one, sight), occupants_at(*other, sight),
+                              [&](const Occupant& a, const Occupant& b) { return equal_occupants(a, b, sight); });
   });
 }
 
-SmallVector<std::size_t, 2> last_equals(const Things& containers, Sight sight) {
+SmallVector<std::size_t, 2> last_equals(const Occupants& containers, Sight sight) {
   // A comparison stops at the first difference, and a hash reads everything. So only many are worth hashing.
   constexpr std::size_t most_compared = 8;
   SmallVector<std::size_t, 2> last(containers.size());
@@ -172,14 +175,14 @@ SmallVector<std::size_t, 2> last_equals(const Things& containers, Sight sight) {
   std::map<std::size_t, std::vector<std::size_t>> distinct_by_hash;
   for (std::size_t i = containers.size(); i-- > 0;) {
     auto& distinct = distinct_by_hash[containers.size() > most_compared ? hash_of(containers[i], sight) : 0];
-    const auto equal = [&](std::size_t later) { return equal_things(containers[i], containers[later], sight); };
+    const auto equal = [&](std::size_t later) { return equal_occupants(containers[i], containers[later], sight); };
     const auto found = std::ranges::find_if(distinct, equal);
     last[i] = found != distinct.end() ? *found : distinct.emplace_back(i);
   }
   return last;
 }
 
-std::vector<Node*> slots_of(const Thing& container, Sight sight) {
+std::vector<Node*> slots_of(const Occupant& container, Sight sight) {
   std::vector<Node*> slots;
   if (container.content == nullptr) return slots;
   const Node& node = *container.content;
@@ -201,7 +204,7 @@ std::vector<Node*> slots_of(const Thing& container, Sight sight) {
   return container.is(Tag::list) ? in_standing_order(node.places(), slots) : slots;
 }
 
-std::vector<std::string_view> members_of(const Thing& set) {
+std::vector<std::string_view> members_of(const Occupant& set) {
   std::vector<std::string_view> members;
   if (set.content == nullptr) return members;
   each(set.content->entries(), [&](const Node& member) {
@@ -211,7 +214,7 @@ std::vector<std::string_view> members_of(const Thing& set) {
   return members;
 }
 
-std::string text_of(const Thing& text) {
+std::string text_of(const Occupant& text) {
   std::string all;
   if (text.content == nullptr) return all;
   const Places& places = text.content->places();
@@ -220,7 +223,7 @@ std::string text_of(const Thing& text) {
   return all;
 }
 
-std::int64_t value_of_counter(const Thing& counter) {
+std::int64_t value_of_counter(const Occupant& counter) {
   return counter.content != nullptr ? counter_value(counter.content->facts()) : 0;
 }
 
@@ -250,12 +253,12 @@ std::string describe(Tag container) {
   return names[static_cast<std::size_t>(container) - static_cast<std::size_t>(Tag::map)];
 }
 
-std::string describe(const Things& things) {
-  if (things.size() != 1) return things.empty() ? "nothing" : "a conflict";
-  if (!things[0].is_value()) return describe(things[0].marker.tag);
+std::string describe(const Occupants& occupants) {
+  if (occupants.size() != 1) return occupants.empty() ? "nothing" : "a conflict";
+  if (!occupants[0].is_value()) return describe(occupants[0].marker.tag);
   constexpr std::array names{"null",     "a boolean", "a boolean", "a number",           "a number",
                              "a number", "a string",  "bytes",     "a value taken whole"};
-  return names[static_cast<std::size_t>(tag_of(things[0].value))];
+  return names[static_cast<std::size_t>(tag_of(occupants[0].value))];
 }
 
 }  // namespace aunar::detail

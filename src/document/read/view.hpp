@@ -8,8 +8,8 @@
 
 namespace aunar::detail {
 
-/// One thing at a slot: a value or a container. It is good until the state changes.
-struct Thing {
+/// A value or a container at a slot. It is good until the state changes.
+struct Occupant {
   const Node* slot = nullptr;
   /// A value's canonical bytes. Empty for a container.
   std::string_view value;
@@ -25,35 +25,35 @@ struct Thing {
   [[nodiscard]] bool is(Tag container) const noexcept { return !is_value() && marker.tag == container; }
 };
 
-using Things = SmallVector<Thing, 2>;
+using Occupants = SmallVector<Occupant, 2>;
 
 /// Whether a reader is looking at remains, in which containers show at every depth with or without a marker.
 enum class Sight { shown, remains };
 
 /// Everything that shows, in canonical order. Of equal containers there is only the one with the greatest dot.
-[[nodiscard]] Things things_at(const Node& slot, Sight sight = Sight::shown);
+[[nodiscard]] Occupants occupants_at(const Node& slot, Sight sight = Sight::shown);
 /// Every container that has a marker, equal or not, in canonical order.
-[[nodiscard]] Things marked_containers(const Node& slot);
+[[nodiscard]] Occupants live_containers(const Node& slot);
 /// The containers that have no marker and still hold something that would show.
-[[nodiscard]] Things remains_at(const Node& slot);
+[[nodiscard]] Occupants remains_at(const Node& slot);
 /// The container of this kind that edits and paths go to.
-[[nodiscard]] std::optional<Thing> primary(const Node& slot, Tag container);
+[[nodiscard]] std::optional<Occupant> primary(const Node& slot, Tag container);
 
 /// Whether a container holds anything that would show, remains included.
-[[nodiscard]] bool has_content(const Thing& container);
+[[nodiscard]] bool has_content(const Occupant& container);
 /// Whether there are remains anywhere inside it.
-[[nodiscard]] bool holds_remains(const Thing& container);
-/// Whether two things read the same.
-[[nodiscard]] bool equal_things(const Thing& left, const Thing& right, Sight sight = Sight::shown);
+[[nodiscard]] bool holds_remains(const Occupant& container);
+/// Whether two occupants read the same.
+[[nodiscard]] bool equal_occupants(const Occupant& left, const Occupant& right, Sight sight = Sight::shown);
 /// For each container, the index of the last that reads the same, which may be its own.
-[[nodiscard]] SmallVector<std::size_t, 2> last_equals(const Things& containers, Sight sight);
+[[nodiscard]] SmallVector<std::size_t, 2> last_equals(const Occupants& containers, Sight sight);
 
 /// The slots of a map by key, or of a list in order, that show.
-[[nodiscard]] std::vector<Node*> slots_of(const Thing& container, Sight sight = Sight::shown);
+[[nodiscard]] std::vector<Node*> slots_of(const Occupant& container, Sight sight = Sight::shown);
 /// In canonical order.
-[[nodiscard]] std::vector<std::string_view> members_of(const Thing& set);
-[[nodiscard]] std::string text_of(const Thing& text);
-[[nodiscard]] std::int64_t value_of_counter(const Thing& counter);
+[[nodiscard]] std::vector<std::string_view> members_of(const Occupant& set);
+[[nodiscard]] std::string text_of(const Occupant& text);
+[[nodiscard]] std::int64_t value_of_counter(const Occupant& counter);
 
 /// Positions in a list, each in O(log n). `list` may be null where it is empty.
 [[nodiscard]] std::size_t list_size(const Node* list) noexcept;
@@ -63,6 +63,6 @@ enum class Sight { shown, remains };
 
 /// "a counter", "a map" and so on, for messages.
 [[nodiscard]] std::string describe(Tag container);
-[[nodiscard]] std::string describe(const Things& things);
+[[nodiscard]] std::string describe(const Occupants& occupants);
 
 }  // namespace aunar::detail

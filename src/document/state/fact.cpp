@@ -84,18 +84,18 @@ Payload Floor::payload() const {
 
 std::int64_t counter_value(std::span<const Fact> facts) {
   // Each as its beginning, how far it reaches, whether it is a floor, and its total.
-  SmallVector<std::tuple<Dot, std::uint64_t, bool, std::uint64_t>, 8> marks;
+  SmallVector<std::tuple<Dot, std::uint64_t, bool, std::uint64_t>, 8> totals;
   for (const Fact& fact : facts) {
-    const Floor mark = fact.tag() == Tag::floor ? Floor::of(fact) : Floor{Tally::of(fact), fact.dot.counter};
-    marks.emplace_back(mark.tally.beginning, mark.reached, fact.tag() == Tag::floor, mark.tally.total);
+    const Floor read = fact.tag() == Tag::floor ? Floor::of(fact) : Floor{Tally::of(fact), fact.dot.counter};
+    totals.emplace_back(read.tally.beginning, read.reached, fact.tag() == Tag::floor, read.tally.total);
   }
-  std::ranges::sort(marks);
+  std::ranges::sort(totals);
   std::uint64_t sum = 0;
   std::uint64_t floor = 0;
-  for (std::size_t i = 0; i < marks.size(); ++i) {
-    const auto& [beginning, reached, is_floor, total] = marks[i];
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    const auto& [beginning, reached, is_floor, total] = totals[i];
     if (is_floor) floor = total;
-    if (i + 1 < marks.size() && std::get<Dot>(marks[i + 1]) == beginning) continue;
+    if (i + 1 < totals.size() && std::get<Dot>(totals[i + 1]) == beginning) continue;
     sum += total - floor;
     floor = 0;
   }

@@ -3,6 +3,7 @@
 #include "document/state/state.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace aunar::detail {
 namespace {
@@ -46,6 +47,7 @@ void State::touch_items(Places& places, const Items& items) {
 }
 
 Node& State::make_child(Node& parent, const Step& step) {
+  assert(is_slot(parent.kind()) == (kind_of(step) == StepKind::key || is_container(kind_of(step))));
   NodeSet& home = parent.home_for(kind_of(step));
   home.hash_if_many();
   if (Node* const child = home.find(step)) return *child;
@@ -65,6 +67,7 @@ Node& State::make_node(std::span<const Step> steps) {
 }
 
 void State::add_fact(Node& node, Fact fact) {
+  assert(in_lane({fact.dot}, Lane::facts) && points_.find(fact.dot) == nullptr && !node.has_places());
   touch_facts(node);
   std::vector<Journal::Entry>& entries = journal_.entries;
   reserve_one(entries);
@@ -81,6 +84,7 @@ void State::add_fact(Node& node, Fact fact) {
 }
 
 void State::remove_fact(Node& node, Dot dot) {
+  assert(node.find_fact(dot) != nullptr && *points_.find(dot) == &node);
   touch_facts(node);
   reserve_one(journal_.entries);
   reserve_one(journal_.facts);
@@ -90,6 +94,7 @@ void State::remove_fact(Node& node, Dot dot) {
 }
 
 void State::add_items(Node& node, const Items& items, bool shown) {
+  assert(node.has_places() && items.dots.length > 0 && in_lane(items.dots, Lane::places));
   Places& places = node.places();
   touch_items(places, items);
   journal_.entries.push_back({Journal::Action::items_added, false, items.dots, &node});

@@ -50,16 +50,21 @@ class State {
   void merge(const Facts& facts);
 
   /// A point to roll back to.
-  [[nodiscard]] std::size_t mark() noexcept { return journal_.sealed = journal_.entries.size(); }
+  [[nodiscard]] std::size_t savepoint() noexcept { return journal_.sealed = journal_.entries.size(); }
   /// For a change that has failed. It may allocate, and ends the process if it cannot.
-  void roll_back(std::size_t mark) noexcept;
+  void roll_back(std::size_t point) noexcept;
   /// The same for one that goes on. After a throw, roll back.
-  void take_back(std::size_t mark);
+  void try_roll_back(std::size_t point);
   /// Calls `look` while the state is as it was before the open change. After a throw, roll back.
-  void look_back(FunctionRef<void()> look);
-  /// Makes the open change last, and adds the dots to the context. If this throws, the change is still open.
-  /// Nothing fails after `once_sure`, which may be empty.
-  void commit(const Ranges& added, FunctionRef<void()> once_sure);
+  void as_before(FunctionRef<void()> look);
+  /// Gets all that `commit` needs, to add these dots to the context. They outlive the result. The change is still open.
+  [[nodiscard]] Insertion prepare(const Ranges& added);
+  /// Makes the open change last.
+  void commit(Insertion& prepared) noexcept;
+  void commit(const Ranges& added) {
+    Insertion prepared = prepare(added);
+    commit(prepared);
+  }
   void abandon() noexcept;
 
  private:
@@ -70,8 +75,8 @@ class State {
   void touch_items(Places& places, const Items& items);
   void log_loss(Journal::Action action, const Slice& slice);
   void refill(Node& node, const Items& items);
-  void revert(const Journal::Entry& entry);
-  void revert_since(std::size_t first);
+  void invert(const Journal::Entry& entry);
+  void invert_since(std::size_t first);
   void close() noexcept;
 
   Context context_;

@@ -4,6 +4,8 @@
 
 #include "document/state/state.hpp"
 
+#include <cassert>
+
 namespace aunar::detail {
 namespace {
 
@@ -31,7 +33,7 @@ bool may_conflict(const Node& slot) {
 }
 
 /// Makes the opposite change. The entry's own may have been made only in part.
-void State::revert(const Journal::Entry& entry) {
+void State::invert(const Journal::Entry& entry) {
   switch (entry.action) {
     case Journal::Action::facts_added:
     case Journal::Action::items_added:
@@ -50,40 +52,46 @@ void State::revert(const Journal::Entry& entry) {
   }
 }
 
-void State::roll_back(std::size_t mark) noexcept {
+void State::roll_back(std::size_t point) noexcept {
+  assert(point <= journal_.entries.size());
   // One entry at a time, so that each gives its memory back before the next needs any.
-  for (std::size_t last = this->mark(); last-- > mark;) {
-    revert(Journal::Entry(journal_.entries[last]));
+  for (std::size_t last = savepoint(); last-- > point;) {
+    invert(Journal::Entry(journal_.entries[last]));
     journal_.cut(last);
   }
   settle();
 }
 
 /// Journals the opposite changes like any others, so that it can fail.
-void State::revert_since(std::size_t first) {
-  for (std::size_t i = mark(); i-- > first;) revert(Journal::Entry(journal_.entries[i]));
+void State::invert_since(std::size_t first) {
+  for (std::size_t i = savepoint(); i-- > first;) invert(Journal::Entry(journal_.entries[i]));
   settle();
 }
 
-void State::take_back(std::size_t mark) {
-  revert_since(mark);
-  journal_.cut(mark);
+void State::try_roll_back(std::size_t point) {
+  invert_since(point);
+  journal_.cut(point);
 }
 
-void State::look_back(FunctionRef<void()> look) {
-  const std::size_t end = mark();
-  revert_since(0);
+void State::as_before(FunctionRef<void()> look) {
+  const std::size_t end = savepoint();
+  invert_since(0);
   look();
-  take_back(end);
+  try_roll_back(end);
 }
 
-void State::commit(const Ranges& added, FunctionRef<void()> once_sure) {
+Insertion State::prepare(const Ranges& added) {
+  assert(unsettled_.empty());
   for (Node* const node : touched_) {
     if (node->suspect_ || !is_slot(node->kind()) || !may_conflict(*node)) continue;
     suspects_.insert(node);
     node->suspect_ = true;
   }
-  context_.insert(std::span(added.data(), added.size()), once_sure);
+  return {context_, std::span(added.data(), added.size())};
+}
+
+void State::commit(Insertion& prepared) noexcept {
+  prepared.commit();
   close();
 }
 

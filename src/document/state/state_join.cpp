@@ -100,7 +100,7 @@ Ranges State::join(const Facts& facts) {
 
 void State::merge(const Facts& facts) {
   try {
-    commit(join(facts), {});
+    commit(join(facts));
   } catch (...) {
     abandon();
     throw;

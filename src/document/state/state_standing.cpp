@@ -14,7 +14,7 @@ const Run* first_place(const Places& list, Dot element) noexcept {
 }
 
 /// Shows and hides places. It gathers consecutive ones, so that a whole run is not split for each of its elements.
-class Shower {
+class VisibilityBatch {
  public:
   void set(Places& list, const Run& run, Dot place, bool shown) {
     if (run.shown == shown) return;
@@ -51,16 +51,16 @@ void State::settle() {
   if (unsettled_.empty()) return;
   std::ranges::sort(unsettled_);
   unsettled_.erase(std::unique(unsettled_.begin(), unsettled_.end()), unsettled_.end());
-  Shower shower;
+  VisibilityBatch batch;
   for (const auto& [list, element] : unsettled_) {
     Node* const slot = list->node.find(make_step(StepKind::element, element));
     if (slot != nullptr) touch(*slot);
     const bool shows = slot != nullptr && slot->shows();
     const Dot standing = shows ? standing_place(*list, element) : Dot{};
-    if (const Run* const first = first_place(*list, element)) shower.set(*list, *first, element, element == standing);
+    if (const Run* const first = first_place(*list, element)) batch.set(*list, *first, element, element == standing);
     for (auto move = list->moves.lower_bound({element, {}}); move != list->moves.end() && move->first == element;
          ++move) {
-      shower.set(*list, *list->find(move->second), move->second, move->second == standing);
+      batch.set(*list, *list->find(move->second), move->second, move->second == standing);
     }
     if (shows && !standing) {
       list->placeless.insert(element);
@@ -68,7 +68,7 @@ void State::settle() {
       list->placeless.erase(element);
     }
   }
-  shower.flush();
+  batch.flush();
   unsettled_.clear();
 }
 

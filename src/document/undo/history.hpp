@@ -13,7 +13,7 @@ class UndoHistory {
  public:
   enum class Stack { undo, redo };
 
-  struct Step {
+  struct Group {
     /// Oldest first.
     std::list<UndoRecord> records;
     std::size_t bytes = 0;
@@ -21,7 +21,7 @@ class UndoHistory {
     std::uint64_t serial = 0;
   };
   /// No step, or one that is ready to be pushed with no allocation.
-  using Prepared = std::list<Step>;
+  using Prepared = std::list<Group>;
 
   explicit UndoHistory(const UndoLimits& limits) noexcept : limits_(limits) {}
 
@@ -39,16 +39,16 @@ class UndoHistory {
   void not_reverted() noexcept { renames_.forget_from(serial_); }
 
  private:
-  [[nodiscard]] const std::list<Step>& steps(Stack stack) const noexcept {
+  [[nodiscard]] const std::list<Group>& steps(Stack stack) const noexcept {
     return stack == Stack::undo ? undo_ : redo_;
   }
-  [[nodiscard]] std::list<Step>& steps(Stack stack) noexcept { return stack == Stack::undo ? undo_ : redo_; }
-  void drop(std::list<Step>& stack, std::list<Step>::iterator step) noexcept;
+  [[nodiscard]] std::list<Group>& steps(Stack stack) noexcept { return stack == Stack::undo ? undo_ : redo_; }
+  void drop(std::list<Group>& stack, std::list<Group>::iterator step) noexcept;
   void trim() noexcept;
 
   UndoLimits limits_;
-  std::list<Step> undo_;
-  std::list<Step> redo_;
+  std::list<Group> undo_;
+  std::list<Group> redo_;
   Renames renames_;
   std::size_t bytes_ = 0;
   std::uint64_t serial_ = 0;

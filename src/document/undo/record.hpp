@@ -34,7 +34,7 @@ struct UndoRecord {
 /// Of the state's open change, or nothing if that would take more than `most_bytes`.
 [[nodiscard]] std::optional<UndoRecord> record_for_undo(const State& state, std::size_t most_bytes);
 
-/// Undo brings things back under new dots. Earlier records know them by the old ones, and find them through this.
+/// Undo brings facts back under new dots. Earlier records know them by the old ones, and find them through this.
 class Renames {
  public:
   void add(DotRange old_dots, Dot new_first, std::uint64_t serial);

@@ -23,8 +23,8 @@ class Reverter {
       }
       if (!is_overwritten(target)) targets.push_back(std::move(target));
     }
-    for (Target& target : targets) take_back(target);
-    for (Target& target : std::views::reverse(targets)) take_back_markers(target);
+    for (Target& target : targets) remove_added(target);
+    for (Target& target : std::views::reverse(targets)) remove_added_markers(target);
     for (const Target& target : targets) bring_back_facts(target);
     for (const Target& target : targets) bring_back_items(target);
     state_.settle();
@@ -61,7 +61,7 @@ class Reverter {
     return true;
   }
 
-  void take_back(Target& target) {
+  void remove_added(Target& target) {
     Node& node = *target.node;
     if (node.has_places()) {
       for (const DotRange& dots : target.added) state_.hollow(dots);
@@ -74,11 +74,11 @@ class Reverter {
   }
 
   /// A container that the transaction created goes, unless peers have written in it.
-  void take_back_markers(const Target& target) {
+  void remove_added_markers(const Target& target) {
     Node& slot = *target.node;
     if (!is_slot(slot.kind())) return;
     state_.settle();
-    for (const Thing& container : marked_containers(slot)) {
+    for (const Occupant& container : live_containers(slot)) {
       const auto is_ours = [&](const Fact& fact) {
         return fact.is_marker() && Marker::of(fact) == container.marker && is_added(target, fact);
       };

@@ -1,6 +1,5 @@
 #include "net/link/link_control.hpp"
 
-#include "net/jitter.hpp"
 #include "store/live/dispatcher.hpp"
 
 #include <algorithm>
@@ -9,8 +8,8 @@
 namespace aunar::detail {
 namespace {
 
-constexpr Milliseconds first_backoff{100};
-constexpr Milliseconds longest_backoff{15'000};
+// How often one sync comes back to a connection that was cut.
+constexpr std::size_t comebacks = 5;
 constexpr Milliseconds wait_slice{50};
 
 thread_local const LinkControl* running_link = nullptr;
@@ -23,12 +22,13 @@ void tell(const std::function<void(const News&)>& listener, const News& news) no
   }
 }
 
-std::string_view message_of(const std::optional<Error>& error) { return error ? error->what() : ""; }
-
 }  // namespace
 
 LinkControl::LinkControl(Store store, LinkOptions options, std::unique_ptr<Driver> driver)
-    : store_(std::move(store)), options_(std::move(options)), driver_(std::move(driver)) {}
+    : store_(std::move(store)),
+      options_(std::move(options)),
+      driver_(std::move(driver)),
+      machine_(driver_->targets()) {}
 
 LinkControl::~LinkControl() {
   stopping_ = true;
@@ -45,53 +45,61 @@ void LinkControl::start(bool serves_clients) {
 LinkStatus LinkControl::run_once() {
   once_ = true;
   store_.flush();
-  driver_->run(*this);
+  for (std::size_t cuts = 0;;) {
+    try {
+      driver_->run(*this);
+      break;
+    } catch (const Error& error) {
+      const std::scoped_lock lock(mutex_);
+      const bool offline = machine_.failed(error).has_value();
+      std::ignore = machine_.take_news();  // The caller hears of a failure by the throw.
+      if (offline && !(driver_->was_cut() && ++cuts <= comebacks)) throw;
+    }
+  }
   const std::scoped_lock lock(mutex_);
-  return status_;
+  return machine_.status(pass_revision_);
 }
 
 void LinkControl::keep_running() {
   running_link = this;
-  Milliseconds backoff = first_backoff;
   while (!stopping_) {
-    passed_ = false;
+    std::optional<Milliseconds> pause;
     try {
       driver_->run(*this);
     } catch (const Error& error) {
-      go_offline(error);
+      pause = failed(error);
     } catch (const std::exception& error) {
-      go_offline(Error(ErrorCode::io, error.what()));
+      pause = failed(Error(ErrorCode::io, error.what()));
     }
-    backoff = passed_ ? first_backoff : std::min(backoff * 2, longest_backoff);
     std::unique_lock lock(mutex_);
-    signal_.wait_for(lock, jittered(backoff), [this] { return stopping(); });
+    if (pause) signal_.wait_for(lock, *pause, [this] { return stopping(); });
   }
 }
 
-void LinkControl::go_offline(const Error& error) {
-  std::unique_lock lock(mutex_);
-  const auto gone = std::exchange(heard_, {});
-  lock.unlock();
-  for (const auto& [who, json] : gone) tell(options_.on_presence, Presence{who.first, who.second, {}});
-  report(LinkState::offline, error);
+std::optional<Milliseconds> LinkControl::failed(const Error& error) {
+  std::optional<Milliseconds> pause;
+  update([&] { pause = machine_.failed(error); });
+  return pause;
 }
 
-void LinkControl::report(LinkState state, std::optional<Error> error) {
+void LinkControl::update(FunctionRef<void()> change) {
   std::unique_lock lock(mutex_);
-  if (status_.state == state && message_of(status_.error) == message_of(error)) return;
-  status_.state = state;
-  status_.error = std::move(error);
-  const LinkStatus news = status_;
+  change();
+  const LinkMachine::News news = machine_.take_news();
   lock.unlock();
-  tell(options_.on_status, news);
+  for (const Presence& presence : news.presence) tell(options_.on_presence, presence);
+  if (news.status) tell(options_.on_status, *news.status);
+}
+
+std::size_t LinkControl::target() const {
+  const std::scoped_lock lock(mutex_);
+  return machine_.target();
 }
 
 LinkStatus LinkControl::status() const {
   const std::uint64_t revision = store_.revision();
   const std::scoped_lock lock(mutex_);
-  LinkStatus status = status_;
-  if (status.state == LinkState::synced && revision != synced_revision_) status.state = LinkState::syncing;
-  return status;
+  return machine_.status(revision);
 }
 
 bool LinkControl::wait(Milliseconds timeout, FunctionRef<void()> meanwhile) {
@@ -138,16 +146,15 @@ void LinkControl::begin_pass() {
   pass_revision_ = store_.revision();
 }
 
-void LinkControl::syncing(std::optional<Error> stuck) { report(LinkState::syncing, std::move(stuck)); }
+void LinkControl::syncing(std::optional<Error> stuck) {
+  update([&] { machine_.syncing(std::move(stuck)); });
+}
 
 void LinkControl::end_pass() {
-  passed_ = true;
   if (once_) stopping_ = true;
+  update([&] { machine_.synced(pass_revision_); });
+
   std::unique_lock lock(mutex_);
-  synced_revision_ = pass_revision_;
-  lock.unlock();
-  report(LinkState::synced, {});
-  lock.lock();
   requests_met_ = requests_in_pass_;
   signal_.notify_all();
   for (; barriers_in_pass_ > 0; --barriers_in_pass_) {
@@ -176,8 +183,7 @@ void LinkControl::wake() {
 
 void LinkControl::add_bytes(std::uint64_t sent, std::uint64_t received) {
   const std::scoped_lock lock(mutex_);
-  status_.sent_bytes += sent;
-  status_.received_bytes += received;
+  machine_.add_bytes(sent, received);
 }
 
 void LinkControl::warn(const std::string& message) const { tell(options_.on_warning, message); }
@@ -208,24 +214,12 @@ std::optional<PresenceByDocument> LinkControl::take_presence() {
 }
 
 void LinkControl::hear(const Presence& presence) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (presence.json.empty()) {
-      heard_.erase({presence.document, presence.client});
-    } else {
-      heard_[{presence.document, presence.client}] = presence.json;
-    }
-  }
-  tell(options_.on_presence, presence);
+  update([&] { machine_.hear(presence); });
 }
 
 std::vector<Presence> LinkControl::presence(std::string_view document) const {
   const std::scoped_lock lock(mutex_);
-  std::vector<Presence> present;
-  for (const auto& [who, json] : heard_) {
-    if (who.first == document) present.push_back({who.first, who.second, json});
-  }
-  return present;
+  return machine_.presence(document);
 }
 
 }  // namespace aunar::detail

@@ -3,6 +3,7 @@
 #include "sync/peer/presence.hpp"
 
 #include <aunar/net/link.hpp>
+#include <aunar/sync/link_machine.hpp>
 
 #include <atomic>
 #include <condition_variable>
@@ -22,6 +23,10 @@ class Driver {
   virtual ~Driver() = default;
   /// Connects, and syncs in passes until `link.stopping()`. If it throws, the link goes offline and calls it again.
   virtual void run(LinkControl& link) = 0;
+  /// How many targets it takes in turn. `LinkControl::target` says whose turn it is.
+  [[nodiscard]] virtual std::size_t targets() const { return 1; }
+  /// Whether `run` last threw because a connection closed in mid-session, with no reason given.
+  [[nodiscard]] virtual bool was_cut() const { return false; }
   /// Interrupts `run`, from any thread, if it waits by other means than `LinkControl::sleep`.
   virtual void wake() {}
   /// Whether a server that has this target as a peer acknowledges a change only once the target has it.
@@ -31,7 +36,7 @@ class Driver {
 /// The driver for a target. Throws `Error` if the target is malformed, and does no I/O on it.
 [[nodiscard]] std::unique_ptr<Driver> make_driver(std::string_view target, const LinkOptions& options);
 
-/// What every kind of link shares: the thread, backoff, the status and its events, and waiting.
+/// Runs a driver and the link's state machine on a thread, calls the listeners, and lets other threads wait.
 class LinkControl {
  public:
   LinkControl(Store store, LinkOptions options, std::unique_ptr<Driver> driver);
@@ -60,6 +65,7 @@ class LinkControl {
   [[nodiscard]] const LinkOptions& options() const noexcept { return options_; }
   /// Whether a server made this link, for one of its peers.
   [[nodiscard]] bool serves_clients() const noexcept { return serves_clients_; }
+  [[nodiscard]] std::size_t target() const;
   [[nodiscard]] bool once() const noexcept { return once_; }
   [[nodiscard]] bool stopping() const noexcept { return stopping_; }
   /// Whether the store has changed, or someone has begun to wait, since `begin_pass`.
@@ -84,8 +90,9 @@ class LinkControl {
 
  private:
   void keep_running();
-  void report(LinkState state, std::optional<Error> error);
-  void go_offline(const Error& error);
+  /// Changes the machine under the lock, and then tells the listeners its news.
+  void update(FunctionRef<void()> change);
+  [[nodiscard]] std::optional<Milliseconds> failed(const Error& error);
 
   Store store_;
   LinkOptions options_;
@@ -93,14 +100,12 @@ class LinkControl {
   bool once_ = false;
   bool serves_clients_ = false;
   std::atomic<bool> stopping_ = false;
-  bool passed_ = false;  // Since the driver was last started.
   std::uint64_t pass_revision_ = 0;
 
   mutable std::mutex mutex_;
   std::condition_variable signal_;
   bool woken_ = false;
-  LinkStatus status_;
-  std::uint64_t synced_revision_ = 0;
+  LinkMachine machine_;
   std::deque<std::function<void()>> barriers_;
   // Requests are barriers and waits. These count those made, those that the present pass covers, and those met.
   std::uint64_t requests_ = 0;
@@ -110,7 +115,6 @@ class LinkControl {
   std::vector<Selection> wanted_;
   PresenceByDocument own_presence_;
   bool presence_changed_ = false;
-  std::map<std::pair<std::string, std::uint64_t>, std::string> heard_;
   std::thread thread_;
 };
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <aunar/error.hpp>
-
-#include "net/jitter.hpp"
+#include <aunar/sync/link_machine.hpp>
 
 #include <atomic>
 #include <chrono>

@@ -231,18 +231,18 @@ class Sockets::Connection : public std::enable_shared_from_this<Connection> {
   }
 
  private:
-  using Step = void (Connection::*)();
+  using Stage = void (Connection::*)();
 
   /// The handler of every operation: it goes on to `step`, unless the operation failed.
   struct Then {
     std::shared_ptr<Connection> self;
-    Step step;
+    Stage step;
     void operator()(Result result, std::size_t /*size*/ = 0) const {
       if (self->survives(result)) ((*self).*step)();
     }
   };
 
-  Then then(Step step) { return {shared_from_this(), step}; }
+  Then then(Stage step) { return {shared_from_this(), step}; }
   Stream& stream() { return web_.next_layer(); }
   SocketEvent& emit(Kind kind, std::string text) {
     return loop_.events.emplace_back(SocketEvent{id_, kind, std::move(text)});
@@ -267,7 +267,7 @@ class Sockets::Connection : public std::enable_shared_from_this<Connection> {
     return false;
   }
 
-  void secure(asio::ssl::stream_base::handshake_type side, Step next) {
+  void secure(asio::ssl::stream_base::handshake_type side, Stage next) {
     Result ignored;
     std::ignore = stream().socket.set_option(Tcp::no_delay(true), ignored);
     stream().tls ? stream().tls->async_handshake(side, then(next)) : (this->*next)();

@@ -9,8 +9,6 @@ namespace aunar::detail {
 namespace {
 
 constexpr PeerId the_server = 0;
-// How often one sync comes back to a connection that was cut.
-constexpr std::size_t comebacks = 5;
 // No heartbeat is larger.
 constexpr std::size_t bare_frame_bytes = 32;
 constexpr unsigned upgrade_required = 426;
@@ -52,6 +50,8 @@ class WebSocketDriver final : public Driver {
     }
   }
 
+  [[nodiscard]] std::size_t targets() const override { return servers_.size(); }
+  [[nodiscard]] bool was_cut() const override { return attempt_.cut; }
   void wake() override { sockets_.wake(); }
 
   void run(LinkControl& link) override {
@@ -60,20 +60,13 @@ class WebSocketDriver final : public Driver {
       if (!link.once()) options_.ack_delay = lazy_ack_delay;
       protocol_.emplace(*storage_, options_);
     }
-    // The link's own backoff comes only after every server has been tried.
-    for (std::size_t failures = 0, cuts = 0;;) {
-      try {
-        visit(link, servers_[next_]);
-        return hang_up(link);
-      } catch (const Error& error) {
-        const bool cut = attempt_.cut;
-        hang_up(link);
-        next_ = (next_ + 1) % servers_.size();
-        const bool come_back = cut && link.once() && ++cuts <= comebacks;
-        if (!come_back && (attempt_.in_session || error.code() != ErrorCode::io || ++failures == servers_.size()))
-          throw;
-      }
+    try {
+      visit(link, servers_[link.target()]);
+    } catch (const Error&) {
+      hang_up(link);
+      throw;
     }
+    hang_up(link);
   }
 
  private:
@@ -154,7 +147,7 @@ class WebSocketDriver final : public Driver {
       count(link, frame.size(), 0);
       sockets_.send(attempt_.socket, as_chars(frame));
     }
-    for (const auto& heard : effects.presence) link.hear(heard.presence);
+    for (const auto& news : effects.presence) link.hear(news.presence);
     for (const auto& [peer, reason] : effects.ended) throw Error(reason.code(), shown(server) + ": " + reason.what());
   }
 
@@ -173,7 +166,7 @@ class WebSocketDriver final : public Driver {
   /// Lets the last frames out, and records how far the server had got.
   void hang_up(LinkControl& link) {
     protocol_->disconnect(the_server);
-    for (const auto& heard : protocol_->poll(steady_now()).presence) link.hear(heard.presence);
+    for (const auto& news : protocol_->poll(steady_now()).presence) link.hear(news.presence);
     if (attempt_.opened) {
       sockets_.close(attempt_.socket, close_normally);
       sockets_.expire(attempt_.socket, goodbye_time);
@@ -184,7 +177,6 @@ class WebSocketDriver final : public Driver {
   }
 
   std::vector<Dial> servers_;
-  std::size_t next_ = 0;
   PeerOptions options_;
   Sockets sockets_{max_frame_bytes};
   std::unique_ptr<Storage> storage_;

@@ -63,9 +63,9 @@ Bytes Archive::snapshot(const Head& head) {
 
 void Archive::each_after(const Head& head, std::uint64_t number, FunctionRef<void(const LogRow&)> visit) {
   Rows rows = file_.sql().query("SELECT * FROM log WHERE document = ? AND number > ? ORDER BY number", head.id, number);
-  while (number < head.mark.last) visit(checked(head, rows, ++number));
+  while (number < head.point.last) visit(checked(head, rows, ++number));
   // That shows a write which the disk lost.
-  if (number == head.mark.last && rows.next()) file_.sql().damaged("its row for \"" + head.name + "\" is out of date");
+  if (number == head.point.last && rows.next()) file_.sql().damaged("its row for \"" + head.name + "\" is out of date");
 }
 
 void Archive::each_after(std::uint64_t position, FunctionRef<bool(const LogRow&)> visit) {
@@ -111,20 +111,20 @@ Version Archive::version(const Head& head) {
   return version;
 }
 
-std::optional<std::vector<Delta>> Archive::deltas_since(const Head& head, Mark mark) {
-  if (mark.last < head.log_start) return std::nullopt;
+std::optional<std::vector<Delta>> Archive::deltas_since(const Head& head, LogPoint point) {
+  if (point.last < head.log_start) return std::nullopt;
   std::vector<Delta> deltas;
-  each_after(head, mark.last, [&](const LogRow& row) {
+  each_after(head, point.last, [&](const LogRow& row) {
     deltas.push_back(Delta::decode(row.delta, own_data));
-    mark = {.last = row.number, .history = history_after(mark.history, row.checksum)};
+    point = {.last = row.number, .history = history_after(point.history, row.checksum)};
   });
-  if (mark != head.mark) return std::nullopt;
+  if (point != head.point) return std::nullopt;
   return deltas;
 }
 
 std::optional<Delta> Archive::lacking(const Head& head, const Version& known, const Version& current) {
   Rows rows = file_.sql().query("SELECT * FROM log WHERE document = ? ORDER BY number DESC", head.id);
-  std::uint64_t number = head.mark.last;
+  std::uint64_t number = head.point.last;
   return lacking_from_log(known, current, [&]() -> std::optional<Delta> {
     if (number == head.log_start) return std::nullopt;
     return Delta::decode(checked(head, rows, number--).delta, own_data);
@@ -139,11 +139,11 @@ void Archive::append(Head& head, ByteView delta, std::uint64_t origin, const Doc
   Database& sql = file_.sql_to_write();
   LogRow row{.position = file_.count_change(),
              .document = head.id,
-             .number = head.mark.last + 1,
+             .number = head.point.last + 1,
              .origin = origin,
              .delta = delta};
   row.checksum = log_row_checksum(row);
-  head.mark = {.last = row.number, .history = history_after(head.mark.history, row.checksum)};
+  head.point = {.last = row.number, .history = history_after(head.point.history, row.checksum)};
   const std::uint64_t weight = delta.size() + row_overhead;
   if (row.number == 1) head.room = least_log_bytes;
   if (row.number == 1 && weight > head.room) {
@@ -163,12 +163,12 @@ void Archive::append(Head& head, ByteView delta, std::uint64_t origin, const Doc
 }
 
 void Archive::compact(Head& head, const Document& document) {
-  if (head.snapshot_at != head.mark.last) write_snapshot(head, document.save(), document.version());
+  if (head.snapshot_at != head.point.last) write_snapshot(head, document.save(), document.version());
   trim_log(head, 0);
 }
 
 void Archive::write_snapshot(Head& head, ByteView state, const Version& version) {
-  head.snapshot_at = head.mark.last;
+  head.snapshot_at = head.point.last;
   head.snapshot_size = state.size();
   const std::size_t uncompressed = Unsealed(Format::document, state, own_data).body().size();
   head.room = std::max<std::uint64_t>(least_log_bytes, uncompressed / state_bytes_per_log_byte);
@@ -189,7 +189,7 @@ void Archive::write_snapshot(Head& head, ByteView state, const Version& version)
 
 void Archive::trim_log(Head& head, std::uint64_t budget) {
   Database& sql = file_.sql_to_write();
-  std::uint64_t start = head.mark.last;
+  std::uint64_t start = head.point.last;
   std::uint64_t kept = 0;
   for (Rows rows =
            sql.query("SELECT length(delta), position FROM log WHERE document = ? ORDER BY number DESC", head.id);

@@ -42,8 +42,8 @@ class Archive {
   void each_after(const Head& head, std::uint64_t number, FunctionRef<void(const LogRow&)> visit);
   /// Likewise for all documents' rows after a position, until `visit` returns false.
   void each_after(std::uint64_t position, FunctionRef<bool(const LogRow&)> visit);
-  /// The deltas that lead from `mark` to the head, if the log has them.
-  [[nodiscard]] std::optional<std::vector<Delta>> deltas_since(const Head& head, Mark mark);
+  /// The deltas that lead from `point` to the head, if the log has them.
+  [[nodiscard]] std::optional<std::vector<Delta>> deltas_since(const Head& head, LogPoint point);
   /// The join of the log's deltas that a replica at `known` lacks, if with those it has all of `current`.
   [[nodiscard]] std::optional<Delta> lacking(const Head& head, const Version& known, const Version& current);
   [[nodiscard]] std::uint64_t log_size(const Head& head);

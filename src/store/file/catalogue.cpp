@@ -12,7 +12,7 @@ namespace {
 
 std::uint64_t head_checksum(const Head& head) {
   return checksum(as_bytes(head.name), head.id, checksum(as_bytes(head.type)), head.log_start, head.snapshot_at,
-                  head.mark.last, head.mark.history, head.snapshot_size, head.room,
+                  head.point.last, head.point.history, head.snapshot_size, head.room,
                   std::uint64_t{head.may_have_conflicts});
 }
 
@@ -24,7 +24,7 @@ Head Catalogue::read(const Rows& row) {
             .type = std::string(row.text(2)),
             .log_start = row.number(3),
             .snapshot_at = row.number(4),
-            .mark = {.last = row.number(5), .history = row.number(6)},
+            .point = {.last = row.number(5), .history = row.number(6)},
             .snapshot_size = row.number(7),
             .room = row.number(8),
             .may_have_conflicts = row.number(9) != 0};
@@ -96,7 +96,7 @@ void Catalogue::write(const Head& head) {
       "(type, log_start, snapshot_at, last, history, snapshot_size, room, may_have_conflicts, checksum) = "
       "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
       head.id, std::string_view(head.name), std::string_view(head.type), head.log_start, head.snapshot_at,
-      head.mark.last, head.mark.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts},
+      head.point.last, head.point.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts},
       head_checksum(head));
 }
 

@@ -10,16 +10,16 @@
 namespace aunar::detail {
 
 /// Identifies one state of a document in a file, even if the file is restored and takes another course.
-struct Mark {
+struct LogPoint {
   /// The number of the latest delta. They count from 1.
   std::uint64_t last = 0;
   /// A hash of all the deltas so far.
   std::uint64_t history = 0;
 
-  bool operator==(const Mark&) const = default;
+  bool operator==(const LogPoint&) const = default;
 };
 
-/// A row of the table `documents`. Always `log_start <= snapshot_at <= mark.last`.
+/// A row of the table `documents`. Always `log_start <= snapshot_at <= point.last`.
 struct Head {
   /// It is 0 for a document that was never written.
   std::uint64_t id = 0;
@@ -30,7 +30,7 @@ struct Head {
   std::uint64_t log_start = 0;
   /// The snapshot holds the deltas up to this one. At 0 there is no snapshot.
   std::uint64_t snapshot_at = 0;
-  Mark mark;
+  LogPoint point;
   std::uint64_t snapshot_size = 0;
   /// How many more bytes of log are worth replaying before a new snapshot is.
   std::uint64_t room = 0;

@@ -3,15 +3,9 @@
 #include <cstdint>
 #include <filesystem>
 
+#include "platform/files.hpp"
+
 namespace aunar::detail {
-
-/// Which file a path leads to.
-struct FileIdentity {
-  std::uint64_t device = 0;
-  std::uint64_t inode = 0;
-
-  bool operator==(const FileIdentity&) const = default;
-};
 
 /// Proves that a store's file is the very one that was last committed, and so that its writer is safe to use again.
 ///
@@ -30,8 +24,6 @@ class Lease {
   void renew(std::uint64_t replaced, std::uint64_t token);
 
  private:
-  [[nodiscard]] bool file_holds(std::uint64_t token) const;
-
   std::filesystem::path file_;
   std::uint64_t in_memory_ = 0;
 };

@@ -4,7 +4,6 @@
 #include <aunar/sync/storage.hpp>
 
 #include <sqlite3.h>
-#include <unistd.h>
 
 #include <new>
 #include <system_error>
@@ -49,7 +48,7 @@ void Database::Close::operator()(sqlite3* connection) const noexcept { sqlite3_c
 void Database::Close::operator()(sqlite3_stmt* statement) const noexcept { sqlite3_finalize(statement); }
 
 Database::Database(std::filesystem::path path, bool create, std::chrono::milliseconds busy_timeout)
-    : path_(std::move(path)), process_(::getpid()), busy_timeout_(busy_timeout) {
+    : path_(std::move(path)), process_(this_process()), busy_timeout_(busy_timeout) {
   // Even a reader asks to write, since it may have to roll back after a crash. SQLite settles for less if it must.
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   sqlite3* connection = nullptr;
@@ -95,7 +94,7 @@ void Database::script(const std::string& sql) {
 
 bool Database::in_transaction() const noexcept { return sqlite3_get_autocommit(connection_.get()) == 0; }
 
-bool Database::inherited() const noexcept { return process_ != ::getpid(); }
+bool Database::inherited() const noexcept { return process_ != this_process(); }
 
 void Database::expect_own_transaction() const {
   if (!in_transaction() || !inherited()) return;

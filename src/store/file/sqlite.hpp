@@ -2,8 +2,6 @@
 
 #include <aunar/codec/bytes.hpp>
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -11,6 +9,8 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+
+#include "platform/process.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -98,7 +98,7 @@ class Database {
   sqlite3_stmt* prepared(const char* sql);
 
   std::filesystem::path path_;
-  pid_t process_;
+  ProcessId process_;
   std::chrono::milliseconds busy_timeout_;
   std::chrono::steady_clock::duration waited_{};
   std::unique_ptr<sqlite3, Close> connection_;

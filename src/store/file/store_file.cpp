@@ -2,8 +2,6 @@
 
 #include <aunar/error.hpp>
 
-#include <sys/stat.h>
-
 #include <cassert>
 #include <cerrno>
 #include <system_error>
@@ -59,9 +57,9 @@ StoreFile::StoreFile(const std::filesystem::path& path, const StoreOptions& opti
       read_only_(options.mode == OpenMode::read_only),
       must_be_new_(must_be_new) {
   const bool may_create = must_be_new || options.mode == OpenMode::create_if_missing;
-  struct stat status{};
-  const bool exists = ::stat(path_.c_str(), &status) == 0;
-  if (exists && !S_ISREG(status.st_mode)) throw Error(ErrorCode::io, path_.string() + " is not a file, so not a store");
+  if (const auto status = status_of(path_); status && !status->regular) {
+    throw Error(ErrorCode::io, path_.string() + " is not a file, so not a store");
+  }
   if (!may_create) identity_ = identify();
   try {
     connect(may_create);
@@ -76,17 +74,14 @@ StoreFile::StoreFile(const std::filesystem::path& path, const StoreOptions& opti
 }
 
 FileIdentity StoreFile::identify() const {
-  struct stat status{};
-  if (::stat(path_.c_str(), &status) == 0) return {.device = status.st_dev, .inode = status.st_ino};
-  const int cause = errno;
-  if (cause == ENOENT) throw Error(ErrorCode::io, "there is no store at " + path_.string());
-  throw Error(ErrorCode::io, "cannot open " + path_.string() + ": " + std::generic_category().message(cause));
+  std::error_code cause;
+  if (const auto status = status_of(path_, cause)) return status->identity;
+  if (cause == std::errc::no_such_file_or_directory)
+    throw Error(ErrorCode::io, "there is no store at " + path_.string());
+  throw Error(ErrorCode::io, "cannot open " + path_.string() + ": " + cause.message());
 }
 
-std::uint64_t StoreFile::size() const {
-  struct stat status{};
-  return ::stat(path_.c_str(), &status) == 0 ? status.st_size : 0;
-}
+std::uint64_t StoreFile::size() const { return status_of(path_).value_or(FileStatus()).size; }
 
 /// Unless it may `create`, `identity_` is what was at the path just before.
 void StoreFile::connect(bool create) {

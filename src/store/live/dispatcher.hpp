@@ -5,10 +5,15 @@
 #include <list>
 #include <mutex>
 
+#include "document/events/call_queue.hpp"
+
 namespace aunar::detail {
 
 /// How many `StateLock`s this thread is inside, of any store.
-[[nodiscard]] int& state_locks_held() noexcept;
+[[nodiscard]] inline int& state_locks_held() noexcept {
+  thread_local int locks = 0;
+  return locks;
+}
 
 /// Locks a store's state. Users' code can run inside one, as a transaction does, but their listeners never do.
 template <class Mutex>
@@ -25,26 +30,7 @@ class StateLock {
 
 using Call = std::function<void()>;
 
-/// Holds calls to listeners until the locks are let go, and then makes them in order, one at a time.
-/// Any thread may use it.
-class Dispatcher {
- public:
-  explicit Dispatcher(std::function<void(std::exception_ptr)> on_error) : on_error_(std::move(on_error)) {}
-
-  void post(Call call);
-  /// Takes all of `calls`, which needs no memory.
-  void post(std::list<Call>& calls) noexcept;
-  [[nodiscard]] bool idle() const;
-  /// Makes the calls that wait. If it is already doing so, on this thread or another, they are left to that.
-  void deliver() noexcept;
-  /// Tells the application of the exception that is being handled.
-  void report() const noexcept;
-
- private:
-  std::function<void(std::exception_ptr)> on_error_;
-  mutable std::mutex mutex_;
-  std::list<Call> calls_;
-  bool delivering_ = false;
-};
+/// Holds calls to listeners until the locks are let go. Any thread may use it.
+using Dispatcher = CallQueue<Call, std::mutex>;
 
 }  // namespace aunar::detail

@@ -1,9 +1,9 @@
 #include "store/live/engine.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "document/format/part.hpp"
-#include "store/at_exit.hpp"
 #include "store/file/checksum.hpp"
 #include "store/value_layout.hpp"
 
@@ -15,32 +15,32 @@ Engine::Engine(const std::filesystem::path& path, const StoreOptions& options, b
       archive_(session_.file(), options.log_bytes),
       cached_documents_(options.cached_documents) {}
 
-std::shared_ptr<Slot> Engine::slot(std::string_view name) {
-  std::shared_ptr<Slot> slot;
+std::shared_ptr<CachedDocument> Engine::cached_document(std::string_view name) {
+  std::shared_ptr<CachedDocument> cached;
   session_.locked([&] {
-    if (const auto found = slots_.find(name); found != slots_.end()) {
-      slot = found->second;
+    if (const auto found = cache_.find(name); found != cache_.end()) {
+      cached = found->second;
       return;
     }
     check_document_name(name);
-    if (slots_.size() >= crowded_at_) make_room();
-    slot = std::make_shared<Slot>();
-    slot->name = name;
-    slots_.emplace(name, slot);
+    if (cache_.size() >= crowded_at_) make_room();
+    cached = std::make_shared<CachedDocument>();
+    cached->name = name;
+    cache_.emplace(name, cached);
   });
-  return slot;
+  return cached;
 }
 
 void Engine::make_room() {
-  std::vector<decltype(slots_)::iterator> unused;
-  for (auto entry = slots_.begin(); entry != slots_.end(); ++entry) {
+  std::vector<decltype(cache_)::iterator> unused;
+  for (auto entry = cache_.begin(); entry != cache_.end(); ++entry) {
     if (entry->second.use_count() == 1) unused.push_back(entry);
   }
   // Unloading a quarter at once, and waiting longer when many are in use, spreads the cost of this search.
   const std::size_t kept = std::min(unused.size(), cached_documents_ - cached_documents_ / 4);
-  const std::size_t in_use = slots_.size() - unused.size();
+  const std::size_t in_use = cache_.size() - unused.size();
   std::ranges::sort(unused, std::greater(), [](auto entry) { return entry->second->used; });
-  for (std::size_t i = kept; i < unused.size(); ++i) slots_.erase(unused[i]);
+  for (std::size_t i = kept; i < unused.size(); ++i) cache_.erase(unused[i]);
   crowded_at_ = std::max(cached_documents_, cached_documents_ + in_use + in_use / 4);  // The sum can wrap.
 }
 
@@ -48,144 +48,173 @@ std::size_t Engine::unload_idle(std::chrono::milliseconds idle) {
   std::size_t left = 0;
   session_.locked([&] {
     const auto now = std::chrono::steady_clock::now();
-    std::erase_if(slots_, [&](const auto& entry) {
+    std::erase_if(cache_, [&](const auto& entry) {
       return entry.second.use_count() == 1 &&
              std::chrono::duration_cast<std::chrono::milliseconds>(now - entry.second->used) >= idle;
     });
-    left = slots_.size();
+    left = cache_.size();
   });
   return left;
 }
 
-void Engine::post(const Slot& slot, Call call) {
-  if (slot.uncommitted) return session_.post_if_committed(std::move(call));
+void Engine::post(const CachedDocument& cached, Call call) {
+  if (cached.uncommitted) return session_.post_if_committed(std::move(call));
   session_.post(std::move(call));
 }
 
-void Engine::tell_followers(Slot& slot, const Delta& delta, bool replaces) {
-  for (const auto& follower : slot.followers) {
-    if (const auto tell = follower.lock()) post(slot, (*tell)(delta, replaces));
+void Engine::tell_followers(CachedDocument& cached, const Delta& delta, bool replaces) {
+  for (const auto& follower : cached.followers) {
+    if (const auto tell = follower.lock()) post(cached, (*tell)(delta, replaces));
   }
 }
 
-Document& Engine::follow(Slot& slot, const Head& head) {
-  slot.used = std::chrono::steady_clock::now();
-  const bool spoiled = slot.heard && !slot.uncommitted;
-  if (!slot.live) {
-    slot.live.emplace(archive_.load(head), [this, &slot](Call call) { post(slot, std::move(call)); });
+Document& Engine::follow(CachedDocument& cached, const Head& head) {
+  cached.used = std::chrono::steady_clock::now();
+  const bool spoiled = cached.announced && !cached.uncommitted;
+  if (!cached.live) {
+    cached.live.emplace(archive_.load(head), [this, &cached](Call call) { post(cached, std::move(call)); });
   } else if (spoiled) {
-    replace(slot, archive_.load(head), head.mark != slot.heard);
-    slot.heard.reset();
-  } else if (slot.mark != head.mark) {
-    catch_up(slot, head);
+    replace(cached, archive_.load(head), head.point != cached.announced);
+    cached.announced.reset();
+  } else if (cached.point != head.point) {
+    catch_up(cached, head);
   }
-  slot.mark = head.mark;
-  slot.live->make_up_for_missed_events();
-  return slot.live->document();
+  cached.point = head.point;
+  cached.live->make_up_for_missed_events();
+  return cached.live->document();
 }
 
-void Engine::catch_up(Slot& slot, const Head& head) {
-  Document& document = slot.live->document();
-  std::optional<std::vector<Delta>> deltas = archive_.deltas_since(head, slot.mark);
+void Engine::catch_up(CachedDocument& cached, const Head& head) {
+  Document& document = cached.live->document();
+  std::optional<std::vector<Delta>> deltas = archive_.deltas_since(head, cached.point);
   if (!deltas) {
     Document stored = archive_.load(head);
-    if (!stored.version().covers(document.version())) return replace(slot, std::move(stored), true);
+    if (!stored.version().covers(document.version())) return replace(cached, std::move(stored), true);
     deltas = {stored.difference(document.version())};
   }
   for (const Delta& delta : *deltas) {
     document.merge(delta);
-    tell_followers(slot, delta, false);
+    tell_followers(cached, delta, false);
   }
 }
 
-void Engine::replace(Slot& slot, Document document, bool announce) {
-  if (announce && !slot.followers.empty()) tell_followers(slot, document.state(), true);
-  slot.live->replace(std::move(document), announce);
+void Engine::replace(CachedDocument& cached, Document document, bool announce) {
+  if (announce && !cached.followers.empty()) tell_followers(cached, document.state(), true);
+  cached.live->replace(std::move(document), announce);
 }
 
-std::shared_ptr<Slot> Engine::part_for(std::shared_ptr<Slot> slot, std::string_view path) {
+std::shared_ptr<CachedDocument> Engine::part_for(std::shared_ptr<CachedDocument> cached, std::string_view path) {
   session_.locked([&] {
-    if (slot->live) return;
+    if (cached->live) return;
     session_.transact(Intent::read, [&] {
-      const Head head = catalogue_.find(slot->name);
+      const Head head = catalogue_.find(cached->name);
       std::optional<Document> part = archive_.load_part(head, path);
       if (!part) return;
-      slot = std::make_shared<Slot>();
-      slot->name = head.name;
-      slot->live.emplace(std::move(*part), nullptr);
-      slot->mark = head.mark;
-      slot->is_part = true;
+      cached = std::make_shared<CachedDocument>();
+      cached->name = head.name;
+      cached->live.emplace(std::move(*part), nullptr);
+      cached->point = head.point;
+      cached->is_part = true;
     });
   });
-  return slot;
+  return cached;
 }
 
-void Engine::visit(Slot& slot, FunctionRef<void(LiveDocument&)> use) {
+void Engine::visit(CachedDocument& cached, FunctionRef<void(LiveDocument&)> use) {
   session_.locked([&] {
     // The transaction ends first, so that a long read keeps no other process waiting.
-    if (slot.loans == 0 && !slot.is_part) {
-      session_.transact(Intent::read, [&] { follow(slot, catalogue_.find(slot.name)); });
+    if (cached.loans == 0 && !cached.is_part) {
+      session_.transact(Intent::read, [&] { follow(cached, catalogue_.find(cached.name)); });
     }
-    lend(slot, [&] { use(*slot.live); });
+    const std::array loans{Loan(cached.loans), session_.lend()};
+    use(*cached.live);
   });
-}
-
-void Engine::lend(Slot& slot, FunctionRef<void()> work) {
-  ++slot.loans;
-  const AtExit give_back([&] { --slot.loans; });
-  session_.lend(work);
 }
 
 /// From here on, memory is read from the file again unless the change is written and committed.
-void Engine::begin_change(const std::shared_ptr<Slot>& slot) {
+void Engine::begin_change(const std::shared_ptr<CachedDocument>& cached) {
   static_cast<void>(file().sql_to_write());
-  if (!slot->uncommitted) {
-    session_.at_end([this, changed = std::weak_ptr(slot)](bool committed) {
+  if (!cached->uncommitted) {
+    session_.at_end([this, changed = std::weak_ptr(cached)](bool committed) {
       if (!committed) refreshed_at_.reset();
       if (const auto still_loaded = changed.lock()) {
         still_loaded->uncommitted = false;
-        if (committed) still_loaded->heard.reset();
+        if (committed) still_loaded->announced.reset();
       }
     });
-    slot->uncommitted = true;
-    slot->heard = slot->mark;
+    cached->uncommitted = true;
+    cached->announced = cached->point;
   }
 }
 
-bool Engine::change(const std::shared_ptr<Slot>& slot, Operation operation, std::uint64_t origin, ByteView encoded) {
-  Delta delta;
-  session_.transact(Intent::write, [&] {
-    Head head = catalogue_.find(slot->name);
-    Document& document = follow(*slot, head);
-    // Each document has a writer of its own, so that no dot, and so no cursor, means something in two of them.
-    const Writer writer = checksum(as_bytes(slot->name), file().row().writer);
-    write_as(document, writer);
-    lend(*slot, [&] {
-      operation(document, [&](const Delta& made) {
-        begin_change(slot);
-        delta = made;
-      });
-    });
-    if (delta.empty()) return;
+class Engine::FileWriting final : public Writing {
+ public:
+  FileWriting(Engine& engine, std::shared_ptr<CachedDocument> cached, std::uint64_t origin, ByteView encoded)
+      : engine_(engine),
+        cached_(std::move(cached)),
+        origin_(origin),
+        encoded_(encoded),
+        scope_(engine.session_, Intent::write),
+        head_(engine.catalogue_.find(cached_->name)),
+        document_(engine.follow(*cached_, head_)),
+        // Each document has a writer of its own, so that no dot, and so no cursor, means something in two of them.
+        writer_(checksum(as_bytes(cached_->name), engine.file().row().writer)),
+        loans_({Loan(cached_->loans), engine.session_.lend()}) {
+    write_as(document_, writer_);
+  }
+
+  [[nodiscard]] Document& document() noexcept override { return document_; }
+
+  void accept(const Delta& delta) override {
+    engine_.begin_change(cached_);
+    delta_ = delta;
+  }
+
+  void commit() override {
+    loans_.reset();
+    if (!delta_.empty()) append();
+    scope_.commit();
+  }
+
+ private:
+  void append() {
     // The document gives up a writer that someone else has used, which means that the lease was wrong.
-    if (document.writer() != writer) file().change_identity();
+    if (document_.writer() != writer_) engine_.file().change_identity();
 
     // Only to a document that has nothing is the new part of a delta sure to be all of it.
-    const bool as_given = head.id == 0 && !encoded.empty();
-    if (head.id == 0) catalogue_.enrol(head);
-    archive_.append(head, as_given ? encoded : ByteView(delta.encode()), origin, document, slot->is_part);
-    head.type = type_of(document);
-    head.may_have_conflicts = may_have_conflicts(document) || (slot->is_part && head.may_have_conflicts);
-    catalogue_.write(head);
-    slot->mark = head.mark;
-    tell_followers(*slot, delta, false);
-  });
-  return !delta.empty();
+    const bool as_given = head_.id == 0 && !encoded_.empty();
+    if (head_.id == 0) engine_.catalogue_.enrol(head_);
+    engine_.archive_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), origin_, document_,
+                            cached_->is_part);
+    head_.type = type_of(document_);
+    head_.may_have_conflicts = may_have_conflicts(document_) || (cached_->is_part && head_.may_have_conflicts);
+    engine_.catalogue_.write(head_);
+    cached_->point = head_.point;
+    engine_.tell_followers(*cached_, delta_, false);
+  }
+
+  Engine& engine_;
+  std::shared_ptr<CachedDocument> cached_;
+  std::uint64_t origin_;
+  ByteView encoded_;
+  Session::Scope scope_;
+  Head head_;
+  Document& document_;
+  Writer writer_;
+  std::optional<std::array<Loan, 2>> loans_;
+  Delta delta_;
+};
+
+std::unique_ptr<Writing> Engine::write(std::shared_ptr<CachedDocument> cached, std::uint64_t origin, ByteView encoded) {
+  return std::make_unique<FileWriting>(*this, std::move(cached), origin, encoded);
 }
 
 bool Engine::merge(std::string_view name, const Delta& delta, std::uint64_t origin, ByteView encoded) {
-  const auto join = [&](Document& document, BeforeCommit before) { document.merge(delta, before); };
-  return change(slot(name), join, origin, encoded);
+  bool changed = false;
+  FileWriting(*this, cached_document(name), origin, encoded).run([&](Document& document, BeforeCommit before) {
+    changed = document.merge(delta, before);
+  });
+  return changed;
 }
 
 std::uint64_t Engine::refresh() {
@@ -194,12 +223,12 @@ std::uint64_t Engine::refresh() {
     revision = file().row().revision;
     if (revision == refreshed_at_) return;
     bool all = true;
-    for (const auto& [name, slot] : slots_) {
-      std::erase_if(slot->followers, [](const auto& follower) { return follower.expired(); });
-      if (slot->loans > 0) {
+    for (const auto& [name, cached] : cache_) {
+      std::erase_if(cached->followers, [](const auto& follower) { return follower.expired(); });
+      if (cached->loans > 0) {
         all = false;
-      } else if (slot->live && (slot->live->has_subscribers() || !slot->followers.empty())) {
-        follow(*slot, catalogue_.find(name));
+      } else if (cached->live && (cached->live->has_subscribers() || !cached->followers.empty())) {
+        follow(*cached, catalogue_.find(name));
       }
     }
     if (all) refreshed_at_ = revision;
@@ -208,10 +237,11 @@ std::uint64_t Engine::refresh() {
 }
 
 const Document* Engine::loaded(const Head& head) const {
-  const auto found = slots_.find(head.name);
-  if (found == slots_.end()) return nullptr;
-  Slot& slot = *found->second;
-  return slot.live && slot.mark == head.mark && !slot.heard && slot.loans == 0 ? &slot.live->document() : nullptr;
+  const auto found = cache_.find(head.name);
+  if (found == cache_.end()) return nullptr;
+  CachedDocument& cached = *found->second;
+  return cached.live && cached.point == head.point && !cached.announced && cached.loans == 0 ? &cached.live->document()
+                                                                                             : nullptr;
 }
 
 Version Engine::version(const Head& head) {
@@ -220,7 +250,7 @@ Version Engine::version(const Head& head) {
 }
 
 void Engine::read(const Head& head, FunctionRef<void(const Document&)> use) {
-  const std::shared_ptr<Slot> held = slot(head.name);
+  const std::shared_ptr<CachedDocument> held = cached_document(head.name);
   if (held->loans > 0) return use(archive_.load(head));
   use(follow(*held, head));
 }
@@ -228,7 +258,7 @@ void Engine::read(const Head& head, FunctionRef<void(const Document&)> use) {
 Bytes Engine::difference(const Head& head, const Version& known, const Version& current) {
   Bytes bytes;
   if (current.difference(known) == current) {
-    if (head.snapshot_at == head.mark.last) return archive_.snapshot(head);
+    if (head.snapshot_at == head.point.last) return archive_.snapshot(head);
     read(head, [&](const Document& document) { bytes = document.save(); });
   } else if (const std::optional<Delta> group = archive_.lacking(head, known, current)) {
     bytes = group->encode();

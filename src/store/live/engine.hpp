@@ -17,22 +17,43 @@ inline constexpr std::chrono::milliseconds poll_interval{10};
 /// One change to a document: its `change`, `merge`, `undo` or `redo`, called with the hook that it is given.
 using Operation = FunctionRef<void(Document&, BeforeCommit)>;
 
+/// A document that is held, against other threads and processes, for one change. Listeners are called when this ends.
+class Writing {
+ public:
+  Writing() = default;
+  Writing(const Writing&) = delete;
+  Writing& operator=(const Writing&) = delete;
+  virtual ~Writing() = default;
+
+  [[nodiscard]] virtual Document& document() noexcept = 0;
+  /// Takes the change before the document commits it. If this throws, the document must not.
+  virtual void accept(const Delta& delta) = 0;
+  /// After the document's own commit.
+  virtual void commit() = 0;
+
+  /// All three steps.
+  void run(Operation operation) {
+    operation(document(), [&](const Delta& delta) { accept(delta); });
+    commit();
+  }
+};
+
 /// Is told of each delta that a document takes in or, if the file went back in time, of the whole state.
 /// It returns a call that cannot fail, which is made once that is committed.
 using Follower = std::function<Call(const Delta&, bool replaces)>;
 
 /// A document of the file, in memory. The session's lock guards it.
-struct Slot {
+struct CachedDocument {
   std::string name;
   /// Empty until it is first needed.
   std::optional<LiveDocument> live;
   std::vector<std::weak_ptr<const Follower>> followers;
   /// The state that memory holds.
-  Mark mark;
+  LogPoint point;
   /// The present transaction has changed it.
   bool uncommitted = false;
   /// While memory holds changes that are not committed, or that failed to be: the state that listeners last heard of.
-  std::optional<Mark> heard;
+  std::optional<LogPoint> announced;
   /// A user's code has the document, which must stay as it is.
   int loans = 0;
   std::chrono::steady_clock::time_point used;
@@ -46,14 +67,17 @@ class Engine {
   Engine(const std::filesystem::path& path, const StoreOptions& options, bool must_be_new);
 
   /// It stays in memory while the result lives.
-  [[nodiscard]] std::shared_ptr<Slot> slot(std::string_view name);
-  /// `slot` or, if that is not loaded, a part that will do for `path`. It can be changed in the same transaction only.
-  [[nodiscard]] std::shared_ptr<Slot> part_for(std::shared_ptr<Slot> slot, std::string_view path);
+  [[nodiscard]] std::shared_ptr<CachedDocument> cached_document(std::string_view name);
+  /// `cached` or, if that is not loaded, a part that will do for `path`. It can be changed in the same transaction
+  /// only.
+  [[nodiscard]] std::shared_ptr<CachedDocument> part_for(std::shared_ptr<CachedDocument> cached, std::string_view path);
   /// Lends the document as the file has it now.
-  void visit(Slot& slot, FunctionRef<void(LiveDocument&)> use);
-  /// Says whether it changed anything. For a merge, `origin` goes in the log, and `encoded` is the delta if the caller
-  /// has it so, which can save encoding it again.
-  bool change(const std::shared_ptr<Slot>& slot, Operation operation, std::uint64_t origin = 0, ByteView encoded = {});
+  void visit(CachedDocument& cached, FunctionRef<void(LiveDocument&)> use);
+  /// For a merge, `origin` goes in the log, and `encoded` is the delta if the caller has it so, which can save encoding
+  /// it again.
+  [[nodiscard]] std::unique_ptr<Writing> write(std::shared_ptr<CachedDocument> cached, std::uint64_t origin = 0,
+                                               ByteView encoded = {});
+  /// Says whether it changed anything.
   bool merge(std::string_view name, const Delta& delta, std::uint64_t origin = 0, ByteView encoded = {});
   /// Brings the documents that someone listens to up to date, and returns the file's revision.
   std::uint64_t refresh();
@@ -71,13 +95,14 @@ class Engine {
   [[nodiscard]] Archive& archive() noexcept { return archive_; }
 
  private:
-  Document& follow(Slot& slot, const Head& head);
-  void catch_up(Slot& slot, const Head& head);
-  void replace(Slot& slot, Document document, bool announce);
-  void lend(Slot& slot, FunctionRef<void()> work);
-  void post(const Slot& slot, Call call);
-  void tell_followers(Slot& slot, const Delta& delta, bool replaces);
-  void begin_change(const std::shared_ptr<Slot>& slot);
+  class FileWriting;
+
+  Document& follow(CachedDocument& cached, const Head& head);
+  void catch_up(CachedDocument& cached, const Head& head);
+  void replace(CachedDocument& cached, Document document, bool announce);
+  void post(const CachedDocument& cached, Call call);
+  void tell_followers(CachedDocument& cached, const Delta& delta, bool replaces);
+  void begin_change(const std::shared_ptr<CachedDocument>& cached);
   [[nodiscard]] const Document* loaded(const Head& head) const;
   void make_room();
 
@@ -85,8 +110,8 @@ class Engine {
   Catalogue catalogue_;
   Archive archive_;
   std::size_t cached_documents_;
-  std::map<std::string, std::shared_ptr<Slot>, std::less<>> slots_;
-  /// The number of slots at which to look for ones to unload.
+  std::map<std::string, std::shared_ptr<CachedDocument>, std::less<>> cache_;
+  /// The size of the cache at which to look for ones to unload.
   std::size_t crowded_at_ = 0;
   std::optional<std::uint64_t> refreshed_at_;
 };

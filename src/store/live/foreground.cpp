@@ -1,7 +1,5 @@
 #include "store/live/foreground.hpp"
 
-#include <unistd.h>
-
 #include "store/at_exit.hpp"
 
 namespace aunar::detail {
@@ -13,9 +11,63 @@ constexpr std::chrono::seconds wait_after_failure{1};
 
 struct Foreground::Replica {
   std::string name;
-  std::shared_ptr<Slot> slot;
+  std::shared_ptr<CachedDocument> cached;
   std::shared_ptr<const Follower> follower;
   std::optional<LiveDocument> live;
+};
+
+/// Has the replicas alone among threads while it lives, and then has the listeners called.
+class Foreground::Lock {
+ public:
+  explicit Lock(Foreground& foreground) : afterwards_(Deliver{&usable(foreground)}), lock_(foreground.replicas_mutex_) {
+    if (!foreground.executor_) foreground.apply_inbox();
+    loan_.emplace(foreground.loans_);
+  }
+
+ private:
+  struct Deliver {
+    Foreground* foreground;
+    void operator()() const noexcept { foreground->deliver(); }
+  };
+
+  static Foreground& usable(Foreground& foreground) {
+    foreground.expect_same_process();
+    if (!foreground.engine_->session().locked_by_this_thread()) return foreground;
+    throw Error(ErrorCode::misuse, "with an executor or background commit, a document cannot be used in a batch");
+  }
+
+  AtExit<Deliver> afterwards_;
+  StateLock<std::recursive_mutex> lock_;
+  std::optional<Loan> loan_;
+};
+
+class Foreground::ReplicaWriting final : public Writing {
+ public:
+  ReplicaWriting(Foreground& foreground, Replica& replica)
+      : foreground_(foreground), replica_(replica), lock_(foreground) {
+    if (foreground.loans_ > 1) {
+      throw Error(ErrorCode::misuse, "a store cannot be written to from inside one of its transactions or views");
+    }
+  }
+
+  [[nodiscard]] Document& document() noexcept override { return replica_.live->document(); }
+
+  void accept(const Delta& delta) override {
+    try {
+      foreground_.send(replica_.name, delta);
+    } catch (...) {
+      // A commit that reports a failure can still have reached the disk, so its dots are not used again.
+      write_as(document(), random_writer());
+      throw;
+    }
+  }
+
+  void commit() override {}
+
+ private:
+  Foreground& foreground_;
+  Replica& replica_;
+  Lock lock_;
 };
 
 /// Only the application holds these. So the store closes, and commits what is left, on a thread of the application's.
@@ -25,14 +77,12 @@ class Foreground::Handle final : public OpenDocument {
       : OpenDocument(replica->name), store_(std::move(store)), replica_(std::move(replica)) {}
 
   void visit(FunctionRef<void(LiveDocument&)> use) override {
-    store_->foreground->locked([&] {
-      if (store_->foreground->loans_ == 1) replica_->live->make_up_for_missed_events();
-      use(*replica_->live);
-    });
+    const Lock lock(*store_->foreground);
+    if (store_->foreground->loans_ == 1) replica_->live->make_up_for_missed_events();
+    use(*replica_->live);
   }
-  void change(Operation operation) override {
-    store_->foreground->locked([&] { store_->foreground->change(*replica_, operation); });
-  }
+
+  std::unique_ptr<Writing> write() override { return std::make_unique<ReplicaWriting>(*store_->foreground, *replica_); }
 
  private:
   std::shared_ptr<OpenStore> store_;
@@ -43,7 +93,7 @@ Foreground::Foreground(std::shared_ptr<Engine> engine, const StoreOptions& optio
     : engine_(std::move(engine)),
       executor_(options.executor),
       commit_(options.commit),
-      process_(::getpid()),
+      process_(this_process()),
       dispatcher_(options.on_error) {}
 
 void Foreground::start() {
@@ -53,7 +103,7 @@ void Foreground::start() {
 
 void Foreground::close() noexcept {
   // A forked child has no such thread, and its locks may be held for ever. The thread's reference keeps all of it.
-  if (process_ != ::getpid()) return;
+  if (process_ != this_process()) return;
   {
     const std::lock_guard lock(boxes_mutex_);
     closing_ = true;
@@ -72,68 +122,38 @@ void Foreground::close() noexcept {
 }
 
 void Foreground::expect_same_process() const {
-  if (process_ == ::getpid()) return;
+  if (process_ == this_process()) return;
   throw Error(ErrorCode::misuse, "a store with an executor or background commit must be opened again after a fork");
 }
 
-void Foreground::locked(FunctionRef<void()> work) {
-  expect_same_process();
-  if (engine_->session().locked_by_this_thread()) {
-    throw Error(ErrorCode::misuse, "with an executor or background commit, a document cannot be used in a batch");
-  }
-  const AtExit afterwards([&] { deliver(); });
-  const StateLock lock(replicas_mutex_);
-  if (!executor_) apply_inbox();
-  ++loans_;
-  const AtExit give_back([&] { --loans_; });
-  work();
-}
-
-std::shared_ptr<OpenDocument> Foreground::open(std::string_view name, std::shared_ptr<OpenStore> store) {
+std::shared_ptr<OpenDocument> Foreground::open(std::string_view name, const std::shared_ptr<OpenStore>& store) {
   std::shared_ptr<Replica> replica;
-  locked([&] {
-    if (const auto found = replicas_.find(name); found != replicas_.end()) replica = found->second.lock();
-    if (replica) return;
+  const Lock lock(*this);
+  if (const auto found = replicas_.find(name); found != replicas_.end()) replica = found->second.lock();
+  if (!replica) {
     flush();  // An earlier replica of this document may have left changes.
     replica = load(name);
     std::erase_if(replicas_, [](const auto& entry) { return entry.second.expired(); });
     replicas_.insert_or_assign(replica->name, replica);
-  });
-  return std::make_shared<Handle>(std::move(store), std::move(replica));
+  }
+  return std::make_shared<Handle>(store, std::move(replica));
 }
 
 std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name) {
   auto replica = std::make_shared<Replica>();
   replica->name = name;
-  replica->slot = engine_->slot(name);
+  replica->cached = engine_->cached_document(name);
   replica->follower = std::make_shared<const Follower>(
       [owner = weak_from_this(), to = std::weak_ptr(replica)](const Delta& delta, bool replaces) -> Call {
         return [owner, one = std::list<Incoming>{{.to = to, .delta = delta, .replaces = replaces}}]() mutable {
           if (const auto self = owner.lock()) self->receive(one);
         };
       });
-  engine_->visit(*replica->slot, [&](LiveDocument& stored) {
+  engine_->visit(*replica->cached, [&](LiveDocument& stored) {
     replica->live.emplace(stored.document(), [this](Call call) { dispatcher_.post(std::move(call)); });
-    replica->slot->followers.push_back(replica->follower);
+    replica->cached->followers.push_back(replica->follower);
   });
   return replica;
-}
-
-void Foreground::change(Replica& replica, Operation operation) {
-  if (loans_ > 1) {
-    throw Error(ErrorCode::misuse, "a store cannot be written to from inside one of its transactions or views");
-  }
-  Document& document = replica.live->document();
-  bool in_doubt = false;
-  // A commit that reports a failure can still have reached the disk, so its dots are not used again.
-  const AtExit guard_dots([&] {
-    if (in_doubt) write_as(document, random_writer());
-  });
-  operation(document, [&](const Delta& delta) {
-    in_doubt = true;
-    send(replica.name, delta);
-    in_doubt = false;
-  });
 }
 
 void Foreground::receive(std::list<Incoming>& incoming) noexcept {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <condition_variable>
 #include <deque>
 #include <list>
 #include <map>
 #include <thread>
 
+#include "platform/process.hpp"
 #include "store/live/open_document.hpp"
 
 namespace aunar::detail {
@@ -26,7 +25,7 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   /// Stops it, and commits what is left.
   void close() noexcept;
 
-  [[nodiscard]] std::shared_ptr<OpenDocument> open(std::string_view name, std::shared_ptr<OpenStore> store);
+  [[nodiscard]] std::shared_ptr<OpenDocument> open(std::string_view name, const std::shared_ptr<OpenStore>& store);
   void flush();
   /// Has the inbox applied and listeners called: by the executor, or else now.
   void deliver() noexcept;
@@ -36,6 +35,8 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
  private:
   struct Replica;
   class Handle;
+  class Lock;
+  class ReplicaWriting;
   struct Outgoing {
     std::uint64_t number = 0;
     std::string name;
@@ -47,9 +48,7 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
     bool replaces = false;
   };
 
-  void locked(FunctionRef<void()> work);
   [[nodiscard]] std::shared_ptr<Replica> load(std::string_view name);
-  void change(Replica& replica, Operation operation);
   void receive(std::list<Incoming>& incoming) noexcept;
   void send(const std::string& name, const Delta& delta);
   void apply_inbox();
@@ -60,7 +59,7 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   std::shared_ptr<Engine> engine_;
   Executor executor_;
   Commit commit_;
-  pid_t process_;
+  ProcessId process_;
   Dispatcher dispatcher_;
   std::atomic<bool> task_waiting_ = false;
 

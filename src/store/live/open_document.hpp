@@ -15,7 +15,8 @@ class OpenDocument {
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   virtual void visit(FunctionRef<void(LiveDocument&)> use) = 0;
-  virtual void change(Operation operation) = 0;
+  [[nodiscard]] virtual std::unique_ptr<Writing> write() = 0;
+  void change(Operation operation) { write()->run(operation); }
   /// The same, for calls that keep to one path.
   virtual void visit_at(std::string_view /*path*/, FunctionRef<void(LiveDocument&)> use) { visit(use); }
   virtual void change_at(std::string_view /*path*/, Operation operation) { change(operation); }

@@ -2,50 +2,70 @@
 
 #include <aunar/error.hpp>
 
-#include "platform/fork_guard.hpp"
-#include "store/at_exit.hpp"
-
 namespace aunar::detail {
 
+Session::Lock::Lock(Session& session) : session_(session) {
+  if (session.locked_by_this_thread()) return;
+  no_fork_.emplace();
+  lock_.emplace(session.mutex_);
+  session.owner_ = std::this_thread::get_id();
+}
+
+Session::Lock::~Lock() {
+  if (!lock_) return;
+  session_.owner_ = std::thread::id();
+  lock_.reset();
+  no_fork_.reset();
+  session_.dispatcher_.deliver();
+}
+
+Session::Scope::Scope(Session& session, Intent intent)
+    : session_(session), lock_(session), nested_(session.in_transaction_) {
+  if (intent == Intent::write && session.loans_ > 0) {
+    throw Error(ErrorCode::misuse, "a store cannot be written to from inside one of its transactions or views");
+  }
+  if (nested_) {
+    if (intent == Intent::write && !session.file_.writing()) {
+      throw Error(ErrorCode::misuse, "a store cannot be written to from inside a read of it");
+    }
+    writes_before_ = session.file_.writes();
+    return;
+  }
+  try {
+    session.file_.begin(intent);
+  } catch (...) {
+    session.end(false);
+    throw;
+  }
+  session.in_transaction_ = true;
+}
+
+Session::Scope::~Scope() {
+  if (!nested_) {
+    session_.end(committed_);
+  } else if (!committed_ && session_.file_.writes() != writes_before_) {
+    session_.failed_ = true;
+  }
+}
+
+void Session::Scope::commit() {
+  if (!nested_) {
+    if (session_.failed_) throw Error(ErrorCode::io, "nothing was committed, because a part of the batch had failed");
+    session_.file_.commit();
+    session_.dispatcher_.post(session_.if_committed_);
+  }
+  committed_ = true;
+}
+
 void Session::locked(FunctionRef<void()> work) {
-  if (locked_by_this_thread()) return work();
-  const AtExit deliver([&] { dispatcher_.deliver(); });
-  const ForkGuard no_fork;
-  const StateLock lock(mutex_);
-  owner_ = std::this_thread::get_id();
-  const AtExit release([&] { owner_ = std::thread::id(); });
+  const Lock lock(*this);
   work();
 }
 
 void Session::transact(Intent intent, FunctionRef<void()> work) {
-  locked([&] {
-    if (intent == Intent::write && loans_ > 0) {
-      throw Error(ErrorCode::misuse, "a store cannot be written to from inside one of its transactions or views");
-    }
-    if (in_transaction_) return run_nested(intent, work);
-    bool committed = false;
-    const AtExit finish([&] { end(committed); });
-    file_.begin(intent);
-    in_transaction_ = true;
-    work();
-    if (failed_) throw Error(ErrorCode::io, "nothing was committed, because a part of the batch had failed");
-    file_.commit();
-    committed = true;
-    dispatcher_.post(if_committed_);
-  });
-}
-
-void Session::run_nested(Intent intent, FunctionRef<void()> work) {
-  if (intent == Intent::write && !file_.writing()) {
-    throw Error(ErrorCode::misuse, "a store cannot be written to from inside a read of it");
-  }
-  const std::uint64_t writes = file_.writes();
-  try {
-    work();
-  } catch (...) {
-    failed_ = failed_ || file_.writes() != writes;
-    throw;
-  }
+  Scope scope(*this, intent);
+  work();
+  scope.commit();
 }
 
 void Session::end(bool committed) noexcept {
@@ -59,12 +79,6 @@ void Session::end(bool committed) noexcept {
   at_end_.clear();
   if_committed_.clear();
   in_transaction_ = failed_ = false;
-}
-
-void Session::lend(FunctionRef<void()> work) {
-  ++loans_;
-  const AtExit give_back([&] { --loans_; });
-  work();
 }
 
 std::uint64_t Session::commits() const {

@@ -6,13 +6,29 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
+#include "platform/fork_guard.hpp"
 #include "store/file/store_file.hpp"
 #include "store/live/dispatcher.hpp"
 
 namespace aunar::detail {
+
+/// Counts itself while it lives.
+class Loan {
+ public:
+  explicit Loan(int& loans) noexcept : loans_(&++loans) {}
+  Loan(Loan&& other) noexcept : loans_(std::exchange(other.loans_, nullptr)) {}
+  Loan& operator=(Loan&&) = delete;
+  ~Loan() {
+    if (loans_ != nullptr) --*loans_;
+  }
+
+ private:
+  int* loans_;
+};
 
 /// Shares a store's file between threads: one transaction at a time, nested as deep as need be, and listeners called
 /// when it is over.
@@ -21,13 +37,45 @@ class Session {
   Session(const std::filesystem::path& path, const StoreOptions& options, bool must_be_new)
       : file_(path, options, must_be_new), dispatcher_(options.on_error) {}
 
-  /// Runs `work` alone among threads, and then calls the listeners that it concerned.
+  /// Has the session alone among threads while it lives, and then calls the listeners that were concerned.
+  class Lock {
+   public:
+    explicit Lock(Session& session);
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock();
+
+   private:
+    Session& session_;
+    /// Both are empty if this thread had the session already.
+    std::optional<ForkGuard> no_fork_;
+    std::optional<StateLock<std::mutex>> lock_;
+  };
+
+  /// Likewise, in a transaction: a new one, or this thread's present one. If it ends with no `commit` after it has
+  /// written, the whole transaction fails.
+  class Scope {
+   public:
+    Scope(Session& session, Intent intent);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+    void commit();
+
+   private:
+    Session& session_;
+    Lock lock_;
+    bool nested_;
+    bool committed_ = false;
+    std::uint64_t writes_before_ = 0;
+  };
+
+  /// While it lives a user's code runs, which may read the store and not write to it. Needs the lock.
+  [[nodiscard]] Loan lend() noexcept { return Loan(loans_); }
+
+  /// These run `work` in a `Lock` and in a `Scope`.
   void locked(FunctionRef<void()> work);
-  /// Likewise, in a transaction: a new one, or this thread's present one. If `work` throws after it has written, the
-  /// whole transaction fails, even if the exception is caught.
   void transact(Intent intent, FunctionRef<void()> work);
-  /// Runs a user's code, which may read the store and not write to it. Needs the lock.
-  void lend(FunctionRef<void()> work);
   [[nodiscard]] bool locked_by_this_thread() const noexcept { return owner_ == std::this_thread::get_id(); }
 
   /// Have something called, after the lock is let go. These need the lock.
@@ -44,7 +92,6 @@ class Session {
   [[nodiscard]] StoreFile& file() noexcept { return file_; }
 
  private:
-  void run_nested(Intent intent, FunctionRef<void()> work);
   void end(bool committed) noexcept;
 
   /// Not recursive, because the child of a fork could not unlock that.

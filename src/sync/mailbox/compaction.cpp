@@ -15,7 +15,7 @@ WritePlan whole_states_if_heavy(std::span<const KnownBlob* const> blobs, const S
   std::uint64_t state_bytes = 0;
   for (const KnownBlob* known : blobs) {
     blob_bytes += known->blob.size;
-    for (const auto& [document, span] : known->spans) {
+    for (const auto& [document, coverage] : known->coverages) {
       if (!whole.try_emplace(document).second) continue;
       state_bytes += document.size();
       if (const auto size = sizes.find(document); size != sizes.end()) state_bytes += size->second;
@@ -40,10 +40,10 @@ WritePlan newest_joined_if_many(std::span<const KnownBlob* const> blobs) {
   }
   WritePlan plan;
   for (; first != small.end(); ++first) {
-    for (const auto& [document, span] : (*first)->spans) {
-      // To replace a span, the new one may need only what that one needs: so, what all of them do.
-      Version& base = plan.try_emplace(document, span.base).first->second;
-      if (!span.base.covers(base)) base = base.difference(base.difference(span.base));
+    for (const auto& [document, coverage] : (*first)->coverages) {
+      // To replace a coverage, the new one may need only what that one needs: so, what all of them do.
+      Version& base = plan.try_emplace(document, coverage.base).first->second;
+      if (!coverage.base.covers(base)) base = base.difference(base.difference(coverage.base));
     }
   }
   return plan;

@@ -8,9 +8,9 @@
 namespace aunar::detail {
 
 bool MailboxLedger::Placed::replaces(const Placed& other) const noexcept {
-  if (!span->version.covers(other.span->version) || !other.span->base.covers(span->base)) return false;
-  return known->blob.name > other.known->blob.name || span->version != other.span->version ||
-         span->base != other.span->base;
+  if (!coverage->version.covers(other.coverage->version) || !other.coverage->base.covers(coverage->base)) return false;
+  return known->blob.name > other.known->blob.name || coverage->version != other.coverage->version ||
+         coverage->base != other.coverage->base;
 }
 
 void MailboxLedger::record(KnownBlob known) {
@@ -22,23 +22,23 @@ void MailboxLedger::record(KnownBlob known) {
   forget(name);
   const KnownBlob& kept = blobs_.emplace(name, std::move(known)).first->second;
   if (!is_blob_name(name)) return;
-  for (const auto& [document, span] : kept.spans) {
-    DocumentSpans& spans = documents_[document];
-    spans.all.emplace(kept.blob.name, Placed{&kept, &span});
-    spans.stale = true;
+  for (const auto& [document, coverage] : kept.coverages) {
+    DocumentSpans& coverages = documents_[document];
+    coverages.all.emplace(kept.blob.name, Placed{&kept, &coverage});
+    coverages.stale = true;
   }
 }
 
 void MailboxLedger::forget(const std::string& name) {
   const auto found = blobs_.find(name);
   if (found == blobs_.end()) return;
-  for (const auto& [document, span] : found->second.spans) {
+  for (const auto& [document, coverage] : found->second.coverages) {
     const auto place = documents_.find(document);
     if (place == documents_.end()) continue;
-    DocumentSpans& spans = place->second;
-    spans.all.erase(name);
-    spans.stale = spans.stale || std::ranges::count(spans.greatest, &found->second, &Placed::known) > 0;
-    if (spans.all.empty()) documents_.erase(place);
+    DocumentSpans& coverages = place->second;
+    coverages.all.erase(name);
+    coverages.stale = coverages.stale || std::ranges::count(coverages.greatest, &found->second, &Placed::known) > 0;
+    if (coverages.all.empty()) documents_.erase(place);
   }
   blobs_.erase(found);
 }
@@ -46,7 +46,7 @@ void MailboxLedger::forget(const std::string& name) {
 const Version& MailboxLedger::held(std::string_view document) { return spans_of(document).held; }
 
 bool MailboxLedger::needed(const KnownBlob& known) {
-  return std::ranges::any_of(known.spans, [&](const auto& entry) {
+  return std::ranges::any_of(known.coverages, [&](const auto& entry) {
     return std::ranges::count(spans_of(entry.first).greatest, &known, &Placed::known) > 0;
   });
 }
@@ -56,28 +56,30 @@ std::vector<Replaced> MailboxLedger::replaced(WallTime ripe) {
   const auto replacement = [&](const std::string& document, const Placed& old) -> const KnownBlob* {
     const auto [place, added] = ripe_spans.try_emplace(document);
     if (added) place->second = greatest(spans_of(document), ripe);
-    const auto found = std::ranges::find_if(place->second, [&](const Placed& span) { return span.replaces(old); });
+    const auto found =
+        std::ranges::find_if(place->second, [&](const Placed& coverage) { return coverage.replaces(old); });
     return found == place->second.end() ? nullptr : found->known;
   };
   std::vector<Replaced> all;
   for (const auto& [name, known] : blobs_) {
     if (known.fault || !is_blob_name(name) || needed(known)) continue;
     Replaced one{&known};
-    for (const auto& [document, span] : known.spans) one.by.insert(replacement(document, {&known, &span}));
+    for (const auto& [document, coverage] : known.coverages) one.by.insert(replacement(document, {&known, &coverage}));
     if (!one.by.contains(nullptr)) all.push_back(std::move(one));
   }
   return all;
 }
 
-std::vector<MailboxLedger::Placed> MailboxLedger::greatest(const DocumentSpans& spans, WallTime ripe) {
+std::vector<MailboxLedger::Placed> MailboxLedger::greatest(const DocumentSpans& coverages, WallTime ripe) {
   std::vector<Placed> kept;
   // From the newest, so that `kept` stays short however many replaced blobs are waiting out their grace.
-  for (const auto& entry : std::views::reverse(spans.all)) {
-    const Placed& span = entry.second;
-    if (span.known->seen_at > ripe) continue;
-    if (std::any_of(kept.rbegin(), kept.rend(), [&](const Placed& other) { return other.replaces(span); })) continue;
-    std::erase_if(kept, [&](const Placed& other) { return span.replaces(other); });
-    kept.push_back(span);
+  for (const auto& entry : std::views::reverse(coverages.all)) {
+    const Placed& coverage = entry.second;
+    if (coverage.known->seen_at > ripe) continue;
+    if (std::any_of(kept.rbegin(), kept.rend(), [&](const Placed& other) { return other.replaces(coverage); }))
+      continue;
+    std::erase_if(kept, [&](const Placed& other) { return coverage.replaces(other); });
+    kept.push_back(coverage);
   }
   std::ranges::reverse(kept);
   return kept;
@@ -87,15 +89,15 @@ const MailboxLedger::DocumentSpans& MailboxLedger::spans_of(std::string_view doc
   static const DocumentSpans none;
   const auto found = documents_.find(document);
   if (found == documents_.end()) return none;
-  DocumentSpans& spans = found->second;
-  if (!spans.stale) return spans;
-  spans.greatest = greatest(spans, WallTime::max());
-  spans.held = {};
-  for (std::vector<Placed> waiting = spans.greatest; !waiting.empty();) {
+  DocumentSpans& coverages = found->second;
+  if (!coverages.stale) return coverages;
+  coverages.greatest = greatest(coverages, WallTime::max());
+  coverages.held = {};
+  for (std::vector<Placed> waiting = coverages.greatest; !waiting.empty();) {
     std::vector<Placed> still_waiting;
     for (const Placed& placed : waiting) {
-      if (spans.held.covers(placed.span->base)) {
-        spans.held.join(placed.span->version);
+      if (coverages.held.covers(placed.coverage->base)) {
+        coverages.held.join(placed.coverage->version);
       } else {
         still_waiting.push_back(placed);
       }
@@ -103,8 +105,8 @@ const MailboxLedger::DocumentSpans& MailboxLedger::spans_of(std::string_view doc
     if (still_waiting.size() == waiting.size()) break;
     waiting = std::move(still_waiting);
   }
-  spans.stale = false;
-  return spans;
+  coverages.stale = false;
+  return coverages;
 }
 
 void MailboxLedger::write(ByteWriter& out) const {
@@ -120,11 +122,11 @@ void MailboxLedger::write(ByteWriter& out) const {
     out.string(known.blob.stamp);
     out.signed_varint(known.seen_at.time_since_epoch().count());
     out.string(known.fault ? known.fault->what() : "");
-    out.varint(known.spans.size());
-    for (const auto& [document, span] : known.spans) {
+    out.varint(known.coverages.size());
+    for (const auto& [document, coverage] : known.coverages) {
       out.string(document);
-      span.base.write(out);
-      span.version.difference(span.base).write(out);
+      coverage.base.write(out);
+      coverage.version.difference(coverage.base).write(out);
     }
   }
 }
@@ -134,11 +136,11 @@ void MailboxLedger::read(ByteReader& in) {
     KnownBlob known{{std::string(in.string()), in.varint(), std::string(in.string())}};
     known.seen_at = WallTime(std::chrono::milliseconds(in.signed_varint()));
     if (const std::string damage(in.string()); !damage.empty()) known.fault.emplace(ErrorCode::damaged, damage);
-    for (std::size_t spans = in.count(); spans > 0; --spans) {
-      Span& span = known.spans[std::string(in.string())];
-      span.base = Version::read(in);
-      span.version = Version::read(in);
-      span.version.join(span.base);
+    for (std::size_t coverages = in.count(); coverages > 0; --coverages) {
+      Coverage& coverage = known.coverages[std::string(in.string())];
+      coverage.base = Version::read(in);
+      coverage.version = Version::read(in);
+      coverage.version.join(coverage.base);
     }
     record(std::move(known));
   }

@@ -17,7 +17,7 @@ namespace aunar::detail {
 using WallTime = std::chrono::sys_time<std::chrono::milliseconds>;
 
 /// What a blob holds of one document: the changes that take a replica which covers `base` to cover `version`.
-struct Span {
+struct Coverage {
   Version base;
   Version version;
 };
@@ -26,7 +26,7 @@ struct Span {
 struct KnownBlob {
   Blob blob;
   /// By document. A blob with a fault has none.
-  std::map<std::string, Span, std::less<>> spans;
+  std::map<std::string, Coverage, std::less<>> coverages;
   std::optional<Error> fault;
   /// When this replica first had it whole. Its writer's clock is never trusted.
   WallTime seen_at;
@@ -42,9 +42,9 @@ struct Replaced {
 
 /// What a mailbox holds, as far as one replica has read it, and which of its blobs are no longer needed.
 ///
-/// A span **replaces** another of its document if it needs no more and gives no less. Of two equal spans, the one in
-/// the blob with the greater name replaces the other. That is a strict order which every replica agrees on, so however
-/// many delete replaced blobs at once, and however stale their listings, the greatest spans stay.
+/// A coverage **replaces** another of its document if it needs no more and gives no less. Of two equal coverages, the
+/// one in the blob with the greater name replaces the other. That is a strict order which every replica agrees on, so
+/// however many delete replaced blobs at once, and however stale their listings, the greatest coverages stay.
 ///
 /// A renamed copy of a blob is known but counts for nothing, because its owner may delete it at any time.
 class MailboxLedger {
@@ -63,9 +63,9 @@ class MailboxLedger {
 
   /// The version of a document that an empty replica would reach from the mailbox.
   [[nodiscard]] const Version& held(std::string_view document);
-  /// Whether some span of it is replaced by no other.
+  /// Whether some coverage of it is replaced by no other.
   [[nodiscard]] bool needed(const KnownBlob& known);
-  /// The blobs whose every span is replaced by one that was seen no later than `ripe`.
+  /// The blobs whose every coverage is replaced by one that was seen no later than `ripe`.
   [[nodiscard]] std::vector<Replaced> replaced(WallTime ripe);
 
   /// Faults other than damage are left out, since they may not hold next time.
@@ -76,7 +76,7 @@ class MailboxLedger {
  private:
   struct Placed {
     const KnownBlob* known;
-    const Span* span;
+    const Coverage* coverage;
 
     [[nodiscard]] bool replaces(const Placed& other) const noexcept;
   };
@@ -89,7 +89,7 @@ class MailboxLedger {
     bool stale = true;
   };
 
-  [[nodiscard]] static std::vector<Placed> greatest(const DocumentSpans& spans, WallTime ripe);
+  [[nodiscard]] static std::vector<Placed> greatest(const DocumentSpans& coverages, WallTime ripe);
   [[nodiscard]] const DocumentSpans& spans_of(std::string_view document);
 
   Blobs blobs_;

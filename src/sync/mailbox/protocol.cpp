@@ -118,7 +118,7 @@ void MailboxProtocol::got(const Blob& blob, std::optional<Bytes> content) {
   try {
     incoming.bundle = Bundle::decode(settings_.decrypt(std::move(*content)), settings_.limits);
     for (const auto& [document, part] : incoming.bundle.parts) {
-      incoming.known.spans.emplace(document, span_of(part, settings_.limits));
+      incoming.known.coverages.emplace(document, span_of(part, settings_.limits));
       pass_.incoming_bytes += part.state.size();
     }
   } catch (const Error& error) {
@@ -260,7 +260,7 @@ void MailboxProtocol::removed(const Blob& blob) {
 // What is known.
 
 void MailboxProtocol::record(KnownBlob known) {
-  if (known.fault) known.spans.clear();
+  if (known.fault) known.coverages.clear();
   // Not the start of the pass: a laptop may have slept since, and that would cut the grace wait short.
   known.seen_at = settings_.clock();
   known.read_at = pass_.start;

@@ -10,11 +10,11 @@ constexpr Limits own_data{.max_input_bytes = std::numeric_limits<std::size_t>::m
 
 }  // namespace
 
-Span span_of(const Bundle::Part& part, const Limits& limits) {
-  Span span{.version = Delta::decode(part.state, limits).version()};
-  if (!part.base.empty()) span.base = Version::decode(part.base, limits);
-  span.version.join(span.base);
-  return span;
+Coverage span_of(const Bundle::Part& part, const Limits& limits) {
+  Coverage coverage{.version = Delta::decode(part.state, limits).version()};
+  if (!part.base.empty()) coverage.base = Version::decode(part.base, limits);
+  coverage.version.join(coverage.base);
+  return coverage;
 }
 
 void MailboxReplica::refresh() {
@@ -30,7 +30,7 @@ void MailboxReplica::refresh() {
 }
 
 bool MailboxReplica::has_merged(const KnownBlob& known) const {
-  return std::ranges::all_of(known.spans,
+  return std::ranges::all_of(known.coverages,
                              [&](const auto& entry) { return version(entry.first).covers(entry.second.version); });
 }
 
@@ -65,11 +65,11 @@ void MailboxReplica::merge(std::vector<Incoming>& blobs) {
 bool MailboxReplica::merge_ready_parts(Incoming& blob) {
   const std::size_t merged = std::erase_if(blob.bundle.parts, [&](const auto& entry) {
     const auto& [document, part] = entry;
-    const Span& span = blob.known.spans.at(document);
-    if (!follows(document) || !version(document).covers(span.base)) return false;
+    const Coverage& coverage = blob.known.coverages.at(document);
+    if (!follows(document) || !version(document).covers(coverage.base)) return false;
     try {
       storage_.merge(document, part.state, 0, limits_);
-      versions_[document].join(span.version);
+      versions_[document].join(coverage.version);
     } catch (const Error& error) {
       // The part is known to be sound, so damage is the replica's own.
       if (error.code() == ErrorCode::io || error.code() == ErrorCode::damaged) throw;
@@ -89,15 +89,15 @@ MailboxReplica::Incoming MailboxReplica::take_bundle(WritePlan& plan) {
       std::optional<Bytes> changes = storage_.difference(document, part.base);
       if (!changes) continue;
       part.state = std::move(*changes);
-      Span span{std::move(base), Delta::decode(part.state, own_data).version()};
-      if (span.version.covers(span.base)) {
+      Coverage coverage{std::move(base), Delta::decode(part.state, own_data).version()};
+      if (coverage.version.covers(coverage.base)) {
         // The storage found the whole state cheaper, so it needs no base.
-        span.base = {};
+        coverage.base = {};
         part.base.clear();
       }
-      span.version.join(span.base);
+      coverage.version.join(coverage.base);
       size += document.size() + part.base.size() + part.state.size();
-      blob.known.spans.emplace(document, std::move(span));
+      blob.known.coverages.emplace(document, std::move(coverage));
       blob.bundle.parts.emplace(document, std::move(part));
     }
   });
@@ -121,10 +121,10 @@ const Version& MailboxReplica::version(std::string_view document) const {
 }
 
 bool MailboxReplica::lacks(const KnownBlob& known, bool base_covered) const {
-  return std::ranges::any_of(known.spans, [&](const auto& entry) {
-    const auto& [document, span] = entry;
+  return std::ranges::any_of(known.coverages, [&](const auto& entry) {
+    const auto& [document, coverage] = entry;
     const Version& own = version(document);
-    return !own.covers(span.version) && own.covers(span.base) == base_covered && follows(document);
+    return !own.covers(coverage.version) && own.covers(coverage.base) == base_covered && follows(document);
   });
 }
 

@@ -57,7 +57,7 @@ class MailboxReplica {
   std::map<std::string, Version, std::less<>> versions_;
 };
 
-/// The span of a bundle's part, which it checks in full. Throws as `Delta::decode` does.
-[[nodiscard]] Span span_of(const Bundle::Part& part, const Limits& limits);
+/// The coverage of a bundle's part, which it checks in full. Throws as `Delta::decode` does.
+[[nodiscard]] Coverage span_of(const Bundle::Part& part, const Limits& limits);
 
 }  // namespace aunar::detail

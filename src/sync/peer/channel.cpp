@@ -33,13 +33,13 @@ std::optional<wire::Greeting> PeerChannel::take(wire::Hello hello) {
   session_.theirs = hello.from;
   session_.heartbeat = hello.greeting.heartbeat;
   session_.confirmed = hello.to != 0;
-  session_.heard = session_.advanced = true;
+  session_.received = session_.advanced = true;
   return std::move(hello.greeting);
 }
 
 void PeerChannel::take(wire::Data data, std::vector<wire::Message>& messages) {
   if (!in_session() || data.tag != session_tag(session_.theirs, session_.mine)) return;
-  session_.heard = session_.confirmed = true;
+  session_.received = session_.confirmed = true;
   session_.receipt_owed |= data.wants_receipt;
   session_.advanced |= session_.out.take_receipt(data.receipt, data.assembled);
   session_.in.take(data.number, std::move(data.payload), assembly_, options_->limits, messages);
@@ -50,14 +50,14 @@ bool PeerChannel::waiting() const noexcept { return !session_.confirmed || !sess
 std::optional<Milliseconds> PeerChannel::deadline() const noexcept {
   const bool beating = options_->heartbeat.count() != 0;
   std::optional<Milliseconds> deadline;
-  if (beating) deadline = heard_at_ + options_->timeout;
+  if (beating) deadline = received_at_ + options_->timeout;
   // With neither heartbeats nor loss, nothing obliges the peer to send a receipt.
   if (waiting() && (beating || lossy())) wake_by(deadline, advanced_at_ + options_->timeout);
   return deadline;
 }
 
 bool PeerChannel::stalled(Milliseconds now) {
-  if (std::exchange(session_.heard, false)) heard_at_ = now;
+  if (std::exchange(session_.received, false)) received_at_ = now;
   if (std::exchange(session_.advanced, false) || !waiting()) {
     advanced_at_ = now;
     resend_after_ = options_->resend_after;

@@ -49,7 +49,7 @@ class PeerChannel {
     bool hello_owed = true;
     bool receipt_owed = false;
     /// What has happened since the clock was last read.
-    bool heard = true;
+    bool received = true;
     bool advanced = true;
   };
 
@@ -60,7 +60,7 @@ class PeerChannel {
   const PeerOptions* options_;
   Session session_;
   Assembly assembly_;
-  Milliseconds heard_at_{};
+  Milliseconds received_at_{};
   Milliseconds advanced_at_{};
   Milliseconds sent_at_{};
   Milliseconds resend_at_{};

@@ -1,6 +1,7 @@
 #include "sync/peer/feed.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace aunar::detail {
 namespace {
@@ -57,12 +58,12 @@ void Feed::take(wire::Versions versions) {
 }
 
 void Feed::take(const wire::Ack& ack) {
-  if (ack.marks <= marks_acked_ || ack.marks - marks_acked_ > marks_.size()) {
-    throw Error(ErrorCode::damaged, "an ack came for a mark that does not await one");
+  if (ack.fences <= fences_acked_ || ack.fences - fences_acked_ > fences_.size()) {
+    throw Error(ErrorCode::damaged, "an ack came for a fence that does not await one");
   }
-  for (; marks_acked_ < ack.marks; ++marks_acked_) {
-    acked_ = marks_.front();
-    marks_.pop_front();
+  for (; fences_acked_ < ack.fences; ++fences_acked_) {
+    acked_ = fences_.front();
+    fences_.pop_front();
   }
 }
 
@@ -75,13 +76,13 @@ void Feed::pump(PollView& view, const Terms& terms, OutStream& out, bool hurry, 
     if (phase_ == Phase::streaming) stream(view, terms, out, hurry);
   }
   following_ = phase_ == Phase::streaming && cursor_ == view.extent.end;
-  if (stored_there()) acked_ = cursor_;  // What came after the last mark was not for this peer.
+  if (stored_there()) acked_ = cursor_;  // What came after the last fence was not for this peer.
 }
 
 void Feed::ask(PollView& view, const Terms& terms, OutStream& out, bool stored_here) {
   group_.clear();
   group_bytes_ = 0;
-  mark_owed_ = true;
+  fence_owed_ = true;
   // A lattice with no version can only tell that states differ, so a reader first takes all that the peer has.
   if (!terms.peer().grant.write && !stored_here) return;
   refused_.clear();
@@ -115,6 +116,7 @@ void Feed::gather(PollView& view, const Terms& terms) {
     const std::vector<LogEntry>& entries = view.entries(cursor_);
     cursor_ = entries.empty() ? view.extent.end : entries.back().position;
     for (const LogEntry& entry : entries) {
+      assert(entry.position <= cursor_);
       if (entry.origin == terms.peer().incarnation || !terms.shares(entry.document)) continue;
       if (terms.peer_accepts(entry.document)) {
         group_[entry.document].push_back(entry.delta);
@@ -129,9 +131,9 @@ void Feed::gather(PollView& view, const Terms& terms) {
 void Feed::stream(PollView& view, const Terms& terms, OutStream& out, bool hurry) {
   while (true) {
     gather(view, terms);
-    if (phase_ != Phase::streaming || (group_.empty() && !mark_owed_)) return;
-    if (!out.has_room() || marks_.size() == max_unacked_marks) return;
-    if (!hurry && !mark_owed_ && group_bytes_ < view.options.group_bytes && flushed_at_) {
+    if (phase_ != Phase::streaming || (group_.empty() && !fence_owed_)) return;
+    if (!out.has_room() || fences_.size() == max_unacked_fences) return;
+    if (!hurry && !fence_owed_ && group_bytes_ < view.options.group_bytes && flushed_at_) {
       wake_at_ = *flushed_at_ + view.options.flush_interval;
       if (view.now < *wake_at_) return;
       wake_at_.reset();
@@ -142,9 +144,10 @@ void Feed::stream(PollView& view, const Terms& terms, OutStream& out, bool hurry
     }
     group_.clear();
     group_bytes_ = 0;
-    mark_owed_ = cursor_ < view.extent.end;
-    marks_.push_back(cursor_);
-    out.queue(wire::Mark{mark_owed_});
+    fence_owed_ = cursor_ < view.extent.end;
+    assert(fences_.size() < max_unacked_fences && (fences_.empty() || fences_.back() <= cursor_));
+    fences_.push_back(cursor_);
+    out.queue(wire::Fence{fence_owed_});
   }
 }
 

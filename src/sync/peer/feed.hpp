@@ -6,8 +6,8 @@
 
 namespace aunar::detail {
 
-/// A sender stops at this many marks with no ack.
-inline constexpr std::size_t max_unacked_marks = 1024;
+/// A sender stops at this many fences with no ack.
+inline constexpr std::size_t max_unacked_fences = 1024;
 
 /// The storage and the time during one `poll`. Peers that have got equally far share one read of the log.
 class PollView {
@@ -60,11 +60,11 @@ class Feed {
   /// `stored_here` says that nothing more is coming from the peer.
   void pump(PollView& view, const Terms& terms, OutStream& out, bool hurry, bool stored_here);
   /// The peer has been told that more is coming, so it must be told when no more is.
-  void owe_mark() noexcept { mark_owed_ = true; }
+  void owe_fence() noexcept { fence_owed_ = true; }
 
   /// Whether all was queued at the last `pump`, and whether all that has been acknowledged.
-  [[nodiscard]] bool idle() const noexcept { return following_ && !mark_owed_ && group_.empty(); }
-  [[nodiscard]] bool stored_there() const noexcept { return idle() && marks_.empty(); }
+  [[nodiscard]] bool idle() const noexcept { return following_ && !fence_owed_ && group_.empty(); }
+  [[nodiscard]] bool stored_there() const noexcept { return idle() && fences_.empty(); }
   /// The position for the peer's row.
   [[nodiscard]] std::optional<std::uint64_t> acked() const { return refused_.empty() ? acked_ : std::nullopt; }
   [[nodiscard]] const std::set<std::string>& refused() const noexcept { return refused_; }
@@ -92,10 +92,10 @@ class Feed {
   std::optional<Milliseconds> flushed_at_;
   std::optional<Milliseconds> wake_at_;
 
-  /// The positions of the marks that await their acks.
-  std::deque<std::uint64_t> marks_;
-  std::uint64_t marks_acked_ = 0;
-  bool mark_owed_ = true;
+  /// The positions of the fences that await their acks.
+  std::deque<std::uint64_t> fences_;
+  std::uint64_t fences_acked_ = 0;
+  bool fence_owed_ = true;
   std::optional<std::uint64_t> acked_;
   std::set<std::string> refused_;
 };

@@ -139,7 +139,7 @@ struct PeerProtocol::State {
     const std::optional<detail::PeerSession> session = std::exchange(peer.session, std::nullopt);
     if (!session) return;
     if (const auto position = session->unsaved()) unsaved_acks[session->terms().key()] = *position;
-    for (const auto& [document, client] : session->heard()) {
+    for (const auto& [document, client] : session->present()) {
       if (client == 0) posted[{document, session->client()}] = {};
       effects.presence.push_back({id, {document, client, {}}});
     }

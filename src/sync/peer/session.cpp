@@ -2,11 +2,13 @@
 
 #include "sync/peer/channel.hpp"
 
+#include <cassert>
+
 namespace aunar::detail {
 namespace {
 
 constexpr std::size_t max_held_acks = 1024;
-constexpr std::size_t max_presences_heard = 65'536;
+constexpr std::size_t max_presences = 65'536;
 constexpr std::size_t max_documents_passed_over = 1024;
 
 [[noreturn]] void deny(std::string_view what, std::string_view document) {
@@ -50,7 +52,7 @@ void PeerSession::admit_presence(const Presence& presence) {
   } else {
     check_presence(presence.json);
   }
-  if (heard_.size() >= max_presences_heard) throw Error(ErrorCode::limit, "too many clients are present");
+  if (present_.size() >= max_presences) throw Error(ErrorCode::limit, "too many clients are present");
 }
 
 bool PeerSession::store(const wire::Change& change, Storage& storage, const Limits& limits) {
@@ -73,15 +75,15 @@ bool PeerSession::store(const wire::Change& change, Storage& storage, const Limi
 std::optional<Error> PeerSession::shortfall(const OutStream& out) const {
   if (passed_over_.empty()) return std::nullopt;
   const bool all_else_went = stored_here_ && feed_ && feed_->idle() && !asked_ && !out.has_queued();
-  if (!all_else_went && marks_stored_ - marks_acked_ < max_unacked_marks) return std::nullopt;
+  if (!all_else_went && fences_stored_ - fences_acked_ < max_unacked_fences) return std::nullopt;
   const auto& [document, why] = *passed_over_.begin();
   return Error(why.code(), wire::documents_in_words(document, passed_over_.size()) + " did not sync: " + why.what());
 }
 
 void PeerSession::take(wire::Message message) {
-  if (const auto* mark = std::get_if<wire::Mark>(&message)) {
-    ++marks_stored_;
-    stored_here_ = !mark->more;
+  if (const auto* fence = std::get_if<wire::Fence>(&message)) {
+    ++fences_stored_;
+    stored_here_ = !fence->more;
   } else if (const auto* ack = std::get_if<wire::Ack>(&message)) {
     feed_->take(*ack);
     stored_here_ = !ack->more;
@@ -93,9 +95,9 @@ void PeerSession::take(wire::Message message) {
     auditor_->take(std::move(*fingerprints));
   } else if (const auto* presence = std::get_if<Presence>(&message)) {
     if (presence->json.empty()) {
-      heard_.erase({presence->document, presence->client});
+      present_.erase({presence->document, presence->client});
     } else {
-      heard_.emplace(presence->document, presence->client);
+      present_.emplace(presence->document, presence->client);
     }
   } else {
     if (const auto* ask = std::get_if<wire::Ask>(&message)) asked_ = ask->digest;
@@ -104,15 +106,17 @@ void PeerSession::take(wire::Message message) {
 }
 
 bool PeerSession::hold(std::uint64_t ticket) {
-  if (marks_held_ == marks_stored_) return false;
-  marks_held_ = marks_stored_;
+  assert(fences_held_ <= fences_stored_ && (held_.empty() || held_.back().ticket <= ticket));
+  if (fences_held_ == fences_stored_) return false;
+  fences_held_ = fences_stored_;
   if (held_.size() == max_held_acks) held_.pop_back();
-  held_.push_back({ticket, marks_stored_});
+  held_.push_back({ticket, fences_stored_});
   return true;
 }
 
 void PeerSession::release(std::uint64_t ticket) {
-  for (; !held_.empty() && held_.front().ticket <= ticket; held_.pop_front()) marks_released_ = held_.front().marks;
+  for (; !held_.empty() && held_.front().ticket <= ticket; held_.pop_front()) fences_released_ = held_.front().fences;
+  assert(fences_released_ <= fences_stored_);  // Nothing is acknowledged before it is stored.
 }
 
 void PeerSession::show(const PresenceKey& key) {
@@ -126,8 +130,8 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
     const auto found = board.find(key.value());
     out.queue(Presence{std::move(key.value().first), key.value().second, found == board.end() ? "" : found->second});
   }
-  if (!view.options.hold) marks_released_ = marks_stored_;
-  if (!marks_released_) return;
+  if (!view.options.hold) fences_released_ = fences_stored_;
+  if (!fences_released_) return;
   if (!feed_) feed_.emplace(saved_ = row(terms_.key()), view.extent);
 
   if (asked_ && out.has_room()) {
@@ -135,7 +139,7 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
     out.queue(wire::digest_of(summary) == *asked_ ? wire::Versions{} : wire::Versions{std::move(summary)});
     asked_.reset();
   }
-  if (!ack_at_ && *marks_released_ != marks_acked_) ack_at_ = view.now + view.options.ack_delay;
+  if (!ack_at_ && *fences_released_ != fences_acked_) ack_at_ = view.now + view.options.ack_delay;
   if (!passed_over_.empty()) ack_at_.reset();
   const bool ack_due = ack_at_ && view.now >= *ack_at_;
   // Changes go ahead of the ack, so a peer that stops at its ack has all that we had by then.
@@ -144,10 +148,10 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
   if (auditor_) auditor_->pump(view.storage, terms_, feed_->refused(), complete() && feed_->stored_there(), out);
   ack_blocked_ = !out.has_room();
   if (ack_at_ && (ack_due || out.has_queued()) && !ack_blocked_) {
-    marks_acked_ = *marks_released_;
+    fences_acked_ = *fences_released_;
     ack_at_.reset();
-    out.queue(wire::Ack{marks_acked_, !feed_->idle()});
-    if (!feed_->idle()) feed_->owe_mark();
+    out.queue(wire::Ack{fences_acked_, !feed_->idle()});
+    if (!feed_->idle()) feed_->owe_fence();
   }
 }
 

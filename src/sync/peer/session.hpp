@@ -44,12 +44,12 @@ class PeerSession {
   [[nodiscard]] const Terms& terms() const noexcept { return terms_; }
   [[nodiscard]] std::uint64_t client() const noexcept { return client_; }
   /// What the peer has shown us and not cleared: its own presence, and that of its other clients.
-  [[nodiscard]] const std::set<PresenceKey>& heard() const noexcept { return heard_; }
+  [[nodiscard]] const std::set<PresenceKey>& present() const noexcept { return present_; }
 
  private:
   struct Held {
     std::uint64_t ticket = 0;
-    std::uint64_t marks = 0;
+    std::uint64_t fences = 0;
   };
 
   void admit_presence(const Presence& presence);
@@ -67,18 +67,18 @@ class PeerSession {
   /// The documents whose changes are passed over, and why.
   std::map<std::string, Error> passed_over_;
 
-  // The peer's marks: those stored here, those that `hold` has seen, those that may be acknowledged, and those that
+  // The peer's fences: those stored here, those that `hold` has seen, those that may be acknowledged, and those that
   // were.
-  std::uint64_t marks_stored_ = 0;
-  std::optional<std::uint64_t> marks_held_;
-  std::optional<std::uint64_t> marks_released_;
-  std::uint64_t marks_acked_ = 0;
+  std::uint64_t fences_stored_ = 0;
+  std::optional<std::uint64_t> fences_held_;
+  std::optional<std::uint64_t> fences_released_;
+  std::uint64_t fences_acked_ = 0;
   std::deque<Held> held_;
   std::optional<Milliseconds> ack_at_;
   bool ack_blocked_ = false;
 
   std::set<PresenceKey> to_show_;
-  std::set<PresenceKey> heard_;
+  std::set<PresenceKey> present_;
   PresenceByDocument own_presence_;
 };
 

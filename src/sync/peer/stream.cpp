@@ -1,6 +1,7 @@
 #include "sync/peer/stream.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace aunar::detail {
 namespace {
@@ -22,6 +23,7 @@ void OutStream::queue(const wire::Message& message) {
 }
 
 void OutStream::pop() {
+  assert(queued_bytes_ >= queue_.front().size());
   queued_bytes_ -= queue_.front().size();
   queue_.pop_front();
   offset_ = 0;
@@ -45,12 +47,14 @@ std::optional<OutStream::Payload> OutStream::next() {
   }
   Payload payload{last_number_, out.size(), std::move(out).take()};
   bytes_in_flight_ += payload.size;
+  assert(payload.size > 0 && (in_flight_.empty() || in_flight_.back().number + 1 == payload.number));
   in_flight_.push_back(options_->resend_after.count() != 0 ? payload : Payload{payload.number, payload.size});
   return payload;
 }
 
 void OutStream::pack_part(ByteWriter& out, std::size_t room) {
   const ByteView message = queue_.front();
+  assert(offset_ < message.size());
   if (offset_ == 0) {
     digest_ = Digest::of(message);
     first_part_ = last_number_;
@@ -77,6 +81,7 @@ bool OutStream::take_receipt(std::uint64_t receipt, std::uint64_t assembled) {
   for (; !in_flight_.empty() && in_flight_.front().number <= receipt; in_flight_.pop_front()) {
     bytes_in_flight_ -= in_flight_.front().size;
   }
+  assert(in_flight_.empty() == (bytes_in_flight_ == 0));
   return in_flight_.size() != before;
 }
 

@@ -10,7 +10,7 @@ namespace {
 enum FrameKind : std::uint8_t { hello_frame = 1, data_frame = 2, eager_data_frame = 3, refusal_frame = 4 };
 enum MessageKind : std::uint8_t {
   change = 1,
-  mark = 2,
+  fence = 2,
   ack = 3,
   ask = 4,
   versions = 5,
@@ -102,14 +102,14 @@ void write(ByteWriter& out, const Change& message) {
   out.raw(message.delta);
 }
 
-void write(ByteWriter& out, const Mark& message) {
-  out.byte(mark);
+void write(ByteWriter& out, const Fence& message) {
+  out.byte(fence);
   out.byte(message.more ? 1 : 0);
 }
 
 void write(ByteWriter& out, const Ack& message) {
   out.byte(ack);
-  out.varint(message.marks);
+  out.varint(message.fences);
   out.byte(message.more ? 1 : 0);
 }
 
@@ -173,8 +173,8 @@ Message read_message(ByteReader& in, const Limits& limits) {
   switch (in.byte()) {
     case change:
       return Change{read_name(in), read_rest(in)};
-    case mark:
-      return Mark{read_flag(in)};
+    case fence:
+      return Fence{read_flag(in)};
     case ack:
       return Ack{in.varint(), read_flag(in)};
     case ask:

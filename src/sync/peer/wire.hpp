@@ -53,11 +53,11 @@ struct Change {
   std::uint64_t passed_over = 0;
 };
 /// Ends a delta group or a catch-up, and asks for an ack.
-struct Mark {
+struct Fence {
   bool more = false;
 };
 struct Ack {
-  std::uint64_t marks = 0;
+  std::uint64_t fences = 0;
   bool more = false;
 };
 /// Asks for the receiver's versions, unless they have this digest.
@@ -83,7 +83,7 @@ struct Fingerprints {
   std::vector<Fingerprint> each;
 };
 
-using Message = std::variant<Change, Mark, Ack, Ask, Versions, Presence, Audit, Fingerprints>;
+using Message = std::variant<Change, Fence, Ack, Ask, Versions, Presence, Audit, Fingerprints>;
 
 [[nodiscard]] Bytes encode_frame(const Frame& frame);
 [[nodiscard]] Bytes encode_message(const Message& message);

@@ -4,8 +4,6 @@
 #include "platform/files.hpp"
 #include "sync/mailbox/blob_name.hpp"
 
-#include <sys/stat.h>
-
 #include <system_error>
 
 namespace aunar::detail {
@@ -24,15 +22,11 @@ bool is_draft(std::string_view name) {
          is_blob_name(name.substr(draft_prefix.size(), name.size() - draft_prefix.size() - draft_suffix.size()));
 }
 
-/// A regular file as a blob. Its stamp has the time of its last change of any kind, which no program can set back.
+/// A regular file as a blob.
 std::optional<Blob> describe_file(const fs::path& file) {
-  struct stat status{};
-  if (::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  const auto text = [](const timespec& time) {
-    return std::to_string(time.tv_sec) + "." + std::to_string(time.tv_nsec);
-  };
-  return Blob{file.filename(), static_cast<std::uint64_t>(status.st_size),
-              text(status.st_mtim) + " " + text(status.st_ctim)};
+  std::optional<FileStatus> status = status_of(file);
+  if (!status || !status->regular) return std::nullopt;
+  return Blob{file.filename(), status->size, std::move(status->stamp)};
 }
 
 class FolderMailbox final : public Mailbox {
@@ -70,9 +64,7 @@ class FolderMailbox final : public Mailbox {
   Blob put(const std::string& name, ByteView content) override {
     const fs::path draft = folder_ / std::string(draft_prefix).append(name).append(draft_suffix);
     try {
-      write_new(draft, content, 0666);
-      fs::rename(draft, folder_ / name);
-      flush_folder(folder_);
+      replace_durably(folder_ / name, draft, content);
     } catch (const std::system_error& failure) {
       fail_to_change("write to", failure.code());
     }

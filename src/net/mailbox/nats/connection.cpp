@@ -101,9 +101,9 @@ bool is_leaderless(const nlohmann::json& answer) {
 NatsConnection::NatsConnection(std::set<std::string> servers)
     : servers_(std::move(servers)), host_name_(sole_host_name(servers_)) {}
 
-void NatsConnection::listen(std::string subject, std::function<void()> heard) {
+void NatsConnection::listen(std::string subject, std::function<void()> on_news) {
   subject_ = std::move(subject);
-  heard_ = std::move(heard);
+  on_news_ = std::move(on_news);
 }
 
 nlohmann::json NatsConnection::request(const std::string& subject, ByteView body) {
@@ -195,14 +195,14 @@ void NatsConnection::connect() {
     connection_ = std::move(made);
   }
   natsSubscription* subscription = nullptr;
-  if (!heard_ || natsConnection_SubscribeSync(&subscription, connection, subject_.c_str()) != NATS_OK) return;
+  if (!on_news_ || natsConnection_SubscribeSync(&subscription, connection, subject_.c_str()) != NATS_OK) return;
   listener_ = std::thread([this, subscription] {
     constexpr std::int64_t an_hour_ms = 3'600'000;
     for (natsStatus next = NATS_OK; next == NATS_OK || next == NATS_TIMEOUT || next == NATS_SLOW_CONSUMER;) {
       natsMsg* message = nullptr;
       next = natsSubscription_NextMsg(&message, subscription, an_hour_ms);
       natsMsg_Destroy(message);
-      if (!pause_.interrupted()) heard_();
+      if (!pause_.interrupted()) on_news_();
     }
     natsSubscription_Destroy(subscription);
   });

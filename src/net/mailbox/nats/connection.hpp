@@ -25,9 +25,9 @@ class NatsConnection {
   NatsConnection& operator=(const NatsConnection&) = delete;
   ~NatsConnection() { disconnect(); }
 
-  /// Calls `heard`, on another thread, when another client sends on `subject` and when the connection drops.
+  /// Calls `on_news`, on another thread, when another client sends on `subject` and when the connection drops.
   /// It takes effect at the next connection.
-  void listen(std::string subject, std::function<void()> heard);
+  void listen(std::string subject, std::function<void()> on_news);
 
   /// JetStream's answer, which may be a refusal. The request is repeated through a lost node or an election, so it
   /// must do no harm twice. Throws `Error` if no answer comes.
@@ -53,7 +53,7 @@ class NatsConnection {
   /// What a slow link was seen to add to a request.
   std::int64_t crossing_ms_ = 0;
   std::string subject_;
-  std::function<void()> heard_;
+  std::function<void()> on_news_;
   Pause pause_;
   /// Guards changes of `connection_` against `interrupt`.
   std::mutex mutex_;

@@ -5,12 +5,13 @@
 #include "net/mailbox/targets.hpp"
 #include "sync/mailbox/blob_name.hpp"
 
-#include <sodium.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <charconv>
 #include <map>
+
+#include <aunar/codec/base64.hpp>
 
 namespace aunar::detail {
 namespace {
@@ -35,17 +36,6 @@ std::optional<std::uint64_t> take_number(std::string_view& key) {
   if (failure != std::errc() || !key.starts_with('.')) return std::nullopt;
   key.remove_prefix(1);
   return number;
-}
-
-void append_base64(Bytes& bytes, const std::string& text) {
-  const std::size_t start = bytes.size();
-  std::size_t size = 0;
-  bytes.resize(start + text.size());
-  if (sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data() + start), text.size(), text.data(), text.size(),
-                        nullptr, &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0) {
-    throw Error(ErrorCode::io, "JetStream sent a message that is not base64");
-  }
-  bytes.resize(start + size);
 }
 
 class NatsMailbox final : public Mailbox {
@@ -96,7 +86,9 @@ class NatsMailbox final : public Mailbox {
         remove_if_allowed(blob);
         return std::nullopt;
       }
-      append_base64(content, answer.value("/message/data"_json_pointer, ""));
+      const auto data = from_base64(answer.value("/message/data"_json_pointer, ""));
+      if (!data) throw Error(ErrorCode::io, "JetStream sent a message that is not base64");
+      content.insert(content.end(), as_bytes(*data).begin(), as_bytes(*data).end());
     }
     return content;
   }
@@ -228,13 +220,13 @@ std::unique_ptr<Mailbox> nats_mailbox(std::string_view location) {
     throw Error(ErrorCode::invalid_input, "credentials do not belong in a URL: set NATS_USER and NATS_PASSWORD");
   }
   std::optional<int> replicas;
-  if (const std::size_t mark = location.find('?'); mark != std::string_view::npos) {
+  if (const std::size_t query = location.find('?'); query != std::string_view::npos) {
     const char count = location.back();
-    if (location.substr(mark) != std::string("?replicas=") + count || count < '1' || count > '5') {
+    if (location.substr(query) != std::string("?replicas=") + count || count < '1' || count > '5') {
       throw_malformed_nats_url();
     }
     replicas = count - '0';
-    location = location.substr(0, mark);
+    location = location.substr(0, query);
   }
   const std::size_t slash = location.find('/');
   const std::string bucket(slash == std::string_view::npos ? "" : location.substr(slash + 1));

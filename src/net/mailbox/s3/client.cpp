@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <array>
 
+#include <aunar/codec/base64.hpp>
+
 namespace aunar::detail {
 namespace {
 
@@ -53,8 +55,7 @@ std::string md5_base64(ByteView bytes) {
   if (EVP_Digest(bytes.data(), bytes.size(), hash.data(), nullptr, EVP_md5(), nullptr) != 1) {
     throw Error(ErrorCode::io, "OpenSSL does not offer MD5, which S3 needs");
   }
-  std::array<char, sodium_base64_ENCODED_LEN(16, sodium_base64_VARIANT_ORIGINAL)> text{};
-  return sodium_bin2base64(text.data(), text.size(), hash.data(), hash.size(), sodium_base64_VARIANT_ORIGINAL);
+  return to_base64(hash);
 }
 
 std::string bucket_url(const std::string& bucket, const std::string& region) {

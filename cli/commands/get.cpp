@@ -3,6 +3,8 @@
 #include "stores.hpp"
 #include "terminal.hpp"
 
+#include <aunar/codec/base64.hpp>
+
 namespace aunar::cli {
 namespace {
 
@@ -28,7 +30,7 @@ void run_get(const Arguments& arguments) {
   if (arguments.has("--raw") && json.is_string()) {
     print(json.get_ref<const std::string&>() + "\n");
   } else if (arguments.has("--raw") && json.is_binary()) {
-    print(to_base64(json.get_binary()) + "\n");
+    print(detail::to_base64(json.get_binary()) + "\n");
   } else {
     print_json(json);
   }

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace aunar::cli {
+namespace aunar::detail {
 
 /// Lets a command that runs until it is stopped end in good order, with exit code 0, on SIGINT or SIGTERM.
 /// Make it before any thread starts. From then on those signals do nothing but end a `wait`.
@@ -14,4 +14,4 @@ class Interrupt {
   void wait() const;
 };
 
-}  // namespace aunar::cli
+}  // namespace aunar::detail

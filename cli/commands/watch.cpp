@@ -1,6 +1,6 @@
 #include "commands.hpp"
-#include "interrupt.hpp"
 #include "json_output.hpp"
+#include "platform/interrupt.hpp"
 #include "stores.hpp"
 #include "terminal.hpp"
 
@@ -22,7 +22,7 @@ void print_event(const Event& event) {
 }
 
 void run_watch(const Arguments& arguments) {
-  const Interrupt interrupt;
+  const detail::Interrupt interrupt;
   Store store = open_store(arguments, OpenMode::read_only);
   StoredDocument document = store.document(document_name(arguments));
   std::uint64_t revision = store.revision();

@@ -9,7 +9,7 @@
 namespace aunar::cli {
 namespace {
 
-void find_marks(const Json& json, Json::json_pointer& at, std::vector<std::string>& paths) {
+void find_lookalikes(const Json& json, Json::json_pointer& at, std::vector<std::string>& paths) {
   if (json.is_object() && json.size() == 1 && json.begin().key() == "$conflict" && json.front().is_array()) {
     paths.push_back(at.to_string());
     return;
@@ -18,21 +18,21 @@ void find_marks(const Json& json, Json::json_pointer& at, std::vector<std::strin
   for (const auto& item : json.items()) {
     if (!item.value().is_structured()) continue;
     at.push_back(item.key());
-    find_marks(item.value(), at, paths);
+    find_lookalikes(item.value(), at, paths);
     at.pop_back();
   }
 }
 
-/// The paths in the document at which plain JSON has what looks like `get`'s mark of a conflict.
-std::vector<std::string> marks_in(const Json& json, const Arguments& arguments) {
+/// The paths in the document at which plain JSON has what looks like a conflict as `get` spells it.
+std::vector<std::string> lookalikes_in(const Json& json, const Arguments& arguments) {
   std::vector<std::string> paths;
   Json::json_pointer at;
-  if (!arguments.has("--typed")) find_marks(json, at, paths);
+  if (!arguments.has("--typed")) find_lookalikes(json, at, paths);
   for (std::string& path : paths) path.insert(0, arguments.text("--at"));
   return paths;
 }
 
-bool holds_mark_as_data(const Transaction& tx, const std::string& path) {
+bool holds_lookalike_as_data(const Transaction& tx, const std::string& path) {
   try {
     return !tx.get(path + "/$conflict").empty();
   } catch (const Error&) {  // What is there has no keys.
@@ -40,7 +40,7 @@ bool holds_mark_as_data(const Transaction& tx, const std::string& path) {
   }
 }
 
-void note_marks_taken_as_data(const std::string& file, const std::vector<std::string>& paths) {
+void note_lookalikes_taken_as_data(const std::string& file, const std::vector<std::string>& paths) {
   if (paths.empty()) return;
   const std::string others = paths.size() == 1 ? "" : " (and " + std::to_string(paths.size() - 1) + " more)";
   note_warning(input_name(file) + ": \"$conflict\" at " + path_in_words(paths.front()) + others +
@@ -49,17 +49,17 @@ void note_marks_taken_as_data(const std::string& file, const std::vector<std::st
 
 void run_init(const Arguments& arguments) {
   Delta start;
-  std::vector<std::string> marks;
+  std::vector<std::string> lookalikes;
   if (arguments.has("--from")) {
     const std::string file = arguments.text("--from");
     Json json = read_json(file, arguments.limits());
-    marks = marks_in(json, arguments);
+    lookalikes = lookalikes_in(json, arguments);
     const Progress progress("Importing " + input_name(file));
     start = concerning(input_name(file), [&] { return Delta::from_template(std::move(json), syntax_of(arguments)); });
   }
   const Progress progress("Writing " + arguments.text("STORE"));
   Store::create(arguments.text("STORE"), start, document_name(arguments));
-  note_marks_taken_as_data(arguments.text("--from"), marks);
+  note_lookalikes_taken_as_data(arguments.text("--from"), lookalikes);
 }
 
 void run_import(const Arguments& arguments) {
@@ -68,10 +68,10 @@ void run_import(const Arguments& arguments) {
   std::optional<Json> base;
   if (arguments.has("--base")) base = read_json(arguments.text("--base"), arguments.limits());
   Json json = read_json(file, arguments.limits());
-  std::vector<std::string> marks = marks_in(json, arguments);
+  std::vector<std::string> lookalikes = lookalikes_in(json, arguments);
 
   change_document(arguments, [&](Transaction& tx) {
-    std::erase_if(marks, [&](const std::string& path) { return holds_mark_as_data(tx, path); });
+    std::erase_if(lookalikes, [&](const std::string& path) { return holds_lookalike_as_data(tx, path); });
     concerning(input_name(file), [&] {
       if (base) {
         tx.import_changes(arguments.text("--at"), *base, std::move(json), syntax_of(arguments));
@@ -80,9 +80,9 @@ void run_import(const Arguments& arguments) {
       }
     });
     base.reset();  // The commit can use its memory.
-    std::erase_if(marks, [&](const std::string& path) { return !holds_mark_as_data(tx, path); });
+    std::erase_if(lookalikes, [&](const std::string& path) { return !holds_lookalike_as_data(tx, path); });
   });
-  note_marks_taken_as_data(file, marks);
+  note_lookalikes_taken_as_data(file, lookalikes);
 }
 
 void run_patch(const Arguments& arguments) {

@@ -1,8 +1,8 @@
-#include "interrupt.hpp"
+#include "platform/interrupt.hpp"
 
 #include <csignal>
 
-namespace aunar::cli {
+namespace aunar::detail {
 namespace {
 
 sigset_t stop_signals() {
@@ -32,4 +32,4 @@ void Interrupt::wait() const {
   sigwait(&signals, &received);
 }
 
-}  // namespace aunar::cli
+}  // namespace aunar::detail

@@ -1,6 +1,6 @@
 #include "commands.hpp"
-#include "interrupt.hpp"
 #include "json_output.hpp"
+#include "platform/interrupt.hpp"
 #include "stores.hpp"
 #include "terminal.hpp"
 #ifdef AUNAR_WITH_NET
@@ -21,7 +21,7 @@ void report_sync(const Arguments& arguments, const Store& store, std::uint64_t s
 
 /// Runs `round` until interrupted. A failure that can pass, such as a full disk, a busy file or a missing one, is
 /// reported once and waited out.
-void keep_trying(const Interrupt& interrupt, FunctionRef<void()> round) {
+void keep_trying(const detail::Interrupt& interrupt, FunctionRef<void()> round) {
   std::string failure;
   do {
     try {
@@ -36,7 +36,7 @@ void keep_trying(const Interrupt& interrupt, FunctionRef<void()> round) {
 }
 
 void sync_with_store(const Arguments& arguments) {
-  std::optional<Interrupt> interrupt;
+  std::optional<detail::Interrupt> interrupt;
   if (arguments.has("--watch")) interrupt.emplace();
   Store store = open_store(arguments);
   Store other = open_store(arguments, arguments.text("TARGET"), OpenMode::existing);

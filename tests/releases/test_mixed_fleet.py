@@ -1,0 +1,84 @@
+"""Release 1.0 and today's build sync with each other, by each channel."""
+
+import json
+import subprocess
+
+from release import NEW, OLD, OLD_TREE, MixedTest
+from support import ROOT
+
+START = {"n": {"$counter": 1}, "s": {"$set": [1]}, "t": {"$text": "ab"}, "l": [1, 2], "m": {"k": 1}, "v": 0}
+MERGED = {"n": 6, "s": [1, 2, 3], "t": "<ab>", "l": [2, 1, 3], "v": {"$conflict": ["new", "old"]}}
+STORES = {OLD: "old.db", NEW: "new.db"}
+CLIENT = """
+const { Store, connect } = await import(process.argv[1]);
+const store = Store.memory();
+const link = connect(store, process.argv[2]);
+await link.wait();
+store.document().change((tx) => tx.increment("/n", 10));
+await link.wait();
+await store.close();
+"""
+
+
+class MixedFleet(MixedTest):
+    def setUp(self):
+        """Each release makes its store from the same template, and edits it."""
+        super().setUp()
+        for program, store in STORES.items():
+            self.by(program, "init", store, "--from", "-", "--typed", stdin=json.dumps(START))
+        for words in ["incr /n 2", "add /s 2", "splice /t 0 0 <", "move /l/1 0", "remove /m", "set /v old"]:
+            self.by(OLD, words.split()[0], "old.db", *words.split()[1:])
+        for words in ["incr /n 3", "add /s 3", "splice /t 2 0 >", "insert /l/- 3", "set /m/k 2", "set /v new"]:
+            self.by(NEW, words.split()[0], "new.db", *words.split()[1:])
+
+    def assert_merged(self):
+        """Either release reads either store alike."""
+        digests = set()
+        for program in [OLD, NEW]:
+            for store in STORES.values():
+                with self.release(program):
+                    self.assert_reads(store, MERGED)
+                    self.assertEqual([each["path"] for each in self.conflicts(store)], ["/m", "/v"])
+                    self.aunar("verify", store)
+                    digests.add(self.info(store)["digest"])
+        self.assertEqual(len(digests), 1)
+
+    def sync_through(self, target, *flags):
+        for program in [OLD, NEW, OLD]:
+            self.by(program, "sync", STORES[program], target, *flags)
+        self.assert_merged()
+
+    def through_server(self, program, client_tree):
+        with self.release(program):
+            server = self.serve()
+        self.sync_through(server.url, "--verify")
+        package = client_tree / "bindings/js/dist/index.js"
+        subprocess.run(["node", "--input-type=module", "-e", CLIENT, package, server.url], check=True, timeout=60)
+        self.assertEqual(self.by(program, "get", "server.db", "/n"), "16\n")
+
+    def test_through_a_server_of_1_0(self):
+        self.through_server(OLD, ROOT)
+
+    def test_through_a_server_of_today(self):
+        self.through_server(NEW, OLD_TREE)
+
+    def test_by_bundle(self):
+        for sender, receiver in [(OLD, NEW), (NEW, OLD)]:
+            self.by(receiver, "summary", STORES[receiver], "has.summary")
+            self.by(sender, "bundle", STORES[sender], "lacks.bundle", "--since", "has.summary")
+            self.by(receiver, "merge", STORES[receiver], "lacks.bundle")
+        self.assert_merged()
+
+    def test_through_one_folder(self):
+        (self.folder / "box").mkdir()
+        self.sync_through("box")
+
+    def test_through_one_encrypted_folder(self):
+        (self.folder / "box").mkdir()
+        self.by(OLD, "keygen", "box.key")
+        self.sync_through("box", "--key", "box.key")
+
+    def test_each_writes_to_the_other_s_file(self):
+        self.by(NEW, "merge", "old.db", "new.db")
+        self.by(OLD, "merge", "new.db", "old.db")
+        self.assert_merged()

@@ -1,0 +1,79 @@
+"""Release 1.0's own examples and tests pass against today's build, and today's pins pass against 1.0."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from release import NEW, OLD_TREE
+from support import DATA, ROOT
+
+# A test of 1.0 may be left out only where it pins a wrong result: its full name, and the reason.
+WRONG_RESULTS = {}
+# These look at a tree of sources or build one, and not at what was built.
+OF_THE_SOURCES = {"test_layers", "test_packages", "test_presets"}
+RUNNER = """
+import sys, unittest
+def each(suite):
+    for test in suite:
+        yield from each(test) if isinstance(test, unittest.TestSuite) else [test]
+tests = [test for test in each(unittest.defaultTestLoader.loadTestsFromName(sys.argv[1])) if test.id() not in sys.argv[2:]]
+sys.exit(not (tests and unittest.TextTestRunner().run(unittest.TestSuite(tests)).wasSuccessful()))
+"""
+LIBRARIES = "-lsqlite3 -lsodium -lzstd -lssl -lcrypto -lcurl -lpugixml -lnats -lboost_url".split()
+
+
+class OldPrograms(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        """Makes a tree of 1.0's tests, examples and docs, whose programs and packages are today's."""
+        cls.tree = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        shutil.copytree(
+            OLD_TREE, cls.tree, ignore=shutil.ignore_patterns("build", "node_modules", "js"), dirs_exist_ok=True
+        )
+        for link in ["build", "node_modules", "bindings/js"]:
+            (cls.tree / link).symlink_to(ROOT / link)
+        cls.env = {**os.environ, "AUNAR": NEW, "AUNAR_TEST_DATA": str(DATA), "PYTHONPATH": str(cls.tree / "tests/cli")}
+        cls.env.pop("AUNAR_SOAK", None)
+
+    def succeeds(self, *command, cwd=None):
+        done = subprocess.run(command, cwd=cwd or self.tree, env=self.env, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stdout[-4000:] + done.stderr[-8000:])
+
+    def each(self, pattern):
+        files = sorted(self.tree.glob(pattern))
+        self.assertTrue(files, pattern)
+        return files
+
+    def test_the_cpp_examples(self):
+        libraries = [ROOT / f"build/release/libaunar_{name}.a" for name in ["net", "store", "sim", "core"]]
+        for source in self.each("examples/*.cpp"):
+            with self.subTest(source.name):
+                self.succeeds("g++", "-std=c++20", f"-I{ROOT}/include", source, *libraries, *LIBRARIES, "-o", "example")
+                self.succeeds("./example")
+
+    def test_the_c_example_with_the_old_header(self):
+        (library,) = ROOT.glob("build/release/**/libaunar.so")
+        flags = ["-Ibindings/c/include", library, f"-Wl,-rpath,{library.parent}"]
+        self.succeeds("gcc", "examples/conflict.c", *flags, "-o", "example")
+        self.succeeds("./example")
+
+    def test_the_tests_of_the_command_line_and_of_python(self):
+        for file in self.each("tests/cli/test_*.py") + self.each("tests/bindings/test_*.py"):
+            if file.stem not in OF_THE_SOURCES:
+                with self.subTest(file.name):
+                    self.succeeds(sys.executable, "-B", "-c", RUNNER, file.stem, *WRONG_RESULTS, cwd=file.parent)
+
+    def test_the_tests_of_javascript(self):
+        for file in self.each("tests/bindings/*.test.js"):
+            with self.subTest(file.name):
+                self.succeeds("node", "--expose-gc", file)
+
+    def test_the_pins_are_what_1_0_writes(self):
+        source, core = ROOT / "tests/formats/written_test.cpp", OLD_TREE / "build/release/libaunar_core.a"
+        flags = ["-std=c++20", f"-I{OLD_TREE}/include", f'-DAUNAR_FIXTURES="{source.parent}"']
+        self.succeeds("g++", *flags, source, core, "-lsodium", "-lzstd", "-lgtest_main", "-lgtest", "-o", "pins")
+        self.succeeds("./pins")
