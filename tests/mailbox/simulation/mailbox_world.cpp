@@ -38,10 +38,10 @@ class Reach {
     for (bool progress = true; std::exchange(progress, false);) {
       for (const auto& [name, file] : files) {
         if (!aunar::detail::is_blob_name(name)) continue;
-        for (const auto& [document, span] : spans(file.content)) {
+        for (const auto& [document, coverage] : coverages(file.content)) {
           Version& version = reached[document];
-          if (!version.covers(span.base) || version.covers(span.version)) continue;
-          version.join(span.version);
+          if (!version.covers(coverage.base) || version.covers(coverage.version)) continue;
+          version.join(coverage.version);
           progress = true;
         }
       }
@@ -49,12 +49,12 @@ class Reach {
     return reached;
   }
 
-  [[nodiscard]] bool is_whole(const SyncedFolder::File& file) { return !spans(file.content).empty(); }
+  [[nodiscard]] bool is_whole(const SyncedFolder::File& file) { return !coverages(file.content).empty(); }
 
  private:
-  using Spans = std::map<std::string, aunar::detail::Span>;
+  using Coverages = std::map<std::string, aunar::detail::Coverage>;
 
-  const Spans& spans(const std::shared_ptr<const Bytes>& content) {
+  const Coverages& coverages(const std::shared_ptr<const Bytes>& content) {
     const auto [place, added] = decoded_.try_emplace(content);
     if (!added) return place->second;
     try {
@@ -66,7 +66,7 @@ class Reach {
     return place->second;
   }
 
-  std::map<std::shared_ptr<const Bytes>, Spans> decoded_;
+  std::map<std::shared_ptr<const Bytes>, Coverages> decoded_;
 };
 
 class MailboxWorld {
