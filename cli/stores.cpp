@@ -56,6 +56,13 @@ void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)>
   open_store(arguments).document(document_name(arguments)).change_at(path, edit);
 }
 
+std::string conflict_heading(const Conflict& conflict) {
+  const std::string path = path_in_words(conflict.path);
+  if (conflict.kind == ConflictKind::removed) return path + " was removed while someone wrote inside it";
+  const std::size_t sides = conflict.values.size();
+  return path + " has " + counted(sides, conflict.kind == ConflictKind::values ? "value" : "overlapping edit");
+}
+
 std::string conflicts_hint(const Arguments& arguments, const std::string& document, std::size_t count) {
   std::string command = "aunar conflicts " + shell_word(arguments.text("STORE"));
   if (document != "main") command += " --doc " + shell_word(document);

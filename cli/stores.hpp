@@ -12,6 +12,8 @@ inline const Parameter store_parameter{"STORE", "the store's file"};
 inline const Parameter doc_parameter{"[--doc NAME]", "the document; main by default"};
 inline const Parameter typed_parameter{"[--typed]", "typed JSON, which spells $counter, $set, $text and the rest"};
 inline const Parameter json_parameter{"[--json]", "print JSON"};
+inline const Parameter record_key_parameter{"[--key NAME]...",
+                                            "the member that says which record of an array is which"};
 /// For commands that take every document unless they are narrowed.
 inline const Parameter only_doc_parameter{"[--doc NAME]...", "only this document; all of them by default"};
 inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose names start with this"};
@@ -32,6 +34,8 @@ void note_unknown_documents(const Arguments& arguments, const Store& store);
 /// Runs `edit` as one transaction on the document that STORE and --doc name. It keeps to `path`.
 void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit, std::string_view path = "");
 
+/// Says where a conflict is, and of what kind.
+[[nodiscard]] std::string conflict_heading(const Conflict& conflict);
 /// Words that say how many conflicts a document of STORE has open, and how to list them.
 [[nodiscard]] std::string conflicts_hint(const Arguments& arguments, const std::string& document, std::size_t count);
 /// Gives that hint on standard error for the first selected documents that need it, and counts the conflicts in all.

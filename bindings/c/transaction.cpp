@@ -58,6 +58,13 @@ aunar_status aunar_tx_import_json(aunar_transaction tx, const char* path, const 
   return guarded([&] { transactions()[tx.id]->import_json(text_of(path), json_of(json), syntax_of(syntax)); });
 }
 
+aunar_status aunar_tx_import_json_keyed(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax,
+                                        const char* keys) {
+  return guarded([&] {
+    transactions()[tx.id]->import_json(text_of(path), json_of(json), syntax_of(syntax), {record_keys(json_of(keys))});
+  });
+}
+
 aunar_status aunar_tx_keep(aunar_transaction tx, const char* path, size_t index) {
   return guarded([&] { transactions()[tx.id]->keep(text_of(path), index); });
 }

@@ -26,7 +26,7 @@ inline constexpr auto names<ErrorCode> =
 template <>
 inline constexpr auto names<Kind> = words("value", "latest", "counter", "set", "text", "list", "map");
 template <>
-inline constexpr auto names<ConflictKind> = words("values", "removed");
+inline constexpr auto names<ConflictKind> = words("values", "removed", "overlap");
 template <>
 inline constexpr auto names<OnConflict> = words("mark", "pick", "fail");
 template <>

@@ -96,6 +96,21 @@ inline std::vector<std::string> chosen_documents(const Json& names) {
   return names;
 }
 
+/// The `keys` of an import.
+inline std::vector<std::string> record_keys(const Json& keys) {
+  if (keys.is_array() && std::ranges::all_of(keys, &Json::is_string)) return keys;
+  throw Error(ErrorCode::invalid_input, "`keys` must be a list of the names of members");
+}
+
+/// `import_changes`, which gives the paths that stayed though one side removed them.
+inline Json import_changes(Transaction& tx, std::string_view path, const Json& base, Json value, Syntax syntax,
+                           ImportOptions options) {
+  Json kept = Json::array();
+  options.on_kept = [&](const std::string& at) { kept.push_back(at); };
+  tx.import_changes(path, base, std::move(value), syntax, options);
+  return kept;
+}
+
 /// How deep a binding follows a value. The core has the exact limit, which a patch or a typed value adds levels to.
 inline constexpr std::size_t deepest_value = max_nesting + 8;
 

@@ -3,6 +3,8 @@
 #include "stores.hpp"
 #include "terminal.hpp"
 
+#include <array>
+
 namespace aunar::cli {
 namespace {
 
@@ -11,7 +13,7 @@ Json conflicts_as_json(std::vector<Conflict> conflicts) {
   for (Conflict& conflict : conflicts) {
     Json& entry = list.emplace_back();
     entry["path"] = conflict.path;
-    entry["kind"] = conflict.kind == ConflictKind::values ? "values" : "removed";
+    entry["kind"] = std::array{"values", "removed", "overlap"}.at(static_cast<std::size_t>(conflict.kind));
     entry["values"] = Json::array();
     for (Value& value : conflict.values) entry["values"].push_back(std::move(value.json));
   }
@@ -20,9 +22,7 @@ Json conflicts_as_json(std::vector<Conflict> conflicts) {
 
 std::string conflict_in_words(const Conflict& conflict) {
   const bool removed = conflict.kind == ConflictKind::removed;
-  std::string text = printable(path_in_words(conflict.path));
-  text += removed ? " was removed while someone wrote inside it\n"
-                  : " has " + counted(conflict.values.size(), "value") + "\n";
+  std::string text = printable(conflict_heading(conflict)) + "\n";
   for (std::size_t index = 0; index < conflict.values.size(); ++index) {
     text += "  " + (removed ? "remains" : std::to_string(index)) + ": " + json_line(conflict.values[index].json) + "\n";
   }
@@ -84,7 +84,7 @@ Command resolve_command() {
                      {"PATH", "the conflict's path, as `aunar conflicts` gives it"},
                      {"[--keep N]", "keep the value with this number, from 0"},
                      {"[--with max|min|sum]", "settle the values by a rule"},
-                     {"[--restore]", "show the remains of what was removed again"},
+                     {"[--restore]", "show the remains of what was removed again; or keep all of overlapping edits"},
                      {"[--drop]", "drop those remains for good"},
                      doc_parameter},
       .examples = {"aunar resolve notes.db /color --keep 0", "aunar resolve notes.db /tasks/t1 --restore"},

@@ -17,8 +17,12 @@ void run_get(const Arguments& arguments) {
 
   std::size_t conflicts = 0;
   const Json json = store.document(document_name(arguments)).view_at(path, [&](const Document& document) {
-    conflicts = document.conflicts(path).size();
+    const std::vector<Conflict> open = document.conflicts(path);
+    conflicts = open.size();
     try {
+      if (policy == OnConflict::fail && conflicts > 0 && open.front().kind != ConflictKind::values) {
+        throw Error(ErrorCode::conflict, conflict_heading(open.front()));
+      }
       return document.to_json(path, policy, syntax_of(arguments));
     } catch (const Error& error) {
       if (conflicts == 0) throw;

@@ -70,19 +70,26 @@ void run_import(const Arguments& arguments) {
   Json json = read_json(file, arguments.limits());
   std::vector<std::string> lookalikes = lookalikes_in(json, arguments);
 
+  std::vector<std::string> kept;
+  const ImportOptions options{.keys = arguments.all("--key"),
+                              .on_kept = [&](const std::string& path) { kept.push_back(path); }};
+
   change_document(arguments, [&](Transaction& tx) {
     std::erase_if(lookalikes, [&](const std::string& path) { return holds_lookalike_as_data(tx, path); });
     concerning(input_name(file), [&] {
       if (base) {
-        tx.import_changes(arguments.text("--at"), *base, std::move(json), syntax_of(arguments));
+        tx.import_changes(arguments.text("--at"), *base, std::move(json), syntax_of(arguments), options);
       } else {
-        tx.import_json(arguments.text("--at"), std::move(json), syntax_of(arguments));
+        tx.import_json(arguments.text("--at"), std::move(json), syntax_of(arguments), options);
       }
     });
     base.reset();  // The commit can use its memory.
     std::erase_if(lookalikes, [&](const std::string& path) { return !holds_lookalike_as_data(tx, path); });
   });
   note_lookalikes_taken_as_data(file, lookalikes);
+  for (const std::string& path : kept) {
+    note_warning(path_in_words(path) + " was removed on one side and changed on the other, so the change stays");
+  }
 }
 
 void run_patch(const Arguments& arguments) {
@@ -116,6 +123,7 @@ Command import_command() {
                      {"FILE", "the JSON, or - for standard input"},
                      {"[--at PATH]", "where it goes; the root by default"},
                      {"[--base OLD]", "apply only what differs from this file, so that others' edits stay"},
+                     record_key_parameter,
                      doc_parameter,
                      typed_parameter},
       .examples = {"aunar import notes.db notes.json", "aunar import notes.db edited.json --base notes.json"},

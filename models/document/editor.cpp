@@ -171,13 +171,14 @@ Location Editor::locate(const std::string& path, Missing missing) {
   throw Stop{Outcome::unpredictable};  // An earlier call of this transaction took the element away.
 }
 
-/// An edit that goes to a container removes its equals, unless they hold remains.
+/// An edit that goes to a container removes its equals, unless they hold remains or additions that overlap.
 Editor::Target Editor::enter(const Location& at, const Container& container) {
   const Slot slot = gather(state_, at);
   for (const Equals& equals : shown_containers(slot)) {
     if (equals.back()->id != container.id) continue;
     for (const Container* equal : equals) {
-      if (equal == equals.back() || holds_remains(*equal)) continue;
+      if (equal == equals.back() || holds_remains(*equal) || std::ranges::count(overlapping(equals), equal) > 0)
+        continue;
       erase_if([&](const Fact& fact) { return is_inside(fact, at, equal->id); });
     }
   }
@@ -188,6 +189,8 @@ Editor::Target Editor::open(const Location& at, Kind kind, Missing missing) {
   const Slot slot = gather(state_, at);
   if (const Equals equals = addressed(slot, kind); !equals.empty()) return enter(at, *equals.back());
   require(missing == Missing::create && !shows(slot, Remains::hidden));
+  if (!shows(slot, Remains::shown))
+    erase_if([&](const Fact& fact) { return fact.role == Role::extension && fact.at == at; });
   write({Role::marker, at, {kind}});
   return {at, {kind}};
 }
@@ -224,16 +227,22 @@ void Editor::create(const Location& at, const Json& typed) {
   const Target target{at, {kind, owned ? next_ : Dot{}}};
   write({Role::marker, at, target.id});
   Dot last;
-  if (kind == Kind::counter && owned) increment(target, content.get<std::int64_t>());
+  if (kind == Kind::counter && owned)
+    write({.role = Role::tally,
+           .at = at,
+           .container = target.id,
+           .beginning = next_,
+           .total = content.get<std::uint64_t>()});
   if (kind == Kind::text) {
-    for (const std::string& point : code_points(content.get<std::string>())) last = place(target, last, point);
+    for (const std::string& point : code_points(content.get<std::string>()))
+      last = place(target, last, point, {}, false);
   }
   if (!content.is_structured()) return;
   for (const auto& [key, inner] : content.items()) {
     if (kind == Kind::set) write({Role::member, at, target.id, inner});
     if (kind == Kind::map) create(target.child(plain_key(key)), inner);
     if (kind != Kind::list) continue;
-    last = place(target, last, {});
+    last = place(target, last, {}, {}, false);
     create(target.child("", last), inner);
   }
 }
@@ -255,6 +264,7 @@ void Editor::increment(const Target& counter, std::int64_t amount) {
     if (part->role == Role::tally && part->dot.writer == next_.writer) tally = *part;
   }
   erase_if([&](const Fact& fact) { return fact.dot == tally.dot; });
+  tally.added = true;
   tally.total += static_cast<std::uint64_t>(amount);
   write(std::move(tally));
 }
@@ -281,9 +291,10 @@ void Editor::discard(const Target& set, const Json& member) {
 }
 
 /// Writes an item after `neighbour`. With no `element`, it is the first place of a new one.
-Dot Editor::place(const Target& sequence, Dot neighbour, Json content, Dot element) {
+Dot Editor::place(const Target& sequence, Dot neighbour, Json content, Dot element, bool added) {
   Fact item{Role::item, sequence.at, sequence.id, std::move(content)};
   std::tie(item.parent, item.left) = fugue_parent(contents(sequence), neighbour);
+  item.added = added;
   item.element = element ? element : next_;
   return write(std::move(item));
 }
@@ -337,6 +348,8 @@ void Editor::splice(const Target& text, const Operation& operation) {
 void Editor::settle(const Location& at, const Operation& operation) {
   const Slot slot = gather(state_, at);
   const auto values = values_in(slot);
+  const auto overlaps = [](const Equals& equals) { return !overlapping(equals).empty(); };
+  if (values.size() < 2 && std::ranges::any_of(shown_containers(slot), overlaps)) throw Stop{Outcome::unpredictable};
   require(values.size() > 1);
   // Remains inside a side were not put to the user, and may outlive it.
   if (std::ranges::any_of(slot.containers, holds_remains)) throw Stop{Outcome::unpredictable};

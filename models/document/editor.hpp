@@ -57,7 +57,7 @@ class Editor {
   void increment(const Target& counter, std::int64_t amount);
   void reset(const Target& counter);
   void discard(const Target& set, const Json& member);
-  Dot place(const Target& sequence, Dot neighbour, Json content, Dot element = {});
+  Dot place(const Target& sequence, Dot neighbour, Json content, Dot element = {}, bool added = true);
   std::vector<Standing> place_all(const Target& list);
   void insert(const std::string& path, const Json& typed);
   void move(const Location& at, std::size_t to);

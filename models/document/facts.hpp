@@ -58,6 +58,9 @@ struct Fact {
   Dot element;
   bool hollow = false;
 
+  /// Items and tallies: whether an edit added it to a container that was there already.
+  bool added = false;
+
   Dot dot;
 };
 

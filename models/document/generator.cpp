@@ -154,6 +154,7 @@ std::optional<Intent> Generator::settle() {
   if (conflicts.empty()) return std::nullopt;
   const Conflict& conflict = pick(conflicts);
   if (conflict.kind == ConflictKind::removed) return Intent({one_in(4) ? Verb::drop : Verb::restore, conflict.path});
+  if (conflict.kind == ConflictKind::overlap) return Intent({Verb::keep, conflict.path, turn_.below(2)});
   const auto all = [&](auto holds) { return std::ranges::all_of(conflict.values, holds); };
   if (all([](const Value& side) { return side.kind == Kind::value; }) && one_in(2)) {
     const bool integers = all([](const Value& side) { return side.json.is_number_integer(); });
@@ -223,8 +224,11 @@ Json Generator::altered(const Json& json) {
 
 Intent Generator::any_import() {
   const Spot at = spot();
-  // An update of nothing may create parents, and so bring out remains that its read did not see.
-  const Verb verb = one_in(3) && at.json != nullptr ? Verb::update : Verb::import_json;
+  // An update may bring out remains: those under its path, and those of the parents that an update of nothing creates.
+  const auto has_remains = [&] {
+    return std::ranges::count(document_.conflicts(at.path), ConflictKind::removed, &Conflict::kind) > 0;
+  };
+  const Verb verb = one_in(3) && at.json != nullptr && !has_remains() ? Verb::update : Verb::import_json;
   Intent intent({verb, at.path, at.json != nullptr ? altered(*at.json) : any_value()});
   intent.reads_as_argument = true;
   return intent;

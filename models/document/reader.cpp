@@ -118,6 +118,11 @@ std::vector<Equals> shown_containers(const Slot& slot, Remains remains) {
   return groups;
 }
 
+Equals overlapping(Equals equals) {
+  std::erase_if(equals, [](const Container* one) { return !was_added_to(*one); });
+  return equals.size() > 1 ? equals : Equals();
+}
+
 Equals addressed(const Slot& slot, Kind kind) {
   Equals greatest;
   for (const Equals& equals : shown_containers(slot)) {
@@ -163,6 +168,12 @@ std::vector<Conflict> conflicts_in(const Slot& root) {
   walk_slots(root, "", [&](const std::string& path, const Slot& slot) {
     if (slot.values.size() + slot.containers.size() > 1) {
       if (auto values = values_in(slot); values.size() > 1) conflicts.push_back({path, ConflictKind::values, values});
+    }
+    for (const Equals& equals : shown_containers(slot)) {
+      Conflict overlap{path, ConflictKind::overlap};
+      for (const Container* one : overlapping(equals))
+        overlap.values.push_back({one->id.kind, container_json(*one, {}), {one->dot().writer}});
+      if (!overlap.values.empty()) conflicts.push_back(overlap);
     }
     Slot remains;
     std::ranges::copy_if(slot.containers, std::back_inserter(remains.containers), is_remains);

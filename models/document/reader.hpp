@@ -19,6 +19,8 @@ using Equals = std::vector<const Container*>;
 
 /// The containers that show in a slot, in canonical order.
 [[nodiscard]] std::vector<Equals> shown_containers(const Slot& slot, Remains remains = Remains::hidden);
+/// Those of them that were added to, if they are several: their additions overlap.
+[[nodiscard]] Equals overlapping(Equals equals);
 /// The one of this kind that edits and indexes go to, or none.
 [[nodiscard]] Equals addressed(const Slot& slot, Kind kind);
 

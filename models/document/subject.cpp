@@ -69,7 +69,7 @@ Outcome perform(Transaction& tx, const Intent& intent, const Token& token) {
   } catch (const Error&) {
     return Outcome::refused;
   }
-  if (call.verb == Verb::keep) {
+  if (sides.size() > 1) {
     expect_same("what was kept reads", tx.to_json(call.path, OnConflict::mark), sides.at(call.argument).json);
   }
   if (intent.reads_as_argument) {
@@ -88,6 +88,8 @@ Delta transact(Player& player, Action& action, Writer writer) {
     for (const Intent& intent : action.intents) {
       const Outcome found = perform(tx, intent, token);
       const bool recalls = intent.call.verb == Verb::set_with_token || intent.call.verb == Verb::update;
+      // The token then stands for what was saved, which the model does not follow.
+      if (intent.call.verb == Verb::update && !intent.reads_as_argument) player.read.reset();
       if (recalls && !player.model_at_read) editor.reset();
       if (!editor) continue;
       const Outcome wanted =

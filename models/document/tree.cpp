@@ -99,6 +99,19 @@ bool holds_remains(const Container& container) {
   });
 }
 
+bool was_added_to(const Container& container) {
+  if (container.markers.empty()) return false;
+  const auto stands = [&](const FactPtr& part) {
+    return part->added && (part->role == Role::tally || (container.id.kind == Kind::text && !part->hollow));
+  };
+  const auto is_inserted = [&](const auto& element) {
+    const auto created = [&](const FactPtr& part) { return part->dot == element.first && !part->added; };
+    return shows(element.second, Remains::hidden) && std::ranges::none_of(container.parts, created);
+  };
+  return std::ranges::any_of(container.parts, stands) || std::ranges::any_of(container.elements, is_inserted) ||
+         any_slot(container, [](const Slot& slot) { return std::ranges::any_of(slot.containers, was_added_to); });
+}
+
 bool shows(const Container& container, Remains remains) {
   return !container.markers.empty() || (remains == Remains::shown && is_remains(container));
 }

@@ -41,6 +41,8 @@ enum class Remains { hidden, shown };
 [[nodiscard]] bool is_remains(const Container& container);
 /// Whether there are remains at any depth inside it.
 [[nodiscard]] bool holds_remains(const Container& container);
+/// Whether an edit has added to it, or to a container that shows in it, something that is still there.
+[[nodiscard]] bool was_added_to(const Container& container);
 [[nodiscard]] bool shows(const Container& container, Remains remains);
 [[nodiscard]] bool shows(const Slot& slot, Remains remains);
 

@@ -19,7 +19,7 @@ Document::Document(Document&& other) noexcept = default;
 Document& Document::operator=(Document&& other) noexcept = default;
 Document::~Document() = default;
 
-Bytes Document::save() const { return encode_all(replica_->committed(), {version().begin(), version().end()}); }
+Bytes Document::save() const { return encode_all(replica_->whole(), {version().begin(), version().end()}); }
 
 Document Document::load(ByteView bytes, const Limits& limits, Environment environment) {
   Document document(std::move(environment));
@@ -62,9 +62,9 @@ std::string Document::element_id(std::string_view path) const {
 std::vector<Extension> Document::extensions(std::string_view path) const {
   std::vector<Extension> all;
   const detail::Node* const slot = find_slot(replica_->state.root(), detail::Pointer(path));
-  if (slot == nullptr) return all;
+  if (slot == nullptr || !slot->shows()) return all;
   for (const detail::Fact& fact : slot->facts()) {
-    if (fact.tag() != detail::Tag::extension) continue;
+    if (fact.tag() != detail::Tag::extension || detail::is_note(fact)) continue;
     const auto [tag, bytes] = detail::Numbered::of(fact);
     all.push_back({tag, {as_bytes(bytes).begin(), as_bytes(bytes).end()}});
   }
@@ -95,6 +95,7 @@ void Document::on_listener_error(std::function<void(std::exception_ptr)> handler
 }
 
 void Document::enable_undo(const UndoLimits& limits) {
+  if (replica_->history) return replica_->history->limit(limits);
   replica_->history = std::make_unique<detail::UndoHistory>(limits);
 }
 Delta Document::undo(BeforeCommit before) { return replica_->revert(detail::UndoHistory::Stack::undo, before); }
@@ -112,8 +113,7 @@ Delta Document::state() const { return difference({}); }
 const Version& Document::version() const noexcept { return replica_->state.context(); }
 
 Delta Document::difference(const Version& known) const {
-  return detail::Access::make_delta(
-      [&](detail::Facts& facts) { extract_difference(replica_->committed(), known, facts); });
+  return detail::Access::make_delta([&](detail::Facts& facts) { extract_difference(replica_->whole(), known, facts); });
 }
 
 Digest Document::digest() const { return state().digest(); }

@@ -1,6 +1,7 @@
 #include "document/invariants.hpp"
 
 #include "document/access.hpp"
+#include "document/read/overlap.hpp"
 #include "document/read/view.hpp"
 #include "document/replica.hpp"
 
@@ -35,6 +36,9 @@ class InvariantChecker {
     if (node.is_suspect()) ++suspects_;
     if (is_slot(node.kind()) && !node.is_suspect()) {
       expect(occupants_at(node).size() < 2 && remains_at(node).empty(), "a slot with a conflict is a suspect");
+      const bool overlaps = is_margin(node) ? !overlapping_rewrites(node).empty()
+                                            : overlapping_elements(node).size() + overlapping_returns(node).size() > 0;
+      expect(!overlaps, "a slot with an overlap is a suspect");
     }
     const std::size_t children = node.entries().size() + node.containers().size();
     const bool has_items = node.has_places() && !node.places().empty();

@@ -86,7 +86,7 @@ class LocalChange final : public OpenTransaction {
     added_ = editor_.finish();
     delta_ = change_.delta(added_);
     undoable_ = replica_.history && step_ != UndoStep::none;
-    if (undoable_) record_ = replica_.history->prepare(replica_.state);
+    if (undoable_) record_ = replica_.history->prepare(editor_);
     change_.prepare(added_, Origin::local);
     return delta_;
   }
@@ -101,6 +101,7 @@ class LocalChange final : public OpenTransaction {
   Delta commit(const Remember& remember) noexcept {
     if (delta_.empty()) return {};
     change_.commit();
+    editor_.advance_tokens(added_);
     if (undoable_) remember(std::move(record_));
     change_.announce();
     return std::move(delta_);
@@ -137,6 +138,13 @@ const State& Replica::committed() const {
   if (changing)
     throw Error(ErrorCode::misuse, "this call cannot be made on a document from inside its own transaction");
   return state;
+}
+
+const State& Replica::whole() const {
+  if (!is_part) return committed();
+  throw Error(ErrorCode::misuse,
+              "`view_at` lends only a part of the document, which would delete the rest wherever it was merged: use "
+              "`view` to save, copy or send it");
 }
 
 Listeners& Replica::make_listeners() {

@@ -17,6 +17,8 @@ struct Replica {
 
   /// The state, for calls that need it whole. Throws `Error` (misuse) while a change is open.
   [[nodiscard]] const State& committed() const;
+  /// The same, for calls whose result could be merged elsewhere. It also throws for a part of a document.
+  [[nodiscard]] const State& whole() const;
   Listeners& make_listeners();
   void write_as(Writer next) noexcept;
   /// The writer for an edit. A forked child takes a new one, since its parent goes on with the old.
@@ -30,6 +32,7 @@ struct Replica {
   std::shared_ptr<Listeners> listeners;
   std::unique_ptr<UndoHistory> history;
   bool changing = false;
+  bool is_part = false;
 };
 
 }  // namespace aunar::detail

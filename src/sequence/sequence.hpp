@@ -28,6 +28,17 @@ class Sequence {
   [[nodiscard]] std::uint64_t reorderings() const noexcept { return reorderings_; }
 
   [[nodiscard]] Run* find(Dot dot) const noexcept;
+  /// Calls `visit(slice)` in order of dot for those of these items that are here. It must not change any run.
+  template <class Visit>
+  void each_in(DotRange dots, Visit&& visit) const {
+    index_.each_in(dots, [&](const Slice& slice) {
+      if (slice.run->sequence == this) visit(slice);
+    });
+  }
+  /// Whether any item waits for its parent, whose arrival would move it.
+  [[nodiscard]] bool has_loose_runs() const noexcept { return !loose_.empty(); }
+  /// Those, as their parent and their first dot.
+  [[nodiscard]] const std::set<std::pair<Dot, Dot>>& loose_runs() const noexcept { return loose_; }
   [[nodiscard]] Run* first() const noexcept { return static_cast<Run*>(order_.first()); }
   [[nodiscard]] static Run* next(const Run& run) noexcept { return static_cast<Run*>(OrderTree::next(run)); }
   [[nodiscard]] static bool precedes(const Slice& left, const Slice& right) noexcept;

@@ -92,6 +92,33 @@ class Import(CliTest):
         self.aunar("sync", "a.db", "b.db")
         self.assert_reads("a.db", PLAIN | {"body": "Hello world", "tags": ["b", "c", "d"], "visits": 6})
 
+    def test_a_key_says_which_record_is_which(self):
+        self.init("a.db", [{"code": 7, "name": "a"}, {"code": 8, "name": "b"}])
+        self.aunar("merge", self.init("b.db"), "a.db")
+        self.aunar("import", "a.db", "-", "--key", "code", stdin='[{"code":7,"name":"b"},{"code":8,"name":"a"}]')
+        self.aunar("set", "b.db", "/0/seen", "true")
+        self.aunar("sync", "a.db", "b.db")
+        self.assert_reads("a.db", {"code": 7, "name": "b", "seen": True}, "/0")
+
+    def test_a_removal_that_is_not_carried_out_is_reported(self):
+        self.init("a.db", {"task": {"done": True}})
+        done = self.attempt("import", "a.db", "-", "--base", self.write("old.json", {"task": {}}), stdin="{}")
+        self.assertEqual(done.returncode, 0)
+        self.assertRegex(done.stderr.decode(), "warning: /task was removed on one side and changed on the other")
+
+    def test_get_fails_on_request_at_any_kind_of_conflict(self):
+        for store in ["a.db", "b.db"]:
+            self.init(store, {"old": {"port": 1}, "files": ["dist"]})
+            self.aunar("import", store, "-", "--at", "/files", stdin='["dist","LICENSE"]')
+        self.aunar("remove", "a.db", "/old")
+        self.aunar("set", "b.db", "/old/port", 2)
+        self.aunar("sync", "a.db", "b.db")
+        self.refused(4, "/old was removed while", "get", "a.db", "/old", "--on-conflict", "fail")
+        self.refused(4, "/files has 2 overlapping edits", "get", "a.db", "--on-conflict", "fail")
+        self.aunar("resolve", "a.db", "/files", "--keep", 0)
+        self.assert_reads("a.db", ["dist", "LICENSE"], "/files", "--on-conflict", "fail")
+        self.refused(4, "/old was removed while", "get", "a.db", "--on-conflict", "fail")
+
     def test_a_peers_edit_stays_with_its_record(self):
         ana, bea = {"name": "Ana", "city": "Lugo", "age": 30}, {"name": "Bea", "city": "Vigo", "age": 40}
         self.init("a.db", [ana, bea])

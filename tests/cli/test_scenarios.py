@@ -15,6 +15,10 @@ class Scenarios(CliTest):
         done = self.play(ROOT / "tests/scenarios/documents.txt")
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
+    def test_imports(self):
+        done = self.play(ROOT / "tests/scenarios/imports.txt")
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
     def test_sequences(self):
         done = self.play(ROOT / "tests/scenarios/sequences.txt")
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)

@@ -180,8 +180,10 @@ TEST_F(Edits, ImportWithABaseTellsOthersChangesFromItsOwn) {
   EXPECT_EQ(merged("5", R"({"$counter":6})", "6"), "7");
   EXPECT_EQ(merged("1", R"({"$latest":2})", "3"), "3");
   EXPECT_EQ(merged(R"("call Ann")", R"({"$text":"cancel lunch, call Ann"})", R"("")"), R"("cancel lunch, ")");
-  EXPECT_EQ(merged(R"("a cat sat")", R"({"$text":"a tiger sat"})", R"("a dog sat")"), R"("a dogtiger sat")");
-  EXPECT_EQ(merged(R"("a cat")", R"({"$text":"a Cat"})", R"("a cats")"), R"("a Cats")");
+  EXPECT_EQ(merged(R"("a cat sat")", R"({"$text":"a tiger sat"})", R"("a dog sat")"), R"("a tigerdog sat")");
+  EXPECT_EQ(a.conflicts().size(), 1U);
+  EXPECT_EQ(merged(R"("a cat")", R"({"$text":"a Cat"})", R"("a cats")"), R"("a Catcats")");
+  EXPECT_EQ(a.conflicts().size(), 1U);
   EXPECT_EQ(merged(R"([{"id":1,"s":0}])", R"([{"id":3,"s":0}])", R"([{"id":1,"paid":1,"s":0}])"),
             R"([{"id":1,"paid":1,"s":0},{"id":3,"s":0}])");
   EXPECT_EQ(merged(R"([{"ok":0,"t":"a"},{"ok":0,"t":"b"}])", R"([{"ok":0,"t":"A"},{"ok":0,"t":"b"}])",

@@ -78,6 +78,99 @@ TEST_F(Undo, OfARemovalReunitesTheRecordWithItsRemains) {
   EXPECT_TRUE(a.conflicts().empty());
 }
 
+TEST_F(Undo, OfACountersRemovalCountsEachIncrementOnce) {
+  start("{}");
+  a.enable_undo();
+  patch(b, R"([{"op":"incr","path":"/n","value":10}])");
+  sync();
+  remove(a, "/n");
+  patch(b, R"([{"op":"incr","path":"/n","value":1}])");
+  sync();
+  a.undo();
+  EXPECT_EQ(view(a), R"({"n":11})");
+  patch(b, R"([{"op":"incr","path":"/n","value":100}])");
+  sync();
+  EXPECT_EQ(view(a), R"({"n":111})");
+}
+
+TEST_F(Undo, OfOneRemovalByTwoReplicasBringsItBackOnce) {
+  a.enable_undo();
+  b.enable_undo();
+  for (const bool in_turn : {true, false}) {
+    for (const char* edit :
+         {R"([{"op":"remove","path":"/c"}])", R"([{"op":"splice","path":"/c/t","at":1,"delete":3}])"}) {
+      start(R"({"c":{"t":{"$text":"hello"},"n":{"$counter":5},"l":[1,2]}})");
+      patch(a, edit), patch(b, edit), sync();
+      a.undo();
+      if (in_turn) sync();
+      b.undo();
+      sync();
+      EXPECT_EQ(view(a), R"({"c":{"l":[1,2],"n":5,"t":"hello"}})") << edit << in_turn;
+    }
+  }
+}
+
+TEST_F(Undo, PutsPeersEditsInWhatWasRemovedWhereTheyWereMade) {
+  start(R"({"c":{"t":{"$text":"one three"},"l":["a","c","d"]}})");
+  a.enable_undo();
+  remove(a, "/c");
+  patch(b, R"([{"op":"splice","path":"/c/t","at":4,"text":"two "},{"op":"splice","path":"/c/t","at":0,"text":"0 "},
+               {"op":"add","path":"/c/l/1","value":"b"},{"op":"move","from":"/c/l/3","path":"/c/l/0"}])");
+  sync();
+  for (int round = 0; round < 2; ++round) {
+    a.undo();
+    EXPECT_EQ(view(a), R"({"c":{"l":["d","a","b","c"],"t":"0 one two three"}})");
+    a.redo();
+    EXPECT_EQ(view(a), "{}");
+  }
+}
+
+TEST_F(Undo, BringsCursorsBackOnEveryReplica) {
+  a.enable_undo();
+  const std::string text = "read the fine print" + std::string(3000, '.');
+  for (const char* edit : {R"([{"op":"remove","path":"/t"}])", R"([{"op":"splice","path":"/t","at":5,"delete":14}])",
+                           R"([{"op":"splice","path":"/t","at":1,"delete":3000}])"}) {
+    start(Json{{"t", {{"$text", text}}}}.dump().c_str());
+    const std::array cursors{a.cursor("/t", 0), a.cursor("/t", 9, Stick::right), a.cursor("/t", 100)};
+    patch(a, edit);
+    a.undo(), a.redo(), a.undo(), sync();
+    EXPECT_EQ(b.get("/t").at(0).json, text);
+    for (std::size_t i = 0; i < cursors.size(); ++i)
+      EXPECT_EQ(b.locate(cursors[i]), (Position{"/t", std::array{0U, 9U, 100U}[i]})) << edit;
+  }
+}
+
+TEST_F(Undo, AndRedoKeepAMoveThatBeatAPeers) {
+  start(R"(["x","y","z"])");
+  b.enable_undo();
+  patch(b, R"([{"op":"move","from":"/2","path":"/0"}])");
+  patch(a, R"([{"op":"move","from":"/2","path":"/1"}])");
+  sync();
+  b.undo();
+  EXPECT_EQ(view(b), R"(["x","z","y"])");
+  b.redo();
+  EXPECT_EQ(view(b), R"(["z","x","y"])");
+}
+
+TEST_F(Undo, WritesNothingInAMapThatAPeerRemovedThoughManyCreatedIt) {
+  for (Writer writer = 100; writer < 110; ++writer) {
+    a.merge(Document({.new_writer = [&] { return writer; }}).change([](Transaction& tx) { tx.set("/m/k", 1); }));
+  }
+  a.enable_undo();
+  remove(a, "/m/k");
+  sync();
+  remove(b, "/m");
+  sync();
+  EXPECT_TRUE(a.undo().empty());
+}
+
+TEST_F(Undo, EnabledAgainKeepsItsHistory) {
+  a.enable_undo();
+  set(a, "/k", "1");
+  a.enable_undo({.steps = 5});
+  EXPECT_TRUE(a.can_undo());
+}
+
 TEST_F(Undo, GroupsKeystrokesOnRequest) {
   a.enable_undo();
   splice(a, 0, 0, "a");

@@ -87,6 +87,17 @@ TEST_F(Part, LoadsOnlyWhatIsOnTheWay) {
   EXPECT_EQ(unloaded().view_at("/a/y", all), R"({"a":{"y":[2]}})");
 }
 
+TEST_F(Part, CannotLeaveAsIfItWereTheWhole) {
+  set(unloaded(), "", {{"a", 1}, {"b", 2}});
+  open("a.db").compact();
+  unloaded().view_at("/a", [](const Document& part) {
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "only a part", [&] { return part.save(); }));
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "only a part", [&] { return part.state(); }));
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "only a part", [&] { return part.difference(part.version()); }));
+    EXPECT_TRUE(refuses(ErrorCode::misuse, "only a part", [&] { return Document(part); }));
+  });
+}
+
 TEST_F(Part, KeepsAConflictingListThatDiffersOnlyOffTheWay) {
   Document peer;
   set(unloaded(), "/list", parse_json(R"([{"a":1,"b":"ours"}])"));

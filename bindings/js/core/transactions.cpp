@@ -1,6 +1,12 @@
 #include "calls.hpp"
 
 namespace aunar::bindings {
+namespace {
+
+/// JavaScript gives back a stored 1.0 as 1.
+ImportOptions options_of(const Json& keys) { return {.keys = record_keys(keys), .numbers_by_value = true}; }
+
+}  // namespace
 
 void add_transaction_calls() {
   using Tx = Held<Transaction>;
@@ -8,8 +14,12 @@ void add_transaction_calls() {
   add_call("setString", [](Tx tx, Path path, std::string_view value) { tx->set(path, value); });
   add_call("setSeen",
            [](Tx tx, Held<Token> seen, Json value, Syntax syntax) { tx->set(*seen, std::move(value), syntax); });
-  add_call("update",
-           [](Tx tx, Held<Token> seen, Json value, Syntax syntax) { tx->update(*seen, std::move(value), syntax); });
+  add_call("update", [](Tx tx, Held<Token> seen, Json value, Syntax syntax, const Json& keys) {
+    tx->update(*seen, std::move(value), syntax, options_of(keys));
+  });
+  add_call("updateChanges", [](Tx tx, Held<Token> seen, const Json& base, Json value, Syntax syntax, const Json& keys) {
+    tx->update_changes(*seen, base, std::move(value), syntax, options_of(keys));
+  });
   add_call("setLatest", [](Tx tx, Path path, const Json& value) { tx->set_latest(path, value); });
   add_call("remove", [](Tx tx, Path path) { tx->remove(path); });
   add_call("increment", [](Tx tx, Path path, std::int64_t amount) { tx->increment(path, amount); });
@@ -21,10 +31,11 @@ void add_transaction_calls() {
   add_call("splice", [](Tx tx, Path path, std::size_t at, std::size_t deleted, std::string_view text) {
     tx->splice(path, at, deleted, text, Unit::utf16);
   });
-  add_call("importJson",
-           [](Tx tx, Path path, Json value, Syntax syntax) { tx->import_json(path, std::move(value), syntax); });
-  add_call("importChanges", [](Tx tx, Path path, const Json& base, Json value, Syntax syntax) {
-    tx->import_changes(path, base, std::move(value), syntax);
+  add_call("importJson", [](Tx tx, Path path, Json value, Syntax syntax, const Json& keys) {
+    tx->import_json(path, std::move(value), syntax, options_of(keys));
+  });
+  add_call("importChanges", [](Tx tx, Path path, const Json& base, Json value, Syntax syntax, const Json& keys) {
+    return import_changes(*tx, path, base, std::move(value), syntax, options_of(keys));
   });
   add_call("patch", [](Tx tx, const Json& operations) { tx->patch(operations, Syntax::plain, Unit::utf16); });
   add_call("keep", [](Tx tx, Path path, std::size_t index) { tx->keep(path, index); });

@@ -73,6 +73,7 @@ type Calls = Record<
   | "setString"
   | "setSeen"
   | "update"
+  | "updateChanges"
   | "setLatest"
   | "remove"
   | "increment"

@@ -1,5 +1,5 @@
 import { collected, core } from "./core.js";
-import type { Input, Json, JsonOptions, Operation, SyntaxOptions } from "./values.js";
+import type { ImportOptions, Input, Json, JsonOptions, Operation, SyntaxOptions } from "./values.js";
 
 /** Stands for what one `Document.read` saw. It follows its list elements when their indexes change. */
 export class Token {
@@ -35,9 +35,14 @@ export class Transaction {
     else core.set(this.#handle, where, value, options?.typed);
   }
 
-  /** Edits what the token's read saw, only where `value` differs, and joins the result. */
-  update(token: Token, value: Input, options?: SyntaxOptions): void {
-    core.update(this.#handle, token.handle, value, options?.typed);
+  /** Edits what the token's read saw, only where `value` differs, and joins the result. The token then stands for `value`. */
+  update(token: Token, value: Input, options?: ImportOptions): void {
+    core.update(this.#handle, token.handle, value, options?.typed, options?.keys ?? []);
+  }
+
+  /** The same, only where `value` differs from `base`, which is the part of that read that the program knows. */
+  updateChanges(token: Token, base: Input, value: Input, options?: ImportOptions): void {
+    core.updateChanges(this.#handle, token.handle, base, value, options?.typed, options?.keys ?? []);
   }
 
   /** Sets a value, taken whole, of which concurrent writes show only the latest. */
@@ -85,13 +90,16 @@ export class Transaction {
   }
 
   /** Makes `path` equal to `value`, writing only what differs and keeping kinds. O(both). */
-  importJson(path: string, value: Input, options?: SyntaxOptions): void {
-    core.importJson(this.#handle, path, value, options?.typed);
+  importJson(path: string, value: Input, options?: ImportOptions): void {
+    core.importJson(this.#handle, path, value, options?.typed, options?.keys ?? []);
   }
 
-  /** Applies what differs between `base` and `value`, so that others' edits stay, in place or as conflicts. */
-  importChanges(path: string, base: Input, value: Input, options?: SyntaxOptions): void {
-    core.importChanges(this.#handle, path, base, value, options?.typed);
+  /**
+   * Applies what differs between `base` and `value`, so that others' edits stay, in place or as conflicts. Returns the
+   * paths that one side removed and the other changed, and that therefore stay.
+   */
+  importChanges(path: string, base: Input, value: Input, options?: ImportOptions): string[] {
+    return core.importChanges(this.#handle, path, base, value, options?.typed, options?.keys ?? []) as string[];
   }
 
   /** Applies RFC 6902 operations, and `incr` and `splice`. It takes the edits of an event too. */

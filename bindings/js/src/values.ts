@@ -14,6 +14,11 @@ export interface SyntaxOptions {
   typed?: boolean;
 }
 
+export interface ImportOptions extends SyntaxOptions {
+  /** The members that say which record of an array is which. With none, that is inferred. */
+  keys?: readonly string[];
+}
+
 export interface JsonOptions extends SyntaxOptions {
   /** Where a path has several values: put `{"$conflict": [...]}`, which is the default, take the last, or throw. */
   onConflict?: "mark" | "pick" | "fail";
@@ -30,9 +35,9 @@ export interface Value {
 /** Concurrent writes that someone has yet to settle. */
 export interface Conflict {
   path: string;
-  /** Different things were written to one path, or a container was removed while someone wrote inside it. */
-  kind: "values" | "removed";
-  /** Each side, or the remains. */
+  /** Different things were written to one path; a container was removed while someone wrote inside it; or edits overlap. */
+  kind: "values" | "removed" | "overlap";
+  /** Each side, the remains, or what each side put in the list or text. */
   values: Json[];
 }
 

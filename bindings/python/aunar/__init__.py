@@ -19,6 +19,7 @@ from ._core import (
     random_writer,
 )
 from ._document import Document, Subscription
+from ._draft import Draft
 from ._errors import (
     ConflictError,
     DamagedError,
@@ -47,6 +48,7 @@ __all__ = [
     "DisableWinsFlag",
     "DivergedError",
     "Document",
+    "Draft",
     "EnableWinsFlag",
     "Error",
     "Event",

@@ -22,8 +22,12 @@ class Transaction:
     def set(self, where: str | Token, value: _Json, *, typed: bool = False) -> None:
         """Replaces all that is at a path, or only what a token's read saw. Dicts become maps."""
     def __setitem__(self, where: str | Token, value: _Json, /) -> None: ...
-    def update(self, token: Token, value: _Json, *, typed: bool = False) -> None:
-        """Edits what the token's read saw, only where `value` differs, and joins the result."""
+    def update(self, token: Token, value: _Json, *, typed: bool = False, keys: Sequence[str] = ()) -> None:
+        """Edits what the token's read saw, only where `value` differs. The token then stands for `value`."""
+    def update_changes(
+        self, token: Token, base: _Json, value: _Json, *, typed: bool = False, keys: Sequence[str] = ()
+    ) -> None:
+        """The same, only where `value` differs from `base`, which is the part of that read that the program knows."""
     def set_latest(self, path: str, value: _Json) -> None:
         """Sets a value, taken whole, of which concurrent writes show only the latest."""
     def remove(self, path: str) -> None:
@@ -42,10 +46,12 @@ class Transaction:
         """Moves the element at `path` so that its index is `to`. It keeps its id, and the edits made inside it."""
     def splice(self, path: str, at: int, deleted: int, text: str = "", /) -> None:
         """Deletes `deleted` characters of a text at `at`, and inserts `text` there."""
-    def import_json(self, path: str, value: _Json, *, typed: bool = False) -> None:
-        """Makes `path` equal to `value`, writing only what differs and keeping kinds. O(both)."""
-    def import_changes(self, path: str, base: _Json, value: _Json, *, typed: bool = False) -> None:
-        """Applies what differs between `base` and `value`, so that others' edits stay, in place or as conflicts."""
+    def import_json(self, path: str, value: _Json, *, typed: bool = False, keys: Sequence[str] = ()) -> None:
+        """Makes `path` equal to `value`, writing only what differs. `keys` say which record of a list is which."""
+    def import_changes(
+        self, path: str, base: _Json, value: _Json, *, typed: bool = False, keys: Sequence[str] = ()
+    ) -> list[str]:
+        """Applies what differs from `base`. Returns the paths that stay, as one side removed what the other changed."""
     def patch(self, operations: Sequence[dict[str, _Json]]) -> None:
         """Applies RFC 6902 operations, and `incr` and `splice`."""
     def keep(self, path: str, index: int) -> None:
@@ -53,7 +59,7 @@ class Transaction:
     def resolve(self, path: str, how: Literal["max", "min", "sum"] | Callable[[list[_Json]], _Json]) -> None:
         """Settles it by a rule, or by what a function makes of the values."""
     def restore(self, path: str) -> None:
-        """Settles a removal's conflict by showing the remains again."""
+        """Settles a removal's conflict by showing the remains again, or an overlap by keeping all of it."""
     def drop(self, path: str) -> None:
         """Settles it by forgetting them."""
     def get(self, path: str, *, typed: bool = False) -> list[_Json]:
@@ -199,6 +205,7 @@ class Document:
     def merge(self, delta: bytes, /) -> bool: ...
     def get(self, path: str, typed: bool, /) -> list[_Json]: ...
     def read(self, path: str, typed: bool, /) -> tuple[list[_Shape], Token]: ...
+    def read_json(self, path: str, on_conflict: str, /) -> tuple[_Json, Token]: ...
     def to_json(self, path: str, on_conflict: str, typed: bool, /) -> _Json: ...
     def size(self, path: str, /) -> int: ...
     def element_id(self, path: str, /) -> str: ...

@@ -30,7 +30,7 @@ class Conflict:
     """Different `values` were written to one path, or a container was `removed` while someone wrote inside it."""
 
     path: str
-    kind: Literal["values", "removed"]
+    kind: Literal["values", "removed", "overlap"]
     values: list[Json]
     """Each side, or the remains."""
 

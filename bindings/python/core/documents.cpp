@@ -23,6 +23,14 @@ py::tuple read(Doc document, Text path, bool typed) {
   return py::make_tuple(full_shape_of(std::move(reading.values)), reading.token);
 }
 
+/// One value and its token, as of one moment.
+py::tuple read_json(Doc document, Text path, Text policy) {
+  const auto [json, token] = view(document, [&](const Document& held) {
+    return std::pair(held.to_json(path, named<OnConflict>(policy)), held.read(path).token);
+  });
+  return py::make_tuple(json, token);
+}
+
 bool merge(Doc document, const py::buffer& buffer) {
   const Bytes content = bytes_of(buffer);
   return use(document, [&](auto& held) { return held.merge(Delta::decode(content)); });
@@ -47,6 +55,7 @@ void bind_documents(py::module_& module) {
       .def("close", &OpenDocument::close)
       .def("merge", merge)
       .def("read", read)
+      .def("read_json", read_json)
       .def("subscribe", subscribe)
       .def("get",
            [](Doc doc, Text path, bool typed) {

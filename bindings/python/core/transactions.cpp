@@ -21,6 +21,7 @@ void bind_transactions(py::module_& module) {
   const py::arg path("path");
   const py::arg value("value");
   const py::arg_v typed = "typed"_a = false;
+  const py::arg_v keys = "keys"_a = py::list();
   py::class_<Token>(module, "Token").def("__reduce__", [](const Token& /*token*/) {
     throw py::type_error("a token cannot be pickled");
   });
@@ -36,10 +37,16 @@ void bind_transactions(py::module_& module) {
   method("set", set_at, "where"_a, value, named_only, typed);
   method(
       "update",
-      [](Tx block, const Token& seen, Json json, bool is_typed) {
-        block.tx().update(seen, std::move(json), syntax_of(is_typed));
+      [](Tx block, const Token& seen, Json json, bool is_typed, const Json& names) {
+        block.tx().update(seen, std::move(json), syntax_of(is_typed), {record_keys(names)});
       },
-      "token"_a, value, named_only, typed);
+      "token"_a, value, named_only, typed, keys);
+  method(
+      "update_changes",
+      [](Tx block, const Token& seen, const Json& base, Json json, bool is_typed, const Json& names) {
+        block.tx().update_changes(seen, base, std::move(json), syntax_of(is_typed), {record_keys(names)});
+      },
+      "token"_a, "base"_a, value, named_only, typed, keys);
   method("set_latest", [](Tx block, Text at, const Json& json) { block.tx().set_latest(at, json); }, path, value);
   method("remove", [](Tx block, Text at) { block.tx().remove(at); }, path);
   method(
@@ -55,16 +62,16 @@ void bind_transactions(py::module_& module) {
   method("move", [](Tx block, Text at, Count to) { block.tx().move(at, to.value); }, path, "to"_a);
   method(
       "import_json",
-      [](Tx block, Text at, Json json, bool is_typed) {
-        block.tx().import_json(at, std::move(json), syntax_of(is_typed));
+      [](Tx block, Text at, Json json, bool is_typed, const Json& names) {
+        block.tx().import_json(at, std::move(json), syntax_of(is_typed), {record_keys(names)});
       },
-      path, value, named_only, typed);
+      path, value, named_only, typed, keys);
   method(
       "import_changes",
-      [](Tx block, Text at, const Json& base, Json json, bool is_typed) {
-        block.tx().import_changes(at, base, std::move(json), syntax_of(is_typed));
+      [](Tx block, Text at, const Json& base, Json json, bool is_typed, const Json& names) {
+        return import_changes(block.tx(), at, base, std::move(json), syntax_of(is_typed), {record_keys(names)});
       },
-      path, "base"_a, value, named_only, typed);
+      path, "base"_a, value, named_only, typed, keys);
   method("patch", [](Tx block, const Json& operations) { block.tx().patch(operations); }, "operations"_a);
   method("keep", [](Tx block, Text at, Count index) { block.tx().keep(at, index.value); }, path, "index"_a);
   method("resolve", resolve, path, "how"_a);

@@ -106,7 +106,7 @@ class Document {
   /// Without a handler, listeners' exceptions are dropped. The handler must not throw.
   void on_listener_error(std::function<void(std::exception_ptr)> handler);
 
-  /// Starts to remember this replica's transactions, for `undo`.
+  /// Starts to remember this replica's transactions, for `undo`. A later call changes only the limits.
   void enable_undo(const UndoLimits& limits = {});
   /// Reverts the latest step with new edits that leave peers' edits in place, and returns their delta.
   /// Steps that peers have wholly overwritten are passed over. With none left, the delta is empty. It costs

@@ -36,9 +36,11 @@ enum class OnConflict {
   fail,  ///< Throws `Error` (conflict), with the path.
 };
 
+/// Later releases may add kinds.
 enum class ConflictKind {
   values,   ///< Different things were written to one path. All of them show.
   removed,  ///< A container was removed or replaced while someone wrote inside it. The remains do not show.
+  overlap,  ///< Two people made one edit twice, or rewrote the same part. The path reads as one value, with both in it.
 };
 
 /// Concurrent writes that someone has yet to settle.
@@ -46,7 +48,7 @@ struct Conflict {
   /// A JSON Pointer. A list element that no index reaches is named by its id.
   std::string path;
   ConflictKind kind = ConflictKind::values;
-  /// Each side, or the remains.
+  /// Each side, the remains, or what each side put in the list or text.
   std::vector<Value> values;
 
   bool operator==(const Conflict&) const = default;

@@ -6,7 +6,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -23,6 +25,17 @@ void set_own_extension(Transaction& tx, std::string_view path, const Extension& 
 
 /// A rule that settles a conflict between numbers. `max` and `min` also take other values, in canonical order.
 enum class Rule { max, min, sum };
+
+/// How edits are inferred from JSON.
+struct ImportOptions {
+  /// The members that say which record of an array is which. An array takes the first that any of its records has.
+  /// With none, that is inferred.
+  std::vector<std::string> keys;
+  /// Takes `1` for `1.0` as no edit, for JSON that has passed through a language that cannot tell them apart.
+  bool numbers_by_value = false;
+  /// For `import_changes`: is told each path that one side removed and the other changed, and that therefore stays.
+  std::function<void(const std::string& path)> on_kept;
+};
 
 /// The edits of one `Document::change`, which apply whole or not at all. Each sees those before it.
 ///
@@ -47,8 +60,14 @@ class Transaction {
   }
   /// Replaces only what the token's read saw. A value that has arrived since stays, as a conflict.
   void set(const Token& token, Json value, Syntax syntax = Syntax::plain);
-  /// Edits what the token's read saw, only where `value` differs, and joins the result. O(what it saw).
-  void update(const Token& token, Json value, Syntax syntax = Syntax::plain);
+  /// Edits what the token's read saw, only where `value` differs, and joins the result. Remains stay. O(what it saw).
+  /// From then on the token and its copies stand for `value`, so a later update applies only what has changed since.
+  /// That must be in the same syntax, and on the same `Document`, or it throws (misuse).
+  void update(const Token& token, Json value, Syntax syntax = Syntax::plain, const ImportOptions& options = {});
+  /// The same for a program that knows only some of what it read, and holds that as `base`. It edits only what differs
+  /// between `base` and `value`: other members stay, and so do conflicts that it did not touch. See `Draft`.
+  void update_changes(const Token& token, const Json& base, Json value, Syntax syntax = Syntax::plain,
+                      const ImportOptions& options = {});
   /// Sets a value, taken whole, of which concurrent writes show only the latest.
   void set_latest(std::string_view path, const Json& value);
   /// Removes all that is at and under `path`, remains included. Throws not_found if there is nothing.
@@ -73,21 +92,24 @@ class Transaction {
               Unit unit = Unit::code_points);
 
   /// Makes `path` equal to `value`, writing only what differs and keeping kinds: a counter is incremented, a text
-  /// spliced, and a list's records are matched by likeness. O(both).
-  void import_json(std::string_view path, Json value, Syntax syntax = Syntax::plain);
+  /// spliced, and a list's records are matched by identity. O(both).
+  void import_json(std::string_view path, Json value, Syntax syntax = Syntax::plain, const ImportOptions& options = {});
   /// Applies what differs between `base` and `value`, and removes only what still equals `base`, so that others'
-  /// edits stay, in place or as conflicts.
-  void import_changes(std::string_view path, const Json& base, Json value, Syntax syntax = Syntax::plain);
+  /// edits stay, in place or as conflicts. Repeating it changes nothing.
+  void import_changes(std::string_view path, const Json& base, Json value, Syntax syntax = Syntax::plain,
+                      const ImportOptions& options = {});
   /// Applies an array of RFC 6902 operations, and of `incr` and `splice`. An error names the operation, from 1.
   void patch(const Json& operations, Syntax syntax = Syntax::plain, Unit unit = Unit::code_points);
 
   /// Settle a conflict of values: by keeping the one at `index` in `get`, with all that is inside it, by a rule, or
   /// by what a function returns. They throw not_found if `path` has no such conflict, invalid_input for an index
   /// past the last value, and wrong_kind if the rule does not fit the values.
+  /// With no such conflict, `keep` settles the first overlap at `path`, and keeps that one of its values.
   void keep(std::string_view path, std::size_t index);
   void resolve(std::string_view path, Rule rule);
   void resolve(std::string_view path, FunctionRef<Json(const std::vector<Value>&)> choose);
   /// Settle a removal's conflict: the remains show again, at every depth, or go for good.
+  /// With no remains, `restore` settles the first overlap in the list or text at `path`, and keeps all its values.
   void restore(std::string_view path);
   void drop(std::string_view path);
 

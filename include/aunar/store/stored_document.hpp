@@ -57,7 +57,8 @@ class StoredDocument {
 
   /// `change` and `view`, for a program that makes one call and exits. If the document is not in memory, they load only
   /// what is on the way to `path` and under it, and keep none of it. `edit` and `read` must use no path outside that,
-  /// and no read of the whole: the rest may be missing.
+  /// and no read of the whole: the rest may be missing. A part refuses (misuse) to be copied, saved, digested or made a
+  /// delta.
   Delta change_at(std::string_view path, FunctionRef<void(Transaction&)> edit);
   template <std::invocable<const Document&> Read>
   auto view_at(std::string_view path, Read&& read) const {

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <limits>
 
+#include "document/read/overlap.hpp"
 #include "document/state/value.hpp"
 
 namespace aunar::detail {
@@ -16,25 +17,35 @@ namespace {
 
 }  // namespace
 
-DotRange Editor::issue(Lane lane, std::uint64_t count) {
-  if (real_ != nullptr) return real_->issue(lane, count);
+Dot Editor::next_dot(Lane lane) {
+  if (real_ != nullptr) return real_->next_dot(lane);
   DotRange& issued = issued_[static_cast<std::size_t>(lane)];
   if (issued.length == 0) {
     const std::uint64_t start = lane_start(lane);
     issued.first = std::max(state_.context().next(writer_, start + lane_size), Dot{writer_, start + 1});
   }
-  const DotRange dots{issued.end(), count};
+  return issued.end();
+}
+
+DotRange Editor::issue(Lane lane, std::uint64_t count) {
+  if (real_ != nullptr) return real_->issue(lane, count);
+  const DotRange dots{next_dot(lane), count};
   if (!in_lane(dots, lane)) refuse_counter();
   assert(!state_.context().contains(dots.first) && !state_.context().contains(dots.last()));
-  issued.length += count;
+  issued_[static_cast<std::size_t>(lane)].length += count;
   return dots;
 }
 
 Ranges Editor::finish() {
-  if (std::ranges::any_of(state_.journal().entries, &Journal::Entry::loses)) issue(Lane::removals);
+  if (std::ranges::any_of(state_.journal().entries, &Journal::Entry::loses) || (returns_ && returns_->any_hollow))
+    issue(Lane::removals);
   Ranges all;
   for (const DotRange& dots : issued_) {
     if (dots.length > 0) all.emplace_back(dots);
+  }
+  if (returns_) {
+    all.insert(all.end(), returns_->dots.begin(), returns_->dots.end());
+    normalize(all);
   }
   return all;
 }
@@ -60,6 +71,7 @@ Node& Editor::make_slot(Node& start, const Pointer& pointer, std::size_t from, s
 Node& Editor::open(Node& slot, Tag container, std::string_view path) {
   const std::optional<Occupant> found = primary(slot, container);
   if (!found && slot.shows()) refuse_kind(slot, path, container);
+  if (!found) drop_stranded(slot);
   const Marker marker = found ? found->marker : add_marker(slot, {container});
   if (container == Tag::map) return slot;
   Node& node = found && found->content != nullptr ? *found->content : state_.make_child(slot, marker.step());
@@ -74,9 +86,20 @@ void Editor::drop_equals(const Node& container) {
   const Occupants all = live_containers(slot);
   const auto kept = std::ranges::find(all, &container, &Occupant::content);
   if (kept == all.end()) return;
+  Occupants equals;
   for (const Occupant& other : all) {
-    if (&other != &*kept && equal_occupants(other, *kept) && !holds_remains(other)) remove(other);
+    if (&other != &*kept && equal_occupants(other, *kept)) equals.push_back(other);
   }
+  if (equals.empty()) return;
+  // Where something was added to more than one, each stands for edits of its own.
+  const bool overlap = std::ranges::count_if(equals, was_added_to) + (was_added_to(*kept) ? 1 : 0) > 1;
+  for (const Occupant& other : equals) {
+    if (!holds_remains(other) && !(overlap && was_added_to(other))) remove(other);
+  }
+}
+
+void Editor::drop_stranded_facts(Node& slot) {
+  if (!slot.shows() && remains_at(slot).empty()) remove_facts(slot, [](const Fact& /*extension*/) { return true; });
 }
 
 void Editor::drop_equals_around(const Node& slot) {
@@ -138,13 +161,19 @@ void Editor::remove(const Occupant& occupant) {
     each(slot.entries(), [&](Node& key) { state_.clear(key); });
   } else if (occupant.content != nullptr) {
     state_.clear(*occupant.content);
+    if (Node* const margin = occupant.is(Tag::text) ? slot.find(margin_step(occupant.marker.step())) : nullptr) {
+      remove_facts(*margin, is_note);
+    }
   }
 }
 
 void Editor::remove_shown(Node& slot) {
   for (const Occupant& container : live_containers(slot)) {
     if (holds_remains(container)) {
-      each(container.content->entries(), [&](Node& inner) { remove_shown(inner); });
+      each(container.content->entries(), [&](Node& inner) {
+        remove_shown(inner);
+        drop_stranded(inner);
+      });
     } else {
       remove(container);
     }
@@ -160,6 +189,7 @@ void Editor::erase(Node& slot) {
 void Editor::erase_shown(Node& slot) {
   if (slot.kind() == StepKind::element) hollow_places(slot);
   remove_shown(slot);
+  drop_stranded(slot);
 }
 
 void Editor::increment(Node& counter, std::uint64_t amount) {

@@ -8,10 +8,13 @@
 
 #include "document/read/pointer.hpp"
 #include "document/read/view.hpp"
+#include "document/state/returns.hpp"
 
 namespace aunar::detail {
 
 using Clock = std::function<std::uint64_t()>;
+
+struct Snapshot;
 
 /// Makes one writer's edits to a state, by node. It issues the dots, and leaves the change open for its owner to end.
 class Editor {
@@ -25,6 +28,19 @@ class Editor {
   [[nodiscard]] const std::vector<std::pair<const Node*, std::uint64_t>>& increments() const noexcept {
     return increments_;
   }
+  /// A token that was used for an update, and what it stands for from then on.
+  struct UsedToken {
+    std::shared_ptr<const Snapshot> read;
+    std::shared_ptr<Snapshot> next;
+  };
+  [[nodiscard]] std::vector<UsedToken>& used_tokens() noexcept { return used_tokens_; }
+  /// token.cpp. Call it once the change, which added these dots, is committed.
+  void advance_tokens(const Ranges& added) noexcept {
+    if (!used_tokens_.empty()) advance_used_tokens(added);
+  }
+
+  [[nodiscard]] Writer writer() const noexcept { return writer_; }
+
   /// Takes the one more dot if anything was removed, and returns all that were issued.
   [[nodiscard]] Ranges finish();
 
@@ -78,8 +94,13 @@ class Editor {
   void remove_shown(Node& slot);
   /// Removes all that is at and under a slot, and an element from its list.
   void erase(Node& slot);
-  /// Likewise, but remains stay.
+  /// Likewise, but remains stay, if there are any.
   void erase_shown(Node& slot);
+
+  /// Before something is created at a slot: removes the extensions of what was removed there, if no remains are left.
+  void drop_stranded(Node& slot) {
+    if (!slot.facts().empty()) drop_stranded_facts(slot);
+  }
 
   /// Adds modulo 2^64.
   void increment(Node& counter, std::uint64_t amount);
@@ -99,7 +120,28 @@ class Editor {
   void move(Node& element, std::size_t index);
   void splice(Node& text, std::size_t index, std::size_t deleted, std::string_view inserted);
 
+  // editor_returns.cpp: what undo brings back under the dots that returns.hpp gives.
+
+  [[nodiscard]] KnownDots known() { return {state_.context(), returns().dots}; }
+  void return_fact(Node& node, Fact fact);
+  void return_items(Node& sequence, const Items& items);
+  /// Says that these dots were only moved, and are no part of the step that is being made.
+  void leave_out_of_step(DotRange dots) { returns().left_out.insert(dots); }
+  [[nodiscard]] const Context* left_out_of_step() const noexcept { return returns_ ? &returns_->left_out : nullptr; }
+
  private:
+  struct Returns {
+    Context dots;
+    Context left_out;
+    /// Another replica may hold the same items live, and then learns that they are hollow as it does of any removal.
+    bool any_hollow = false;
+  };
+
+  Returns& returns();
+  void advance_used_tokens(const Ranges& added) noexcept;
+  void drop_stranded_facts(Node& slot);
+  void end_first_chain(Node& sequence, const Anchor& anchor);
+  [[nodiscard]] Dot next_dot(Lane lane);
   DotRange issue(Lane lane, std::uint64_t count = 1);
   void hollow_places(Node& element);
   Anchor anchor_in_list(Node& list, std::size_t index);
@@ -117,6 +159,8 @@ class Editor {
   std::array<DotRange, lane_count> issued_{{{{}, 0}, {{}, 0}, {{}, 0}}};
   Stamps stamps_;
   std::vector<std::pair<const Node*, std::uint64_t>> increments_;
+  std::vector<UsedToken> used_tokens_;
+  std::unique_ptr<Returns> returns_;
 };
 
 }  // namespace aunar::detail

@@ -8,7 +8,20 @@
 
 namespace aunar::detail {
 
+/// An item that went straight on from those that a container was created with would look like one of them. A dot that
+/// names nothing comes between.
+void Editor::end_first_chain(Node& sequence, const Anchor& anchor) {
+  if (anchor.side != Side::right || anchor.parent + 1 != next_dot(Lane::places)) return;
+  Places& places = sequence.places();
+  if (dot_of(sequence.step()) && first_chain(places).contains(anchor.parent)) {
+    issue(Lane::places);
+  } else {
+    places.extended = true;
+  }
+}
+
 Dot Editor::add_items(Node& sequence, Items items, bool shown) {
+  if (items.anchor.parent && !sequence.places().extended) end_first_chain(sequence, items.anchor);
   items.dots = issue(Lane::places, items.dots.length);
   // A peer may have named an element after this very place. It is then the element's first, and no move.
   if (items.element == items.dots.first) items.element = {};

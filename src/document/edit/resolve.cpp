@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "document/edit/overlaps.hpp"
 #include "document/edit/transaction_paths.hpp"
 #include "document/edit/write.hpp"
 #include "document/json/spelling.hpp"
+#include "document/read/overlap.hpp"
 #include "document/read/render.hpp"
 #include "document/state/value.hpp"
 
@@ -16,6 +18,8 @@ namespace {
 
 Occupants sides_at(const Node& slot, std::string_view path) {
   Occupants sides = occupants_at(slot);
+  if (const auto overlaps = overlapping_containers(slot); sides.size() < 2 && !overlaps.empty())
+    sides = overlaps.front();
   if (sides.size() < 2) throw Error(ErrorCode::not_found, "no conflict of values is open at " + path_name(path));
   return sides;
 }
@@ -79,12 +83,11 @@ void restore_inside(Editor& editor, const Occupant& container) {
 void Transaction::keep(std::string_view path, std::size_t index) {
   editor_.atomically([&] {
     detail::Node& slot = existing_slot(editor_, path);
+    if (occupants_at(slot).size() < 2 && overlapping_containers(slot).empty() &&
+        settle_overlap(editor_, slot, index, path))
+      return;
     const detail::Occupants sides = detail::sides_at(slot, path);
-    if (index >= sides.size()) {
-      throw Error(ErrorCode::invalid_input, "the conflict at " + detail::path_name(path) + " has " +
-                                                std::to_string(sides.size()) + " values, counted from 0, so none is " +
-                                                std::to_string(index));
-    }
+    detail::check_side(index, sides.size(), path);
     detail::settle_as(editor_, slot, render(sides[index], {Syntax::typed}));
   });
 }
@@ -113,6 +116,7 @@ void Transaction::resolve(std::string_view path, FunctionRef<Json(const std::vec
 void Transaction::restore(std::string_view path) {
   editor_.atomically([&] {
     detail::Node& slot = existing_slot(editor_, path);
+    if (remains_at(slot).empty() && settle_overlap(editor_, slot, std::nullopt, path)) return;
     for (const detail::Occupant& remains : detail::remains_to_settle(slot, path)) {
       editor_.add_marker(slot, remains.marker);
       detail::restore_inside(editor_, remains);

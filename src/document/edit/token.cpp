@@ -1,6 +1,7 @@
 #include "document/edit/token.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "document/access.hpp"
 
@@ -13,7 +14,38 @@ struct Snapshot {
   std::size_t tokens = 0;
   /// All that was at and under the path or, if it did not exist, the facts of that last slot alone.
   Facts seen;
+
+  /// Of a read: what the latest update made of it.
+  mutable std::shared_ptr<const Snapshot> updated;
+  /// Of that: its JSON, the state that it went to, and a dot of its transaction.
+  std::optional<Saved> saved;
+  std::uint64_t state = 0;
+  Dot committed;
 };
+
+namespace {
+
+/// What a token stands for now.
+std::shared_ptr<const Snapshot> latest(Editor& editor, const std::shared_ptr<const Snapshot>& read) {
+  for (const Editor::UsedToken& used : std::views::reverse(editor.used_tokens())) {
+    if (used.read == read) return used.next;
+  }
+  // A store can fail to write a transaction after it was committed in memory. It then loads the document again.
+  if (!read->updated || !editor.state().context().contains(read->updated->committed)) return read;
+  if (read->updated->state == editor.state().serial()) return read->updated;
+  throw Error(ErrorCode::misuse,
+              "this token has been used for an update on another copy of the document: read it again");
+}
+
+}  // namespace
+
+void Editor::advance_used_tokens(const Ranges& added) noexcept {
+  for (UsedToken& used : used_tokens_) {
+    used.next->state = state_.serial();
+    used.next->committed = added.back().last();
+    used.read->updated = std::move(used.next);
+  }
+}
 
 Token make_token(const State& state, std::string_view path) {
   const Pointer pointer(path);
@@ -35,17 +67,21 @@ Token make_token(const State& state, std::string_view path) {
   return token;
 }
 
-void edit_as_read(Editor& editor, const Token& token, FunctionRef<void(Editor&, Node&)> edit) {
+void edit_as_read(Editor& editor, const Token& token, FunctionRef<void(Editor&, Node&, const Saved*)> edit,
+                  std::optional<Saved> saving) {
   State& state = editor.state();
-  const Snapshot* const snapshot = Access::snapshot(token).get();
-  if (snapshot == nullptr) throw Error(ErrorCode::invalid_input, "this token did not come from a read");
-  if (!std::ranges::all_of(snapshot->seen.context, [&](DotRange dots) { return state.context().contains(dots); })) {
+  const std::shared_ptr<const Snapshot>& read = Access::snapshot(token);
+  if (read == nullptr) throw Error(ErrorCode::invalid_input, "this token did not come from a read");
+  if (!std::ranges::all_of(read->seen.context, [&](DotRange dots) { return state.context().contains(dots); })) {
     throw Error(ErrorCode::invalid_input, "this token is from another document, or from changes not yet merged here");
   }
+  const std::shared_ptr<const Snapshot> snapshot = latest(editor, read);
+
   State copy(snapshot->seen);
   Editor copy_editor(copy, editor);
   const Pointer pointer(snapshot->path);
-  edit(copy_editor, copy_editor.make_slot(copy.make_node(snapshot->steps), pointer, snapshot->tokens, pointer.size()));
+  Node& slot = copy_editor.make_slot(copy.make_node(snapshot->steps), pointer, snapshot->tokens, pointer.size());
+  edit(copy_editor, slot, snapshot->saved ? &*snapshot->saved : nullptr);
 
   Ranges dots;
   for (const Journal::Entry& entry : copy.journal().entries) dots.push_back(entry.dots);
@@ -58,6 +94,15 @@ void edit_as_read(Editor& editor, const Token& token, FunctionRef<void(Editor&, 
   for (const auto& [counter, amount] : copy_editor.increments()) {
     editor.increment(state.make_node(steps_to(*counter)), amount);
   }
+
+  if (!saving) return;
+  auto next = std::make_shared<Snapshot>(Snapshot{snapshot->path, steps_to(slot), pointer.size()});
+  dots.clear();
+  collect_dots(slot, dots);
+  normalize(dots);
+  extract(copy, dots, next->seen);
+  next->saved = std::move(saving);
+  editor.used_tokens().push_back({read, std::move(next)});
 }
 
 }  // namespace aunar::detail

@@ -46,7 +46,9 @@ void Transaction::set_string(std::string_view path, std::string_view value) {
 
 void Transaction::set(const Token& token, Json value, Syntax syntax) {
   editor_.atomically([&] {
-    edit_as_read(editor_, token, [&](detail::Editor& copy, Node& slot) { replace(copy, slot, value, syntax); });
+    edit_as_read(editor_, token, [&](detail::Editor& copy, Node& slot, const detail::Saved* /*saved*/) {
+      replace(copy, slot, value, syntax);
+    });
   });
 }
 

@@ -24,7 +24,9 @@ struct JsonWriter {
     } else if (kind == Kind::map) {
       editor.add_marker(slot, {Tag::map});
       for (auto& [key, value] : content->get_ref<Json::object_t&>()) {
-        write(editor.state().make_child(slot, key_step(key, syntax)), value);
+        Node& child = editor.state().make_child(slot, key_step(key, syntax));
+        editor.drop_stranded(child);
+        write(child, value);
       }
     } else if (is_blank(*content)) {
       editor.add_marker(slot, {marker_tag(kind)});

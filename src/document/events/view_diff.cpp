@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "document/json/spelling.hpp"
+#include "document/state/rewrites.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -114,6 +115,13 @@ std::vector<const Node*> ViewDiff::possible_conflicts() const {
   std::vector<const Node*> slots;
   for (const auto& [node, seen] : seen_) {
     if (is_slot(node->kind()) && (node->is_suspect() || may_conflict(*node))) slots.push_back(node);
+    if (!is_slot(node->kind()) || node->entries().size() == 0) continue;
+    each(node->containers(), [&](const Node& container) {
+      const Node* const margin =
+          container.kind() == StepKind::text ? container.parent()->find(margin_step(container.step())) : nullptr;
+      if (margin != nullptr && (margin->is_suspect() || (container.places().has_loose_runs() && may_conflict(*margin))))
+        slots.push_back(margin);
+    });
   }
   // Conflicts deep inside a container come and go with its marker. That leaves remains, so its slot is among these.
   boost::unordered_flat_set<const Node*> changed_markers;

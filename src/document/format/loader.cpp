@@ -16,6 +16,7 @@ void Loader::add_point(Node* node, Fact fact) {
   if (node->is_plain() && !node->facts().empty() && is_slot(node->kind())) branches_.push_back(node);
   node->reserve_fact();
   dot_repeated_ |= !state_.points_.assign(fact.dot, node);
+  if (fact.tag() == Tag::extension) state_.index_claims(*node, fact);
   node->add_fact(std::move(fact));
 }
 

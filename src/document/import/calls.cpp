@@ -4,25 +4,50 @@
 
 #include "document/edit/token.hpp"
 #include "document/edit/transaction_paths.hpp"
-#include "document/import/import.hpp"
+#include "document/import/importer.hpp"
 
 namespace aunar {
+namespace detail {
+namespace {
 
-using detail::Node;
+void update_reading(Editor& editor, const Token& token, const Json* base, Json& value, Syntax syntax,
+                    const ImportOptions& options) {
+  check_spelling_depth(value);
+  const auto edit = [&](Editor& copy, Node& slot, const Saved* saved) {
+    if (saved != nullptr && saved->syntax != syntax) {
+      throw Error(ErrorCode::misuse, "the updates with one token must all be typed, or all be plain");
+    }
+    Importer(copy, syntax, options, Importer::Target::reading).run(slot, saved != nullptr ? &saved->json : base, value);
+  };
+  editor.atomically([&] { edit_as_read(editor, token, edit, Saved{value, syntax}); });
+}
 
-void Transaction::update(const Token& token, Json value, Syntax syntax) {
-  editor_.atomically([&] {
-    edit_as_read(editor_, token,
-                 [&](detail::Editor& copy, Node& slot) { detail::import_json(copy, slot, value, syntax); });
+void import_at(Editor& editor, std::string_view path, const Json* base, Json& value, Syntax syntax,
+               const ImportOptions& options) {
+  edit_unless_same(editor, path, [&](Node& slot) {
+    Importer(editor, syntax, options, Importer::Target::document).run(slot, base, value);
   });
 }
 
-void Transaction::import_json(std::string_view path, Json value, Syntax syntax) {
-  edit_unless_same(editor_, path, [&](Node& slot) { detail::import_json(editor_, slot, value, syntax); });
+}  // namespace
+}  // namespace detail
+
+void Transaction::update(const Token& token, Json value, Syntax syntax, const ImportOptions& options) {
+  detail::update_reading(editor_, token, nullptr, value, syntax, options);
 }
 
-void Transaction::import_changes(std::string_view path, const Json& base, Json value, Syntax syntax) {
-  edit_unless_same(editor_, path, [&](Node& slot) { detail::import_changes(editor_, slot, base, value, syntax); });
+void Transaction::update_changes(const Token& token, const Json& base, Json value, Syntax syntax,
+                                 const ImportOptions& options) {
+  detail::update_reading(editor_, token, &base, value, syntax, options);
+}
+
+void Transaction::import_json(std::string_view path, Json value, Syntax syntax, const ImportOptions& options) {
+  detail::import_at(editor_, path, nullptr, value, syntax, options);
+}
+
+void Transaction::import_changes(std::string_view path, const Json& base, Json value, Syntax syntax,
+                                 const ImportOptions& options) {
+  detail::import_at(editor_, path, &base, value, syntax, options);
 }
 
 }  // namespace aunar

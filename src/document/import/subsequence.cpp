@@ -1,10 +1,8 @@
 #include "document/import/subsequence.hpp"
 
 #include <algorithm>
-#include <boost/container_hash/hash.hpp>
+#include <numeric>
 #include <unordered_map>
-
-#include "codec/utf8.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -52,70 +50,6 @@ bool match_shortest_edit(Entries a, Entries b, const Gap& gap, Matching& matchin
   return false;
 }
 
-std::vector<std::uint64_t> code_points_of(std::string_view text) {
-  std::vector<std::uint64_t> code_points;
-  for (std::size_t at = 0; at < text.size();) {
-    std::uint64_t& code_point = code_points.emplace_back();
-    for (std::size_t size = code_point_size(text[at]); size > 0; --size) {
-      code_point = code_point << 8 | static_cast<unsigned char>(text[at++]);
-    }
-  }
-  return code_points;
-}
-
-enum class Grain { lines, words };
-
-/// A stretch of code points, cut into lines or words.
-struct Pieces {
-  std::vector<std::uint64_t> hashes;
-  /// One more than there are pieces.
-  std::vector<std::size_t> starts;
-
-  Pieces(Entries text, std::size_t begin, std::size_t end, Grain grain) : starts{begin} {
-    const auto in_word = [&](std::size_t i) { return text[i] >= 'A' || (text[i] >= '0' && text[i] <= '9'); };
-    for (std::size_t i = begin; i < end; ++i) {
-      if (i + 1 < end && (grain == Grain::lines ? text[i] != '\n' : in_word(i) && in_word(i + 1))) continue;
-      hashes.push_back(boost::hash_range(&text[starts.back()], &text[i] + 1));
-      starts.push_back(i + 1);
-    }
-  }
-};
-
-struct TextMatcher {
-  Entries a;
-  Entries b;
-  Matching& matching;
-
-  void match_pieces(const Gap& within, Grain grain) const {
-    const Pieces old_pieces(a, within.old_begin, within.old_end, grain);
-    const Pieces new_pieces(b, within.new_begin, within.new_end, grain);
-    const auto code_points = [&](const Gap& gap) {
-      return Gap{old_pieces.starts[gap.old_begin], old_pieces.starts[gap.old_end], new_pieces.starts[gap.new_begin],
-                 new_pieces.starts[gap.new_end]};
-    };
-    const Matching pieces = match_equal(old_pieces.hashes, new_pieces.hashes);
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-      if (pieces[i] != unmatched) match_letters(code_points({i, i + 1, pieces[i], pieces[i] + 1}));
-    }
-    for (const Gap& gap : gaps_of(pieces, new_pieces.hashes.size())) {
-      grain == Grain::lines ? match_pieces(code_points(gap), Grain::words) : match_letters(code_points(gap));
-    }
-  }
-
-  /// Words that have only a few letters in common have them by chance, and stay unmatched.
-  void match_letters(const Gap& within) const {
-    const Entries old_letters = a.subspan(within.old_begin, within.old_end - within.old_begin);
-    const Entries new_letters = b.subspan(within.new_begin, within.new_end - within.new_begin);
-    Matching part(old_letters.size(), unmatched);
-    match_shortest_edit(old_letters, new_letters, match_ends(old_letters, new_letters, part), part);
-    const std::size_t matched = part.size() - std::ranges::count(part, unmatched);
-    if (2 * matched <= std::min(old_letters.size(), new_letters.size())) return;
-    for (std::size_t i = 0; i < part.size(); ++i) {
-      if (part[i] != unmatched) matching[within.old_begin + i] = within.new_begin + part[i];
-    }
-  }
-};
-
 }  // namespace
 
 Matching match_equal(Entries old_entries, Entries new_entries) {
@@ -148,12 +82,18 @@ Matching keep_in_order(const Matching& matching) {
   return kept;
 }
 
-Matching match_text(std::string_view old_text, std::string_view new_text) {
-  const std::vector<std::uint64_t> a = code_points_of(old_text);
-  const std::vector<std::uint64_t> b = code_points_of(new_text);
-  Matching matching(a.size(), unmatched);
-  TextMatcher{a, b, matching}.match_pieces({0, a.size(), 0, b.size()}, Grain::lines);
+Matching match_positions(std::size_t size) {
+  Matching matching(size);
+  std::iota(matching.begin(), matching.end(), 0);
   return matching;
+}
+
+Matching inverse_of(const Matching& matching, std::size_t new_size) {
+  Matching inverse(new_size, unmatched);
+  for (std::size_t i = 0; i < matching.size(); ++i) {
+    if (matching[i] != unmatched) inverse[matching[i]] = i;
+  }
+  return inverse;
 }
 
 std::vector<Gap> gaps_of(const Matching& in_order, std::size_t new_size) {

@@ -19,15 +19,21 @@ inline constexpr std::size_t unmatched = std::numeric_limits<std::size_t>::max()
 [[nodiscard]] Matching match_equal(std::span<const std::uint64_t> old_entries,
                                    std::span<const std::uint64_t> new_entries);
 
+/// Each entry with the one at its own index.
+[[nodiscard]] Matching match_positions(std::size_t size);
+
+/// For each entry of the new sequence, its index in the old one.
+[[nodiscard]] Matching inverse_of(const Matching& matching, std::size_t new_size);
+
 /// The most matches that are in order: a longest increasing subsequence.
 [[nodiscard]] Matching keep_in_order(const Matching& matching);
-
-/// Matches code points: whole lines first, then words between those, then the letters of words that are alike.
-[[nodiscard]] Matching match_text(std::string_view old_text, std::string_view new_text);
 
 /// A stretch of unmatched entries on either side, between two matches that are in order.
 struct Gap {
   std::size_t old_begin, old_end, new_begin, new_end;
+
+  [[nodiscard]] std::size_t old_size() const noexcept { return old_end - old_begin; }
+  [[nodiscard]] std::size_t new_size() const noexcept { return new_end - new_begin; }
 };
 [[nodiscard]] std::vector<Gap> gaps_of(const Matching& in_order, std::size_t new_size);
 

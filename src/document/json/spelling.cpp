@@ -97,17 +97,37 @@ Kind kind_of(Tag container) noexcept {
   return kinds[static_cast<std::size_t>(container) - static_cast<std::size_t>(Tag::map)];
 }
 
+bool is_typed_key(std::string_view key) noexcept {
+  return std::ranges::find(typed_keys, key, &std::pair<std::string_view, Kind>::first) != typed_keys.end();
+}
+
+bool is_conflict_spelling(const Json& json) {
+  const Json* const sides = only_member(json, conflict_key);
+  return sides != nullptr && sides->is_array();
+}
+
 bool fits_counter(const Json& json) noexcept {
   return json.is_number_integer() && !(json.is_number_unsigned() && json.get<std::int64_t>() < 0);
 }
 
-bool identical(const Json& left, const Json& right) {
+std::optional<Json> as_integer(const Json& number) {
+  if (!number.is_number_float()) return std::nullopt;
+  const double real = number.get<double>();
+  if (real != std::trunc(real) || real < -0x1p63 || real >= 0x1p64 || (real == 0 && std::signbit(real)))
+    return std::nullopt;
+  return real < 0 ? Json(static_cast<std::int64_t>(real)) : Json(static_cast<std::uint64_t>(real));
+}
+
+bool identical(const Json& left, const Json& right, Numbers numbers) {
   if (left.is_structured()) {
     if (left.type() != right.type() || left.size() != right.size()) return false;
     for (auto one = left.begin(), other = right.begin(); one != left.end(); ++one, ++other) {
-      if ((left.is_object() && one.key() != other.key()) || !identical(*one, *other)) return false;
+      if ((left.is_object() && one.key() != other.key()) || !identical(*one, *other, numbers)) return false;
     }
     return true;
+  }
+  if (numbers == Numbers::by_value && left.is_number_float() != right.is_number_float()) {
+    return identical(as_integer(left).value_or(left), as_integer(right).value_or(right));
   }
   if (left.is_number() && right.is_number()) return encode_value(left, 0) == encode_value(right, 0);
   if (left.is_string() && right.is_binary()) return identical(right, left);

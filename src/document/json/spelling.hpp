@@ -39,10 +39,20 @@ struct Spelled {
 
 [[nodiscard]] Tag marker_tag(Kind container) noexcept;
 [[nodiscard]] Kind kind_of(Tag container) noexcept;
+/// Whether it is `$counter`, `$text` or another key that names a kind.
+[[nodiscard]] bool is_typed_key(std::string_view key) noexcept;
+[[nodiscard]] bool is_conflict_spelling(const Json& json);
 [[nodiscard]] bool fits_counter(const Json& json) noexcept;
 
-/// Equality that keeps 1 from 1.0 and 0.0 from -0.0. Bytes equal the base64 that plain JSON text has for them.
-[[nodiscard]] bool identical(const Json& left, const Json& right);
+/// Whether `1` is `1.0`. In neither way is `0.0` equal to `-0.0`.
+enum class Numbers { by_spelling, by_value };
+
+/// The integer that a double stands for, if it is one that JSON can hold.
+[[nodiscard]] std::optional<Json> as_integer(const Json& number);
+
+/// Bytes equal the base64 that plain JSON text has for them.
+[[nodiscard]] bool identical(const Json& left, const Json& right, Numbers numbers = Numbers::by_spelling);
+
 /// Throws `Error` (limit) if `json` nests deeper than any document can be spelled, so that it is safe to recurse on.
 void check_spelling_depth(const Json& json);
 

@@ -5,6 +5,7 @@
 #include "document/access.hpp"
 #include "document/read/pointer.hpp"
 #include "document/read/render.hpp"
+#include "document/state/returns.hpp"
 
 namespace aunar {
 namespace detail {
@@ -24,6 +25,20 @@ std::optional<Position> locate_end(const State& state, Dot marker, Stick stick, 
   if (fact.tag() != Tag::list && fact.tag() != Tag::text) return std::nullopt;
   const Occupant sequence{.marker = Marker::of(fact), .content = (*slot)->find(Marker::of(fact).step())};
   return Position{*path, stick == Stick::left ? 0 : length_of(sequence, measure)};
+}
+
+/// What an undo has brought back in place of a cursor's anchor, if anything: one that shows, or else the latest.
+Dot present_anchor(const State& state, Dot anchor) {
+  const auto shows = [&](Dot dot) {
+    const Run* const run = state.runs().find(dot);
+    return run != nullptr ? !run->items.hollow : state.points().find(dot) != nullptr;
+  };
+  if (shows(anchor)) return anchor;
+  for (const DotRange& later : KnownDots{state.context(), Context()}.with_returns({anchor})) {
+    if (shows(later.first)) return later.first;
+    if (state.runs().find(later.first) != nullptr) anchor = later.first;
+  }
+  return anchor;
 }
 
 }  // namespace
@@ -55,18 +70,19 @@ Cursor make_cursor(const State& state, std::string_view path, std::size_t index,
 }
 
 std::optional<Position> locate(const State& state, const Cursor& cursor, Unit unit) {
-  const auto [anchor, moved, stick] = Access::parts(cursor);
-  if (!state.context().contains(anchor)) {
+  const auto [first_anchor, moved, stick] = Access::parts(cursor);
+  if (!state.context().contains(first_anchor)) {
     throw Error(ErrorCode::not_found, "this cursor is from another document, or from changes not yet merged here");
   }
+  const Dot anchor = present_anchor(state, first_anchor);
   const Run* const run = state.runs().find(anchor);
-  Node* const* const marked = state.points().find(anchor);
+  Node* const* const marker_slot = state.points().find(anchor);
   const Node* sequence = run != nullptr ? &Places::of(*run).node : nullptr;
-  if (marked != nullptr && (*marked)->find_fact(anchor)->tag() == Tag::list) {
-    sequence = (*marked)->find(Marker::of(*(*marked)->find_fact(anchor)).step());
+  if (marker_slot != nullptr && (*marker_slot)->find_fact(anchor)->tag() == Tag::list) {
+    sequence = (*marker_slot)->find(Marker::of(*(*marker_slot)->find_fact(anchor)).step());
   }
   const Node* const element =
-      sequence != nullptr ? sequence->find(make_step(StepKind::element, moved ? moved : anchor)) : nullptr;
+      sequence != nullptr ? sequence->find(make_step(StepKind::element, moved ? moved : first_anchor)) : nullptr;
   const bool follows_element = element != nullptr && element->shows();
   if (run == nullptr && !follows_element) return locate_end(state, anchor, stick, measure_of(unit));
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "document/json/spelling.hpp"
+#include "document/read/overlap.hpp"
 #include "document/state/value.hpp"
 
 namespace aunar::detail {
@@ -55,6 +56,33 @@ void add_writers(const Occupants& occupants, Sight sight, std::vector<Value>& va
     std::ranges::sort(value.writers);
     value.writers.erase(std::ranges::unique(value.writers).begin(), value.writers.end());
   }
+}
+
+void add_text_overlaps(std::vector<TextOverlap> overlaps, const std::string& path, Syntax syntax,
+                       std::vector<Conflict>& out) {
+  for (TextOverlap& overlap : overlaps) {
+    Conflict& conflict = out.emplace_back(Conflict{path, ConflictKind::overlap});
+    for (TextOverlap::Side& side : overlap.sides) {
+      conflict.values.push_back({Kind::text, spell(Kind::text, std::move(side.text), syntax), {side.writer}});
+    }
+  }
+}
+
+void add_overlaps(const Node& slot, const std::string& path, Syntax syntax, std::vector<Conflict>& out) {
+  for (const Occupants& containers : overlapping_containers(slot)) {
+    Conflict& conflict = out.emplace_back(Conflict{path, ConflictKind::overlap});
+    for (const Occupant& side : containers) {
+      conflict.values.push_back({kind_of(side.marker.tag), render(side, {syntax}), {side.dot.writer}});
+    }
+  }
+  for (const std::vector<Node*>& elements : overlapping_elements(slot)) {
+    Conflict& conflict = out.emplace_back(Conflict{path, ConflictKind::overlap});
+    for (const Node* const element : elements) {
+      Value& side = conflict.values.emplace_back(std::move(to_values(occupants_at(*element), {syntax}).back()));
+      side.json = render(*element, {syntax});
+    }
+  }
+  add_text_overlaps(overlapping_returns(slot), path, syntax, out);
 }
 
 /// Follows the rest of a pointer into a set or a value taken whole.
@@ -172,18 +200,21 @@ std::size_t size(const State& state, std::string_view path, Unit unit) {
 }
 
 void add_conflicts(const Node& slot, Syntax syntax, std::vector<Conflict>& out) {
-  const std::optional<std::string> path = pointer_to(slot);
+  const std::optional<std::string> path = pointer_to(is_margin(slot) ? *slot.parent() : slot);
   if (!path) return;
+  if (is_margin(slot)) return add_text_overlaps(overlapping_rewrites(slot), *path, syntax, out);
   if (const Occupants occupants = occupants_at(slot); occupants.size() > 1) {
     out.push_back({*path, ConflictKind::values, to_values(occupants, {syntax})});
   }
   if (const Occupants remains = remains_at(slot); !remains.empty()) {
     out.push_back({*path, ConflictKind::removed, to_values(remains, {.syntax = syntax, .sight = Sight::remains})});
   }
+  add_overlaps(slot, *path, syntax, out);
 }
 
 void sort_conflicts(std::vector<Conflict>& conflicts) {
-  std::ranges::sort(conflicts, {}, [](const Conflict& conflict) { return std::tie(conflict.path, conflict.kind); });
+  std::ranges::stable_sort(conflicts, {},
+                           [](const Conflict& conflict) { return std::tie(conflict.path, conflict.kind); });
 }
 
 std::vector<Conflict> conflicts(const State& state, std::string_view path, Syntax syntax) {
@@ -194,9 +225,13 @@ std::vector<Conflict> conflicts(const State& state, std::string_view path, Synta
     add_conflicts(*top, syntax, all);
     return all;
   }
+  // Overlaps at one path are settled in this order: the slot's own, and then those of each text's margin.
+  std::vector<const Node*> margins;
   for (const Node* const slot : state.suspects()) {
-    if (slot->within(*top)) add_conflicts(*slot, syntax, all);
+    if (slot->within(*top)) is_margin(*slot) ? margins.push_back(slot) : add_conflicts(*slot, syntax, all);
   }
+  std::ranges::sort(margins, {}, &Node::step);
+  for (const Node* const margin : margins) add_conflicts(*margin, syntax, all);
   sort_conflicts(all);
   return all;
 }

@@ -30,7 +30,7 @@ struct Style {
 [[nodiscard]] std::size_t size(const State& state, std::string_view path, Unit unit);
 [[nodiscard]] std::vector<Conflict> conflicts(const State& state, std::string_view path, Syntax syntax);
 
-/// Adds the slot's conflicts, of which there is at most one of each kind.
+/// Adds the slot's conflicts. Only overlaps can be several of a kind. Those in a text are its margin's.
 void add_conflicts(const Node& slot, Syntax syntax, std::vector<Conflict>& out);
 void sort_conflicts(std::vector<Conflict>& conflicts);
 /// The list or text that positions at a slot refer to. Throws `Error` (wrong_kind) if there is neither.

@@ -48,6 +48,17 @@ Node* Node::find(const Step& step) const noexcept {
   return (is_container(kind_of(step)) ? containers() : entries()).find(step);
 }
 
+DotRange first_chain(const Places& places) noexcept {
+  const Run* run = places.first();
+  while (run != nullptr && run->items.anchor.parent) run = Sequence::next(*run);
+  DotRange chain{run != nullptr ? run->first() : Dot{}, 0};
+  while (run != nullptr && (chain.length == 0 || run->items.anchor == Anchor{chain.last()})) {
+    chain.length += run->items.dots.length;
+    run = places.find(chain.end());
+  }
+  return chain;
+}
+
 std::vector<Step> steps_to(const Node& node) {
   std::vector<Step> steps;
   for (const Node* at = &node; at->parent() != nullptr; at = at->parent()) steps.push_back(at->step());

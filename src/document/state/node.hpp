@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "document/state/claim_index.hpp"
 #include "document/state/fact.hpp"
 #include "document/state/node_set.hpp"
 #include "sequence/sequence.hpp"
@@ -21,6 +22,12 @@ struct Places : Sequence {
   std::set<std::pair<Dot, Dot>> moves;
   /// The elements that show and have no place here. They stand last.
   std::set<Dot> placeless;
+  /// Null until an element has a claim.
+  std::unique_ptr<ClaimIndex> claims;
+  /// It is known to have more than the items that it was created with.
+  bool extended = false;
+
+  [[nodiscard]] bool has_contested_claims() const noexcept { return claims && !claims->contested().empty(); }
 };
 
 /// A location in a state, with its facts and the locations that follow it. Only `State` and its loader change one.
@@ -102,6 +109,10 @@ class Node {
   bool touched_ = false;
   bool suspect_ = false;
 };
+
+/// The items of a sequence that come one after another from its root, with consecutive dots. In a container that was
+/// created with content, they are that content. O(runs).
+[[nodiscard]] DotRange first_chain(const Places& places) noexcept;
 
 /// From the root.
 [[nodiscard]] std::vector<Step> steps_to(const Node& node);

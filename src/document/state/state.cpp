@@ -3,6 +3,7 @@
 #include "document/state/state.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cassert>
 
 namespace aunar::detail {
@@ -14,6 +15,20 @@ void reserve_one(std::vector<T>& vector) {
 }
 
 }  // namespace
+
+std::uint64_t State::next_serial() noexcept {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
+/// The last step that can fail, before a fact is added.
+void State::index_claims(Node& node, const Fact& fact) {
+  if (node.kind() != StepKind::element || !note_of(fact, NoteTag::claims)) return;
+  Places& places = node.parent()->places();
+  touch(*places.node.parent());
+  if (!places.claims) places.claims = std::make_unique<ClaimIndex>();
+  places.claims->add(claims_of(fact), dot_of(node.step()));
+}
 
 void State::touch(Node& node) {
   if (node.touched_) return;
@@ -74,6 +89,14 @@ void State::add_fact(Node& node, Fact fact) {
   node.reserve_fact();
   const Dot dot = fact.dot;
   points_.assign(dot, &node);
+  if (fact.tag() == Tag::extension) {
+    try {
+      index_claims(node, fact);
+    } catch (...) {
+      points_.erase(dot);
+      throw;
+    }
+  }
   node.add_fact(std::move(fact));
   if (entries.size() > journal_.sealed && entries.back().action == Journal::Action::facts_added &&
       entries.back().dots.end() == dot) {
@@ -91,6 +114,9 @@ void State::remove_fact(Node& node, Dot dot) {
   journal_.entries.push_back({Journal::Action::fact_removed, false, {dot}, &node, journal_.facts.size()});
   journal_.facts.push_back(node.take_fact(dot));
   points_.erase(dot);
+  if (node.kind() == StepKind::element && note_of(journal_.facts.back(), NoteTag::claims)) {
+    node.parent()->places().claims->remove(claims_of(journal_.facts.back()), dot_of(node.step()));
+  }
 }
 
 void State::add_items(Node& node, const Items& items, bool shown) {

@@ -20,6 +20,8 @@ class State {
   explicit State(const Facts& facts) { merge(facts); }
 
   [[nodiscard]] Node& root() const noexcept { return root_; }
+  /// No other state of this process has the same.
+  [[nodiscard]] std::uint64_t serial() const noexcept { return serial_; }
   [[nodiscard]] const Context& context() const noexcept { return context_; }
   [[nodiscard]] const Journal& journal() const noexcept { return journal_; }
   [[nodiscard]] const DotIndex<Node*>& points() const noexcept { return points_; }
@@ -72,6 +74,8 @@ class State {
 
   void touch(Node& node);
   void touch_facts(Node& node);
+  void index_claims(Node& node, const Fact& fact);
+  void suspect(Node& slot);
   void touch_items(Places& places, const Items& items);
   void log_loss(Journal::Action action, const Slice& slice);
   void refill(Node& node, const Items& items);
@@ -79,6 +83,9 @@ class State {
   void invert_since(std::size_t first);
   void close() noexcept;
 
+  [[nodiscard]] static std::uint64_t next_serial() noexcept;
+
+  std::uint64_t serial_ = next_serial();
   Context context_;
   DotIndex<Node*> points_;
   RunIndex runs_;
@@ -93,7 +100,7 @@ class State {
 /// The place where a list element stands if it shows: its greatest live place, else its first, else none.
 [[nodiscard]] Dot standing_place(const Places& list, Dot element) noexcept;
 
-/// A quick test that every slot with a conflict passes.
+/// A test that every slot with a conflict passes. It is quick, but for a margin.
 [[nodiscard]] bool may_conflict(const Node& slot);
 
 }  // namespace aunar::detail

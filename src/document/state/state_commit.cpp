@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "document/state/rewrites.hpp"
 #include "document/state/state.hpp"
 
 #include <cassert>
@@ -21,15 +22,23 @@ void recycle(std::vector<T>& buffer) noexcept {
 
 bool may_conflict(const Node& slot) {
   if (slot.is_plain()) return false;
+  if (is_margin(slot)) return rewrites_may_meet(slot);
   constexpr std::size_t most_compared = 8;
-  const std::span<const Fact> facts = slot.facts();
-  if (facts.size() > most_compared) return true;
-  for (std::size_t i = 1; i < facts.size(); ++i) {
-    const bool same = facts[i].payload == facts[0].payload && !(facts[i].is_marker() && Marker::of(facts[i]).owner);
-    if (!same && (facts[i].tag() != Tag::latest || facts[0].tag() != Tag::latest)) return true;
+  if (slot.facts().size() > most_compared) return true;
+  const Fact* first = nullptr;
+  for (const Fact& fact : slot.facts()) {
+    if (fact.tag() == Tag::extension) continue;
+    if (first == nullptr) first = &fact;
+    const bool same =
+        fact.payload == first->payload && (&fact == first || !fact.is_marker() || !Marker::of(fact).owner);
+    if (!same && (fact.tag() != Tag::latest || first->tag() != Tag::latest)) return true;
   }
-  if (slot.entries().size() > 0 && !slot.has_marker({Tag::map})) return true;
-  return slot.containers().any([&](const Node& container) { return !slot.has_marker(Marker::of(container.step())); });
+  if (!slot.has_marker({Tag::map}) && slot.entries().any([](const Node& key) { return !is_margin(key); })) return true;
+  return slot.containers().any([&](const Node& container) {
+    if (!slot.has_marker(Marker::of(container.step()))) return true;
+    if (container.kind() == StepKind::text) return container.places().has_loose_runs();
+    return container.kind() == StepKind::list && container.places().has_contested_claims();
+  });
 }
 
 /// Makes the opposite change. The entry's own may have been made only in part.
@@ -56,7 +65,9 @@ void State::roll_back(std::size_t point) noexcept {
   assert(point <= journal_.entries.size());
   // One entry at a time, so that each gives its memory back before the next needs any.
   for (std::size_t last = savepoint(); last-- > point;) {
-    invert(Journal::Entry(journal_.entries[last]));
+    const Journal::Entry entry = journal_.entries[last];
+    if (entry.action == Journal::Action::items_added) entry.node->places().extended = false;
+    invert(entry);
     journal_.cut(last);
   }
   settle();
@@ -80,12 +91,21 @@ void State::as_before(FunctionRef<void()> look) {
   try_roll_back(end);
 }
 
+void State::suspect(Node& slot) {
+  if (slot.suspect_ || !may_conflict(slot)) return;
+  suspects_.insert(&slot);
+  slot.suspect_ = true;
+}
+
 Insertion State::prepare(const Ranges& added) {
   assert(unsettled_.empty());
   for (Node* const node : touched_) {
-    if (node->suspect_ || !is_slot(node->kind()) || !may_conflict(*node)) continue;
-    suspects_.insert(node);
-    node->suspect_ = true;
+    if (is_slot(node->kind())) {
+      suspect(*node);
+    } else if (node->kind() == StepKind::text && node->places().has_loose_runs()) {
+      suspect(*node->parent());
+      if (Node* const margin = node->parent()->find(margin_step(node->step()))) suspect(*margin);
+    }
   }
   return {context_, std::span(added.data(), added.size())};
 }

@@ -5,9 +5,9 @@
 
 namespace aunar::detail {
 
-UndoHistory::Prepared UndoHistory::prepare(const State& state) const {
+UndoHistory::Prepared UndoHistory::prepare(const Editor& editor) const {
   Prepared prepared;
-  if (std::optional<UndoRecord> record = record_for_undo(state, limits_.bytes)) {
+  if (std::optional<UndoRecord> record = record_for_undo(editor, limits_.bytes)) {
     Group& step = prepared.emplace_back(Group{.bytes = record->bytes, .serial = serial_});
     step.records.push_back(std::move(*record));
   }

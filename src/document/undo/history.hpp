@@ -25,10 +25,16 @@ class UndoHistory {
 
   explicit UndoHistory(const UndoLimits& limits) noexcept : limits_(limits) {}
 
+  /// Keeps the steps that fit.
+  void limit(const UndoLimits& limits) noexcept {
+    limits_ = limits;
+    trim();
+  }
+
   [[nodiscard]] bool empty(Stack stack) const noexcept { return steps(stack).empty(); }
 
-  /// The step of the state's open change. There is none if it alone would pass the limit.
-  [[nodiscard]] Prepared prepare(const State& state) const;
+  /// The step of the editor's open change. There is none if it alone would pass the limit.
+  [[nodiscard]] Prepared prepare(const Editor& editor) const;
   /// After a transaction.
   void push(Prepared prepared, bool extend) noexcept;
 

@@ -3,76 +3,158 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "document/state/rewrites.hpp"
+
 namespace aunar::detail {
 namespace {
 
-/// Whether anything under `node` is older than the open change.
-bool holds_older(const State& state, const Node& node, bool own_facts) {
-  const auto older = [&](const Fact& fact) { return state.context().contains(fact.dot); };
-  const auto child_holds = [&](const Node& child) { return holds_older(state, child, true); };
-  if (own_facts && std::ranges::any_of(node.facts(), older)) return true;
-  for (const Run* run = node.has_places() ? node.places().first() : nullptr; run != nullptr;
-       run = Sequence::next(*run)) {
-    if (state.context().contains(run->first())) return true;
+/// Reads the journal of an open change into a record.
+class Recorder {
+ public:
+  explicit Recorder(const Editor& editor) noexcept
+      : editor_(editor), state_(editor.state()), left_out_(editor.left_out_of_step()) {}
+
+  std::optional<UndoRecord> record(std::size_t most_bytes) && {
+    if (state_.touched().size() * sizeof(Reversal) > 2 * most_bytes) return std::nullopt;
+    for (const Journal::Entry& entry : state_.journal().entries) {
+      take(entry);
+      if (record_.bytes > most_bytes) return std::nullopt;
+    }
+    // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): each turn writes only its own reversal.
+    for (const auto& [node, index] : indexes_) complete(*node, record_.reversals[index]);
+    std::ranges::sort(record_.reversals, {}, &Reversal::steps);
+    return std::move(record_);
   }
-  return node.entries().any(child_holds) || node.containers().any(child_holds);
-}
 
-void complete(const State& state, const Node& node, Reversal& reversal) {
-  reversal.steps = steps_to(node);
-  normalize(reversal.added);
-  for (const Node* at = &node; at != nullptr; at = at->parent()) reversal.in_conflict |= at->is_suspect();
-  const auto is_new = [&](const Fact& fact) { return !state.context().contains(fact.dot); };
-  reversal.revealed =
-      reversal.in_conflict &&
-      std::ranges::any_of(node.facts(), [&](const Fact& fact) { return is_new(fact) && fact.is_marker(); }) &&
-      holds_older(state, node, false);
-  if (node.kind() != StepKind::counter) return;
-  std::vector<Fact> before = std::exchange(reversal.removed, {});
-  std::ranges::remove_copy_if(node.facts(), std::back_inserter(before), is_new);
-  reversal.correction =
-      static_cast<std::uint64_t>(counter_value(before)) - static_cast<std::uint64_t>(counter_value(node.facts()));
-}
+ private:
+  [[nodiscard]] bool is_left_out(Dot dot) const noexcept { return left_out_ != nullptr && left_out_->contains(dot); }
+  [[nodiscard]] bool is_older(Dot dot) const noexcept { return state_.context().contains(dot) || is_left_out(dot); }
 
-}  // namespace
+  Reversal& at(const Node& node, std::size_t bytes) {
+    const auto [entry, added] = indexes_.try_emplace(&node, record_.reversals.size());
+    record_.bytes += bytes + (added ? sizeof(Reversal) + (2 * node.depth() * sizeof(Step)) : 0);
+    return added ? record_.reversals.emplace_back() : record_.reversals[entry->second];
+  }
 
-std::optional<UndoRecord> record_for_undo(const State& state, std::size_t most_bytes) {
-  UndoRecord record;
-  std::unordered_map<const Node*, std::size_t> indexes;
-  const auto at = [&](const Node& node, std::size_t bytes) -> Reversal& {
-    const auto [entry, added] = indexes.try_emplace(&node, record.reversals.size());
-    record.bytes += bytes + (added ? sizeof(Reversal) + (2 * node.depth() * sizeof(Step)) : 0);
-    return added ? record.reversals.emplace_back() : record.reversals[entry->second];
-  };
-  const Journal& journal = state.journal();
-  if (state.touched().size() * sizeof(Reversal) > 2 * most_bytes) return std::nullopt;
-  for (const Journal::Entry& entry : journal.entries) {
+  void take(const Journal::Entry& entry) {
     if (entry.action == Journal::Action::facts_added) {
-      state.points().each_in(entry.dots,
-                             [&](Dot dot, const Node* node) { append(at(*node, sizeof(DotRange)).added, {dot}); });
+      state_.points().each_in(entry.dots,
+                              [&](Dot dot, const Node* node) { append(at(*node, sizeof(DotRange)).added, {dot}); });
+    } else if (is_left_out(entry.dots.first)) {
+      return;
     } else if (entry.action == Journal::Action::items_added) {
       append(at(*entry.node, sizeof(DotRange)).added, entry.dots);
     } else if (entry.action == Journal::Action::fact_removed) {
-      const Fact& fact = journal.facts[entry.saved];
-      if (state.context().contains(fact.dot))
-        at(*entry.node, sizeof fact + fact.payload.view().size()).removed.push_back(fact);
-    } else if (state.context().contains(entry.dots.first)) {
-      // A run may go on into items that this very transaction added.
-      const Items& lost = journal.items[entry.saved];
-      DotRange old_dots = lost.dots;
-      state.context().each_missing(lost.dots, [&](DotRange added) { old_dots.length -= added.length; });
-      Items items = Slicer(lost).take(old_dots);
-      items.hollow = !entry.shown;
-      Reversal& reversal = at(*entry.node, sizeof items + items.text.size());
-      (entry.action == Journal::Action::hollowed ? reversal.hollowed : reversal.removed_items)
-          .push_back(std::move(items));
+      const Fact& fact = state_.journal().facts[entry.saved];
+      if (is_older(fact.dot)) at(*entry.node, sizeof fact + fact.payload.view().size()).removed.push_back(fact);
+    } else if (is_older(entry.dots.first)) {
+      take_items(entry);
     }
-    if (record.bytes > most_bytes) return std::nullopt;
   }
-  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): each turn writes only its own reversal.
-  for (const auto& [node, index] : indexes) complete(state, *node, record.reversals[index]);
-  std::ranges::sort(record.reversals, {}, &Reversal::steps);
-  return record;
+
+  void take_items(const Journal::Entry& entry) {
+    // A run may go on into items that this very transaction added.
+    const Items& lost = state_.journal().items[entry.saved];
+    DotRange old_dots = lost.dots;
+    state_.context().each_missing(lost.dots, [&](DotRange added) { old_dots.length -= added.length; });
+    Items items = Slicer(lost).take(old_dots);
+    items.hollow = items.hollow && !entry.shown;
+    const bool still_here = entry.node->places().find(items.dots.first) != nullptr;
+    if (still_here && !entry.shown) return;
+    Reversal& reversal = at(*entry.node, sizeof items + items.text.size());
+    (still_here ? reversal.hollowed : reversal.removed_items).push_back(std::move(items));
+  }
+
+  /// Whether anything under `node` is older than the open change.
+  [[nodiscard]] bool holds_older(const Node& node, bool own_facts) const {
+    const auto child_holds = [&](const Node& child) { return holds_older(child, true); };
+    if (own_facts && std::ranges::any_of(node.facts(), [&](const Fact& fact) {
+          return fact.tag() != Tag::extension && is_older(fact.dot);
+        }))
+      return true;
+    for (const Run* run = node.has_places() ? node.places().first() : nullptr; run != nullptr;
+         run = Sequence::next(*run)) {
+      if (is_older(run->first())) return true;
+    }
+    return node.entries().any(child_holds) || (own_facts && node.containers().any(child_holds));
+  }
+
+  [[nodiscard]] bool had_marker(const Node& slot, const Marker& marker) const {
+    const auto is_it = [&](const Fact& fact) {
+      return fact.is_marker() && Marker::of(fact) == marker && is_older(fact.dot);
+    };
+    if (std::ranges::any_of(slot.facts(), is_it)) return true;
+    const auto index = indexes_.find(&slot);
+    return index != indexes_.end() && std::ranges::any_of(record_.reversals[index->second].removed, is_it);
+  }
+
+  [[nodiscard]] bool reveals(const Node& slot, const Fact& fact) const {
+    if (!fact.is_marker() || is_older(fact.dot) || had_marker(slot, Marker::of(fact))) return false;
+    if (fact.tag() == Tag::map) return holds_older(slot, false);
+    const Node* const content = slot.find(Marker::of(fact).step());
+    return content != nullptr && holds_older(*content, true);
+  }
+
+  void complete(const Node& node, Reversal& reversal) const {
+    reversal.steps = steps_to(node);
+    normalize(reversal.added);
+    reversal.wrote =
+        std::ranges::any_of(node.facts(), [&](const Fact& fact) { return !is_older(fact.dot) && !is_note(fact); });
+    reversal.hidden =
+        !is_in_view(node, [&](const Node& slot, const Marker& marker) { return had_marker(slot, marker); });
+    reversal.revealed = std::ranges::any_of(node.facts(), [&](const Fact& fact) { return reveals(node, fact); });
+    std::ranges::stable_sort(reversal.removed_items, {}, &Items::hollow);
+    if (node.kind() == StepKind::list) note_other_places(node.places(), reversal);
+    if (node.kind() == StepKind::counter) complete_counter(node, reversal);
+  }
+
+  static void note_other_places(const Places& places, Reversal& reversal) {
+    for (const Items& items : places.moves.empty() ? std::span<const Items>() : reversal.hollowed) {
+      const Dot id = items.element_at(items.dots.first);
+      for (auto move = places.moves.lower_bound({id, {}}); move != places.moves.end() && move->first == id; ++move) {
+        reversal.other_places.push_back(move->second);
+      }
+    }
+  }
+
+  /// An increment replaces its writer's tally, which is then no loss.
+  void complete_counter(const Node& counter, Reversal& reversal) const {
+    for (const Fact& fact : counter.facts()) {
+      if (is_older(fact.dot)) continue;
+      if (fact.tag() != Tag::tally || fact.dot.writer != editor_.writer()) {
+        reversal.counted.push_back(fact);
+        continue;
+      }
+      reversal.incremented = {Tally::of(fact), fact.dot.counter};
+      reversal.correction -= Tally::of(fact).total;
+      std::erase_if(reversal.removed, [&](const Fact& old) {
+        const bool replaced = old.tag() == Tag::tally && Tally::of(old).beginning == Tally::of(fact).beginning;
+        if (replaced) reversal.correction += Tally::of(old).total;
+        return replaced;
+      });
+    }
+  }
+
+  const Editor& editor_;
+  const State& state_;
+  const Context* left_out_;
+  UndoRecord record_;
+  std::unordered_map<const Node*, std::size_t> indexes_;
+};
+
+}  // namespace
+
+bool is_in_view(const Node& node, FunctionRef<bool(const Node& slot, const Marker&)> has_marker) {
+  for (const Node* at = &node; at->parent() != nullptr; at = at->parent()) {
+    const bool is_key = at->kind() == StepKind::key && !is_margin(*at);
+    if (is_key && !has_marker(*at->parent(), {Tag::map})) return false;
+    if (is_container(at->kind()) && !has_marker(*at->parent(), Marker::of(at->step()))) return false;
+  }
+  return true;
+}
+
+std::optional<UndoRecord> record_for_undo(const Editor& editor, std::size_t most_bytes) {
+  return Recorder(editor).record(most_bytes);
 }
 
 Renames::ByOld::const_iterator Renames::first_reaching(Dot dot) const noexcept {

@@ -13,14 +13,21 @@ struct Reversal {
   std::vector<Step> steps;
   /// The dots of the facts and items that it added.
   Ranges added;
+  /// Whether any of those facts is more than a note.
+  bool wrote = false;
   std::vector<Fact> removed;
-  /// Items that were removed, in their order, and items that were hollowed. Only those that showed have content.
+  /// Items that were removed, with live ones first, and items that it hollowed and that showed.
   std::vector<Items> removed_items;
   std::vector<Items> hollowed;
-  /// Of a counter: what to add, to get its value back.
+  /// The live places that a list's elements still had afterwards, of those whose place it hollowed.
+  std::vector<Dot> other_places;
+  /// Of a counter: the floors that it wrote, and the tallies that it brought back.
+  std::vector<Fact> counted;
+  /// Its writer's own tally afterwards, and what to add to take back its increments.
+  Floor incremented;
   std::uint64_t correction = 0;
-  /// Whether it was at or under a conflict, where what it removed may have been hidden.
-  bool in_conflict = false;
+  /// Whether it was in remains, so that what it removed did not show.
+  bool hidden = false;
   /// Whether a marker that it added brought remains back into view.
   bool revealed = false;
 };
@@ -31,10 +38,14 @@ struct UndoRecord {
   std::size_t bytes = 0;
 };
 
-/// Of the state's open change, or nothing if that would take more than `most_bytes`.
-[[nodiscard]] std::optional<UndoRecord> record_for_undo(const State& state, std::size_t most_bytes);
+/// Whether every container around `node` has a marker, and `node` itself if it is one.
+[[nodiscard]] bool is_in_view(const Node& node, FunctionRef<bool(const Node& slot, const Marker&)> has_marker);
 
-/// Undo brings facts back under new dots. Earlier records know them by the old ones, and find them through this.
+/// Of the editor's open change, or nothing if that would take more than `most_bytes`.
+[[nodiscard]] std::optional<UndoRecord> record_for_undo(const Editor& editor, std::size_t most_bytes);
+
+/// Undo brings values and places back under its own dots. Earlier records know them by the old ones, and find them
+/// through this.
 class Renames {
  public:
   void add(DotRange old_dots, Dot new_first, std::uint64_t serial);

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "document/undo/counters.hpp"
 #include "document/undo/record.hpp"
+#include "document/undo/sequences.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -23,8 +25,8 @@ class Reverter {
       }
       if (!is_overwritten(target)) targets.push_back(std::move(target));
     }
-    for (Target& target : targets) remove_added(target);
-    for (Target& target : std::views::reverse(targets)) remove_added_markers(target);
+    for (const Target& target : targets) remove_added(target);
+    for (const Target& target : std::views::reverse(targets)) remove_added_markers(target);
     for (const Target& target : targets) bring_back_facts(target);
     for (const Target& target : targets) bring_back_items(target);
     state_.settle();
@@ -35,14 +37,14 @@ class Reverter {
     const Reversal* reversal;
     Node* node;
     Ranges added;
-    bool corrected = false;
   };
 
   /// Whether a peer has replaced what the transaction wrote here or further out. Its write then stands.
   bool is_overwritten(const Target& target) {
     if (overwritten_ != nullptr && target.node->within(*overwritten_)) return true;
-    if (target.added.empty() || is_container(target.node->kind())) return false;
-    if (std::ranges::any_of(target.node->facts(), [&](const Fact& fact) { return is_added(target, fact); }))
+    if (!target.reversal->wrote || is_container(target.node->kind())) return false;
+    if (std::ranges::any_of(target.node->facts(),
+                            [&](const Fact& fact) { return !is_note(fact) && is_added(target, fact); }))
       return false;
     overwritten_ = target.node;
     return true;
@@ -52,24 +54,22 @@ class Reverter {
     return std::ranges::any_of(target.added, [&](const DotRange& dots) { return dots.contains(fact.dot); });
   }
 
-  /// Whether every container around `node` shows, and `node` itself if it is one.
-  static bool is_in_view(const Node& node) {
-    for (const Node* at = &node; at->parent() != nullptr; at = at->parent()) {
-      if (at->kind() == StepKind::key && !at->parent()->has_marker({Tag::map})) return false;
-      if (is_container(at->kind()) && !at->parent()->has_marker(Marker::of(at->step()))) return false;
-    }
-    return true;
+  static bool shows(const Node& node) {
+    return is_in_view(node, [](const Node& slot, const Marker& marker) { return slot.has_marker(marker); });
   }
 
-  void remove_added(Target& target) {
+  [[nodiscard]] SequenceReverter sequence_of(const Target& target) {
+    return {editor_, *target.node, renames_, serial_};
+  }
+
+  void remove_added(const Target& target) {
     Node& node = *target.node;
     if (node.has_places()) {
-      for (const DotRange& dots : target.added) state_.hollow(dots);
+      sequence_of(target).take_back(target.reversal->added);
     } else if (node.kind() != StepKind::counter) {
       editor_.remove_facts(node, [&](const Fact& fact) { return !fact.is_marker() && is_added(target, fact); });
-    } else if (is_in_view(node) && target.reversal->correction != 0) {
-      editor_.increment(node, target.reversal->correction);
-      target.corrected = true;
+    } else if (target.reversal->hidden || shows(node)) {
+      take_back_counts(editor_, node, *target.reversal);
     }
   }
 
@@ -93,8 +93,9 @@ class Reverter {
   void bring_back_facts(const Target& target) {
     Node& node = *target.node;
     const Reversal& reversal = *target.reversal;
-    if (!reversal.in_conflict && !is_in_view(node)) return;
-    if (reversal.correction != 0 && !target.corrected) editor_.increment(node, reversal.correction);
+    if (!reversal.hidden && !shows(node)) return;
+    if (node.kind() == StepKind::counter) return bring_back_counts(editor_, node, reversal);
+
     // In order of dot, so that of several containers or stamps the same one is still the greatest.
     std::vector<const Fact*> facts;
     facts.reserve(reversal.removed.size());
@@ -106,6 +107,8 @@ class Reverter {
       Dot dot;
       if (fact->tag() == Tag::latest) {
         dot = editor_.add_latest(node, Numbered::of(*fact).bytes);
+      } else if (fact->tag() == Tag::text || fact->tag() == Tag::list) {
+        dot = bring_back_marker(node, *fact);
       } else {
         dot = editor_.add_fact(node, fact->is_marker() ? Marker::of(*fact).payload({}) : fact->payload);
       }
@@ -113,47 +116,20 @@ class Reverter {
     }
   }
 
-  void bring_back_items(const Target& target) {
-    Node& node = *target.node;
-    if (!node.has_places() || (!target.reversal->in_conflict && !is_in_view(node))) return;
-    for (const Items& items : target.reversal->removed_items) bring_back(node, items, node.places().anchor_at_end());
-    for (const Items& items : target.reversal->hollowed) {
-      if (items.hollow) continue;
-      // Each part goes just before its hollow, so what peers inserted between them is still between them.
-      Ranges hollows;
-      Slicer slicer(items);
-      Dot next = items.dots.first;
-      for (const DotRange& now : renames_.current(items.dots)) {
-        hollows.clear();
-        state_.runs().each_in(now, [&](const Slice& slice) { hollows.push_back(slice.dots); });
-        for (const DotRange& dots : hollows) {
-          const Items part = slicer.take({next + (dots.first.counter - now.first.counter), dots.length});
-          bring_back(node, part, Sequence::anchor_before(*state_.runs().find(dots.first), dots.first), dots.first);
-        }
-        next = next + now.length;
-      }
+  /// A cursor at an end of a list or text holds to its marker.
+  Dot bring_back_marker(Node& slot, const Fact& lost) {
+    Dot dot = returned(lost.dot, Return::with_container);
+    for (; editor_.known().contains(dot); dot = returned(dot, Return::with_container)) {
+      if (slot.find_fact(dot) != nullptr) return dot;
     }
+    editor_.return_fact(slot, {dot, Marker::of(lost).payload(dot)});
+    return dot;
   }
 
-  /// Adds new items for `lost` at `anchor`. They take over from the dots that start at `known_as`.
-  void bring_back(Node& sequence, const Items& lost, Anchor anchor, Dot known_as = {}) {
-    if (!known_as) known_as = lost.dots.first;
-    if (lost.hollow || sequence.kind() == StepKind::text) {
-      const Dot first = editor_.add_items(sequence, {lost.dots, anchor, lost.hollow, lost.text});
-      return renames_.add({known_as, lost.dots.length}, first, serial_);
-    }
-    const Places& places = sequence.places();
-    for (std::uint64_t i = 0; i < lost.dots.length; ++i) {
-      const Dot id = lost.element_at(lost.dots.first + i);
-      const Dot standing = standing_place(places, id);
-      // A peer may have removed the element since, or moved it.
-      const Node* const element = sequence.find(make_step(StepKind::element, id));
-      if (element == nullptr || (!element->shows() && remains_at(*element).empty())) continue;
-      if (standing && !places.find(standing)->items.hollow) continue;
-      const Dot place = editor_.add_items(sequence, {.anchor = anchor, .element = id});
-      renames_.add({known_as + i}, place, serial_);
-      anchor = {place};
-    }
+  void bring_back_items(const Target& target) {
+    if (!target.node->has_places() || (!target.reversal->hidden && !shows(*target.node))) return;
+    sequence_of(target).bring_back_removed(target.reversal->removed_items);
+    sequence_of(target).bring_back_hollowed(*target.reversal);
   }
 
   Editor& editor_;

@@ -101,7 +101,7 @@ aunar_status aunar_to_json(aunar_document document, const char* path, aunar_on_c
 aunar_status aunar_get_bytes(aunar_document document, const char* path, aunar_buffer* bytes);
 /// The length of a list, or of a text in code points. It is 0 if nothing is there.
 aunar_status aunar_size(aunar_document document, const char* path, size_t* size);
-/// `[{"path": …, "kind": "values" or "removed", "values": […]}, …]`, for those at and under `path`.
+/// `[{"path": …, "kind": "values", "removed" or "overlap", "values": […]}, …]`, for those at and under `path`.
 aunar_status aunar_conflicts(aunar_document document, const char* path, aunar_syntax syntax, aunar_buffer* json);
 
 /// Calls `listener` after each change at or under `path`, on the thread that made or merged it, with
@@ -133,6 +133,9 @@ aunar_status aunar_tx_splice(aunar_transaction tx, const char* path, size_t at, 
                              size_t size);
 /// Makes `path` equal to the value, writing only what differs.
 aunar_status aunar_tx_import_json(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax);
+/// The same, where `keys` is a JSON array of the members that say which record of an array is which.
+aunar_status aunar_tx_import_json_keyed(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax,
+                                        const char* keys);
 /// An array of RFC 6902 operations, and of `incr` and `splice`.
 aunar_status aunar_tx_patch(aunar_transaction tx, const char* json, aunar_syntax syntax);
 /// Settle a conflict: keep the value at `index` in `aunar_get`, or show or forget the remains of a removal.

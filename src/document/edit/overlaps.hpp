@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "document/edit/editor.hpp"
+#include "document/state/notes.hpp"
+
+// Writes the notes from which overlaps are read, and settles them.
+
+namespace aunar::detail {
+
+/// Replaces the positions from `begin` to `end` of a text. With `beside`, they are someone else's version of the same
+/// words: they stay, and the two are an overlap.
+struct TextEdit {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::string_view inserted;
+  bool beside = false;
+};
+
+/// Makes the edits, which are in order and do not overlap, and notes each. It drops the notes that they outdate.
+/// With `replacing`, they stand for what was just deleted there.
+void rewrite_text(Editor& editor, Node& text, std::span<const TextEdit> edits, bool replacing = false);
+
+[[nodiscard]] Claims claims_of(const Node& element);
+/// Puts these in place of an element's claims.
+void set_claims(Editor& editor, Node& element, Claims claims);
+
+/// Settles the first overlap in a list or text at `slot`, and says whether there was one. It keeps one side or, with
+/// none named, all of them.
+bool settle_overlap(Editor& editor, Node& slot, std::optional<std::size_t> side, std::string_view path);
+
+/// Throws `Error` (invalid_input) unless a conflict of so many values has one at `index`.
+void check_side(std::size_t index, std::size_t sides, std::string_view path);
+
+}  // namespace aunar::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <aunar/document/json.hpp>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace aunar::detail {
+
+/// Equal for values that are identical with numbers taken by value. It is the same on every replica.
+[[nodiscard]] std::uint64_t hash_json(const Json& json);
+
+/// Whether it is an object that stands for a map, and not for another kind or a conflict.
+[[nodiscard]] bool is_record(const Json& json);
+
+/// The members that say which record of an array is which.
+struct Identity {
+  /// Of two versions of an array. `keys` are the user's.
+  [[nodiscard]] static Identity infer(const Json& old_array, const Json& new_array, std::span<const std::string> keys);
+
+  /// A hash of those members, if it is a record that has them.
+  [[nodiscard]] std::optional<std::uint64_t> of(const Json& element) const;
+  /// Whether two records with different identities, in one spot, may still be one record.
+  [[nodiscard]] bool allows(const Json& old_record, const Json& new_record) const;
+  /// Whether they agree in most of the members.
+  [[nodiscard]] bool mostly_agree(const Json& old_record, const Json& new_record) const;
+
+  std::vector<std::string> members;
+  /// It is an `id` or the like, which is never edited.
+  bool fixed = false;
+  /// Each member alone is likely to name a record.
+  bool each_tells = true;
+};
+
+}  // namespace aunar::detail

@@ -1,0 +1,233 @@
+#include "document/import/importer.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "document/edit/write.hpp"
+#include "document/read/render.hpp"
+#include "document/state/value.hpp"
+
+namespace aunar::detail {
+
+void Importer::run(Node& slot, const Json* base, Json& json) {
+  if (base != nullptr) check_spelling_depth(*base);
+  check_spelling_depth(json);
+  if (slot.parent() == nullptr && !slot.shows() && json.is_object() && json.empty()) return;
+  if (base == nullptr) return make_equal(slot, json);
+  target_ == Target::reading ? apply(slot, base, json) : apply_once(slot, *base, json);
+  if (!options_.on_kept) return;
+  editor_.state().settle();
+  std::set<std::string> paths;
+  for (const Node* const kept : kept_) paths.insert(pointer_to(*kept).value_or(""));
+  for (const std::string& path : paths) options_.on_kept(path);
+}
+
+/// Once a change has mixed with others', the values no longer tell whether it is there. So the slot notes each writer's
+/// last one. If the slot is back at the base, the change is new all the same.
+void Importer::apply_once(Node& slot, const Json& base, Json& json) {
+  constexpr std::size_t most_writers_noted = 4;
+  const Claim change = claim_from(stable_hash(hash_json(base), hash_json(json)));
+  const Payload note = note_payload(NoteTag::imported, std::as_bytes(std::span(&change, 1)).first(claim_bytes));
+  const auto is_this_one = [&](const Fact& fact) {
+    return fact.dot.writer == editor_.writer() && fact.payload == note;
+  };
+  if (slot.shows() && std::ranges::any_of(slot.facts(), is_this_one) && !same(view(slot), base)) return;
+
+  const std::size_t before = editor_.state().savepoint();
+  apply(slot, &base, json);
+  if (editor_.state().savepoint() == before || !slot.shows()) return;
+  std::size_t others = 0;
+  editor_.remove_facts(slot, [&](const Fact& fact) {
+    return note_of(fact, NoteTag::imported) && (fact.dot.writer == editor_.writer() || ++others >= most_writers_noted);
+  });
+  editor_.add_fact(slot, note);
+}
+
+Json Importer::view(const Node& slot) const { return render(slot, {syntax_}); }
+Json Importer::view(const Occupant& occupant) const { return render(occupant, {syntax_}); }
+
+std::optional<Occupant> Importer::find_equal(const Occupants& occupants, const Json& json) const {
+  const auto found = std::ranges::find_if(occupants, [&](const Occupant& one) { return same(view(one), json); });
+  return found != occupants.end() ? std::optional(*found) : std::nullopt;
+}
+
+template <class J>
+J* Importer::content_for(const Occupant& occupant, J& json) const {
+  const auto [kind, content] = spelled(json, syntax_);
+  bool fits =
+      kind == (occupant.is_value() ? (occupant.latest ? Kind::latest : Kind::value) : kind_of(occupant.marker.tag));
+  if (syntax_ == Syntax::plain) {
+    if (occupant.is_value()) fits = fits || !json.is_structured() || tag_of(occupant.value) == Tag::whole;
+    if (occupant.is(Tag::counter))
+      fits = fits_counter(options_.numbers_by_value ? as_integer(json).value_or(json) : json);
+    if (occupant.is(Tag::text)) fits = json.is_string();
+    if (occupant.is(Tag::set)) fits = json.is_array();
+  }
+  return fits ? content : nullptr;
+}
+
+void Importer::make_equal(Node& slot, Json& json) {
+  const Occupants occupants = occupants_at(slot);
+  if (occupants.size() == 1 && content_for(occupants[0], json) != nullptr) return edit(occupants[0], nullptr, json);
+  if (occupants.empty() || !same(view(slot), json)) overwrite(slot, json);
+}
+
+void Importer::overwrite(Node& slot, Json& json) {
+  if (target_ == Target::document) return replace(editor_, slot, json, syntax_);
+  editor_.remove_shown(slot);
+  editor_.drop_stranded(slot);
+  write(editor_, slot, json, syntax_);
+}
+
+void Importer::erase(Node& slot) { target_ == Target::document ? editor_.erase(slot) : editor_.erase_shown(slot); }
+
+void Importer::apply(Node& slot, const Json* base, Json& json) {
+  if (base != nullptr && same(*base, json)) return;
+  const Occupants occupants = occupants_at(slot);
+  if (occupants.size() > 1) {
+    const Json all = view(slot);
+    if (same(all, json)) return;
+    if (base != nullptr && same(all, *base)) return overwrite(slot, json);
+  }
+  if (target_ == Target::reading) return apply_to_reading(slot, base, json);
+  for (const Occupant& occupant : std::views::reverse(occupants)) {
+    if (occupant.is_value() || content_for(occupant, json) == nullptr) continue;
+    if (base != nullptr && content_for(occupant, *base) != nullptr)
+      return edit(occupant, content_for(occupant, *base), json);
+    // Maps and sets that two writers create become one. Other containers are a conflict.
+    const Json nothing = occupant.is(Tag::map) ? Json::object() : Json::array();
+    if (occupant.is(Tag::map) || occupant.is(Tag::set)) return edit(occupant, &nothing, json);
+  }
+  auto old = base != nullptr ? find_equal(occupants, *base) : std::nullopt;
+  if (occupants.size() == 1 && occupants[0].latest) old = occupants[0];
+  if (old && old->is_value() && content_for(*old, json) != nullptr) return edit(*old, base, json);
+  if (base != nullptr && occupants.empty() && slot.parent() != nullptr) kept_.push_back(&slot);
+  const bool already_there = find_equal(occupants, json).has_value();
+  if (base != nullptr) remove_equal(slot, *base);
+  editor_.drop_stranded(slot);
+  if (!already_there) write(editor_, slot, json, syntax_);
+}
+
+/// The base may lack members, and of a conflict it has the last side.
+void Importer::apply_to_reading(Node& slot, const Json* base, Json& json) {
+  const Occupants occupants = occupants_at(slot);
+  if (occupants.empty() || occupants.back().is_value() || content_for(occupants.back(), json) == nullptr)
+    return make_equal(slot, json);
+  const Occupant& last = occupants.back();
+  const Json* const old = base != nullptr ? content_for(last, *base) : nullptr;
+  const Json nothing = Json::object();
+  old != nullptr || last.is(Tag::map) ? edit(last, old != nullptr ? old : &nothing, json) : make_equal(slot, json);
+}
+
+/// Removes what is at a slot only if it still equals `old`.
+void Importer::remove_equal(Node& slot, const Json& old) {
+  if (!slot.shows()) return;
+  if (target_ == Target::reading || same(view(slot), old)) return editor_.remove_shown(slot);
+  // Equal containers show one at a time.
+  for (auto equal = find_equal(occupants_at(slot), old); equal; equal = find_equal(occupants_at(slot), old)) {
+    editor_.remove(*equal);
+    editor_.state().settle();
+  }
+}
+
+void Importer::edit(const Occupant& occupant, const Json* base, Json& json) {
+  Json& content = *content_for(occupant, json);
+  if (occupant.is_value()) return edit_value(occupant, content);
+  if (occupant.is(Tag::map)) return edit_map(*occupant.content, base, content);
+  Json shown = view(occupant);
+  const Json& held = *content_for(occupant, shown);
+  // Two writers who each add one to a counter have not made the same change.
+  if (same(base != nullptr && occupant.is(Tag::counter) ? *base : held, content)) return;
+  Occupant opened = occupant;
+  opened.content = &editor_.state().make_child(const_cast<Node&>(*occupant.slot), occupant.marker.step());
+  editor_.drop_equals(*opened.content);
+  if (occupant.is(Tag::counter)) return edit_counter(*opened.content, held, base, content);
+  if (occupant.is(Tag::set)) return edit_set(*opened.content, held, base, content);
+  if (occupant.is(Tag::text)) return edit_text(*opened.content, held, base, content);
+  edit_list(opened, held, base, content);
+}
+
+/// Plain JSON spells bytes as a string, which stands for those bytes where the document holds them.
+std::optional<Payload> Importer::as_bytes_value(const Json& json) const {
+  if (syntax_ != Syntax::plain || !json.is_string()) return std::nullopt;
+  const auto bytes = from_base64(json.get_ref<const std::string&>());
+  return bytes ? std::optional(make_payload(Tag::bytes, *bytes)) : std::nullopt;
+}
+
+void Importer::edit_value(const Occupant& occupant, const Json& json) {
+  Node& slot = const_cast<Node&>(*occupant.slot);
+  const auto bytes = tag_of(occupant.value) == Tag::bytes ? as_bytes_value(json) : std::nullopt;
+  Payload value = bytes ? *bytes : encode_spelled(json, syntax_, slot.depth());
+  if (value.view() == occupant.value) return;
+  if (options_.numbers_by_value && !json.is_string() && !json.is_binary() &&
+      same(decode_value(value.view()), decode_value(occupant.value)))
+    return;
+  editor_.remove(occupant);
+  occupant.latest ? editor_.add_latest(slot, value.view()) : editor_.add_fact(slot, std::move(value));
+}
+
+void Importer::edit_counter(Node& counter, const Json& held, const Json* base, const Json& json) {
+  const auto old = (base != nullptr ? *base : held).get<std::int64_t>();
+  __extension__ const __int128 change = static_cast<__int128>(json.get<std::int64_t>()) - old;
+  if (std::int64_t sum = 0; __builtin_add_overflow(held.get<std::int64_t>(), change, &sum)) {
+    throw Error(ErrorCode::limit, "the change would overflow the 64-bit counter at " +
+                                      path_name(pointer_to(*counter.parent()).value_or("")));
+  }
+  editor_.increment(counter, static_cast<std::uint64_t>(change));
+}
+
+void Importer::edit_map(Node& slot, const Json* base, Json& object) {
+  if (base == nullptr) {
+    each(slot.entries(), [&](Node& key) {
+      if (key.shows() && !object.contains(spell_key(key.step().rest(), syntax_))) erase(key);
+    });
+  } else {
+    for (const auto& [key, old] : base->get_ref<const Json::object_t&>()) {
+      Node* const child = object.contains(key) ? nullptr : slot.find(key_step(key, syntax_));
+      if (child == nullptr || !child->shows()) continue;
+      remove_equal(*child, old);
+      child->shows() ? kept_.push_back(child) : editor_.drop_stranded(*child);
+    }
+  }
+  for (auto& [key, value] : object.get_ref<Json::object_t&>()) {
+    Node& child = editor_.state().make_child(slot, key_step(key, syntax_));
+    base == nullptr ? make_equal(child, value) : apply(child, base->contains(key) ? &(*base)[key] : nullptr, value);
+    value = nullptr;
+  }
+}
+
+void Importer::edit_set(Node& set, const Json& held, const Json* base, const Json& array) {
+  const auto holds = [&](const Payload& member) {
+    const Node* const node = set.find(make_step(StepKind::member, member.view()));
+    return node != nullptr && node->shows();
+  };
+  // Of the members that a value can stand for, it stands for the one that is held.
+  std::map<std::uint64_t, const Json*> held_by_hash;
+  if (options_.numbers_by_value) {
+    for (const Json& member : held) held_by_hash[hash_json(member)] = &member;
+  }
+  const auto encode_all = [&](const Json& members) {
+    std::set<Payload> all;
+    for (const Json& member : members) {
+      Payload payload = encode_spelled(member, syntax_, set.depth() + 1);
+      if (const auto bytes = as_bytes_value(member); bytes && holds(*bytes)) payload = *bytes;
+      const auto equal = holds(payload) ? held_by_hash.end() : held_by_hash.find(hash_json(member));
+      all.insert(equal != held_by_hash.end() && same(*equal->second, member)
+                     ? encode_spelled(*equal->second, syntax_, set.depth() + 1)
+                     : payload);
+    }
+    return all;
+  };
+  const std::set<Payload> old_members = encode_all(base != nullptr ? *base : held);
+  const std::set<Payload> new_members = encode_all(array);
+  for (const Payload& member : old_members) {
+    if (!new_members.contains(member)) editor_.discard_member(set, member.view());
+  }
+  for (const Payload& member : new_members) {
+    if (!old_members.contains(member) && !holds(member)) editor_.add_member(set, member.view());
+  }
+}
+
+}  // namespace aunar::detail

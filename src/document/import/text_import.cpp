@@ -1,0 +1,71 @@
+#include <set>
+
+#include "document/edit/overlaps.hpp"
+#include "document/import/importer.hpp"
+#include "document/import/word_diff.hpp"
+#include "document/state/rewrites.hpp"
+#include "document/state/value.hpp"
+
+namespace aunar::detail {
+namespace {
+
+/// What earlier imports inserted in a text, by the position where each piece now ends.
+std::set<std::pair<std::size_t, std::string>> imported_pieces(const Node& text) {
+  std::set<std::pair<std::size_t, std::string>> pieces;
+  const Node* const margin = text.parent()->find(margin_step(text.step()));
+  if (margin == nullptr) return pieces;
+  for (const PlacedRewrite& rewrite : Rewrites(*margin, text.places()).placed) {
+    std::string piece;
+    for (const Slice& slice : rewrite.live) piece += slice.text();
+    if (!piece.empty())
+      pieces.emplace(Sequence::extent_before(*rewrite.live.back().run, rewrite.live.back().dots.end()).items,
+                     std::move(piece));
+  }
+  return pieces;
+}
+
+/// Whether their side of a chunk starts or ends with all of ours.
+bool has_ours(const Gap& gap, const Words& theirs, const Words& ours) {
+  const std::string_view wanted = ours.text(gap.new_begin, gap.new_end);
+  return gap.old_size() >= gap.new_size() && (theirs.text(gap.old_begin, gap.old_begin + gap.new_size()) == wanted ||
+                                              theirs.text(gap.old_end - gap.new_size(), gap.old_end) == wanted);
+}
+
+}  // namespace
+
+void Importer::edit_text(Node& text, const Json& held, const Json* base, const Json& json) {
+  const auto words_of = [](const Json& string) {
+    check_utf8(string.get_ref<const std::string&>(), "a text");
+    return Words(string.get_ref<const std::string&>());
+  };
+  const Words theirs = words_of(held);
+  const Words ours = words_of(json);
+  const auto edit_of = [&](const Gap& gap) {
+    return TextEdit{theirs.position(gap.old_begin), theirs.position(gap.old_end),
+                    ours.text(gap.new_begin, gap.new_end)};
+  };
+  std::vector<TextEdit> edits;
+  if (base == nullptr || *base == held) {
+    for (const Gap& gap : diff_words(theirs, ours)) edits.push_back(edit_of(gap));
+    return rewrite_text(editor_, text, edits);
+  }
+
+  const auto earlier = imported_pieces(text);
+  for (const auto& [state, gap] : place_changes(words_of(*base), ours, theirs)) {
+    TextEdit edit = edit_of(gap);
+    if (state == Chunk::Theirs::deleted_too) {
+      if (edit.begin == edit.end) continue;
+      edit.inserted = {};
+    } else if (state == Chunk::Theirs::changed) {
+      if (edit.inserted.empty() != (edit.begin == edit.end)) kept_.push_back(text.parent());
+      if (edit.inserted.empty() || has_ours(gap, theirs, ours) ||
+          earlier.contains({edit.end, std::string(edit.inserted)}))
+        continue;
+      edit.beside = edit.begin < edit.end;
+    }
+    edits.push_back(edit);
+  }
+  rewrite_text(editor_, text, edits);
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,127 @@
+#include "document/import/word_diff.hpp"
+
+#include <algorithm>
+
+#include "document/read/overlap.hpp"
+#include "document/state/notes.hpp"
+
+namespace aunar::detail {
+namespace {
+
+/// The units that start lines, and the end.
+std::vector<std::size_t> line_starts(const Words& words) {
+  std::vector<std::size_t> starts{0};
+  for (std::size_t i = 1; i <= words.size(); ++i) {
+    if (i == words.size() || words.kind(i - 1) == Words::Kind::line_end) starts.push_back(i);
+  }
+  return starts;
+}
+
+std::vector<std::uint64_t> hash_lines(const Words& words, const std::vector<std::size_t>& starts) {
+  std::vector<std::uint64_t> hashes;
+  for (std::size_t i = 1; i < starts.size(); ++i)
+    hashes.push_back(stable_hash(0, words.text(starts[i - 1], starts[i])));
+  return hashes;
+}
+
+std::vector<std::uint64_t> hash_words(const Words& words, std::size_t begin, std::size_t end) {
+  std::vector<std::uint64_t> hashes;
+  for (std::size_t i = begin; i < end; ++i) hashes.push_back(stable_hash(0, words[i]));
+  return hashes;
+}
+
+/// A word that comes or goes takes the blank after it, and not the one before, wherever it can.
+void slide(Gap& gap, const Words& old_words, const Words& new_words, std::size_t old_limit) {
+  if ((gap.old_size() > 0) == (gap.new_size() > 0) || gap.old_end >= old_limit) return;
+  const std::string_view first = gap.old_size() > 0 ? old_words[gap.old_begin] : new_words[gap.new_begin];
+  if (old_words.kind(gap.old_end) == Words::Kind::blank && first == old_words[gap.old_end]) {
+    gap = {gap.old_begin + 1, gap.old_end + 1, gap.new_begin + 1, gap.new_end + 1};
+  }
+}
+
+/// A change of either side, in the base.
+struct Change {
+  Gap gap;
+  const Words* words;
+  bool ours;
+
+  [[nodiscard]] std::string_view inserted() const { return words->text(gap.new_begin, gap.new_end); }
+};
+
+/// Whether two sides' changes that only touch can both be made as they are.
+bool can_adjoin(const Change& first, const Change& second, const Words& base) {
+  const auto only_inserts = [](const Change& change) { return change.gap.old_size() == 0; };
+  const auto only_deletes = [](const Change& change) { return change.gap.new_size() == 0; };
+  if (only_inserts(first) && only_inserts(second)) return !insertions_clash(first.inserted(), second.inserted());
+  if (only_inserts(first) && only_deletes(second))
+    return !would_fuse(first.inserted(), base.text(second.gap.old_end, base.size()));
+  return only_deletes(first) && only_inserts(second) &&
+         !would_fuse(base.text(0, first.gap.old_begin), second.inserted());
+}
+
+}  // namespace
+
+std::vector<Gap> diff_words(const Words& old_words, const Words& new_words) {
+  const std::vector<std::size_t> old_lines = line_starts(old_words);
+  const std::vector<std::size_t> new_lines = line_starts(new_words);
+  const Matching lines = match_equal(hash_lines(old_words, old_lines), hash_lines(new_words, new_lines));
+  std::vector<Gap> all;
+  for (const Gap& changed : gaps_of(lines, new_lines.size() - 1)) {
+    const Gap within{old_lines[changed.old_begin], old_lines[changed.old_end], new_lines[changed.new_begin],
+                     new_lines[changed.new_end]};
+    const Matching words = match_equal(hash_words(old_words, within.old_begin, within.old_end),
+                                       hash_words(new_words, within.new_begin, within.new_end));
+    for (const Gap& part : gaps_of(words, within.new_size())) {
+      const Gap gap{within.old_begin + part.old_begin, within.old_begin + part.old_end,
+                    within.new_begin + part.new_begin, within.new_begin + part.new_end};
+      if (!all.empty() && all.back().old_end + 1 == gap.old_begin &&
+          old_words.kind(all.back().old_end) == Words::Kind::blank) {
+        all.back().old_end = gap.old_end;
+        all.back().new_end = gap.new_end;
+      } else {
+        all.push_back(gap);
+      }
+    }
+  }
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    slide(all[i], old_words, new_words, i + 1 < all.size() ? all[i + 1].old_begin - 1 : old_words.size());
+  }
+  return all;
+}
+
+std::vector<Chunk> place_changes(const Words& base, const Words& ours, const Words& theirs) {
+  std::vector<Change> changes;
+  for (const Gap& gap : diff_words(base, theirs)) changes.push_back({gap, &theirs, false});
+  const auto middle = static_cast<std::ptrdiff_t>(changes.size());
+  for (const Gap& gap : diff_words(base, ours)) changes.push_back({gap, &ours, true});
+  std::ranges::inplace_merge(changes, changes.begin() + middle, {},
+                             [](const Change& change) { return std::pair(change.gap.old_begin, change.gap.old_end); });
+
+  std::vector<Chunk> chunks;
+  // How far each side's text has come to be ahead of the base. These wrap.
+  std::size_t our_lead = 0;
+  std::size_t their_lead = 0;
+  for (auto change = changes.begin(); change != changes.end();) {
+    const std::size_t begin = change->gap.old_begin;
+    Chunk chunk{.gap = {.old_begin = begin + their_lead, .new_begin = begin + our_lead}};
+    bool we_changed = false;
+    bool they_changed = false;
+    bool inserts = false;
+    const Change* furthest = &*change;
+    do {
+      (change->ours ? our_lead : their_lead) += change->gap.new_size() - change->gap.old_size();
+      (change->ours ? we_changed : they_changed) = true;
+      inserts |= change->gap.new_size() > 0;
+      if (change->gap.old_end >= furthest->gap.old_end) furthest = &*change;
+    } while (++change != changes.end() &&
+             (change->gap.old_begin < furthest->gap.old_end ||
+              (change->gap.old_begin == furthest->gap.old_end && !can_adjoin(*furthest, *change, base))));
+    chunk.gap.old_end = furthest->gap.old_end + their_lead;
+    chunk.gap.new_end = furthest->gap.old_end + our_lead;
+    if (they_changed) chunk.state = inserts ? Chunk::Theirs::changed : Chunk::Theirs::deleted_too;
+    if (we_changed) chunks.push_back(chunk);
+  }
+  return chunks;
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,114 @@
+#include "document/undo/counters.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace aunar::detail {
+namespace {
+
+/// The tallies and floors of a counter, by beginning.
+class Counts {
+ public:
+  Counts(Editor& editor, Node& counter) : editor_(editor), counter_(counter) {
+    for (const Fact& fact : counter.facts()) {
+      const bool is_floor = fact.tag() == Tag::floor;
+      std::uint64_t& reached =
+          is_floor ? floors_[Floor::of(fact).tally.beginning] : tallies_[Tally::of(fact).beginning];
+      reached = std::max(reached, is_floor ? Floor::of(fact).reached : fact.dot.counter);
+    }
+  }
+
+  /// The last beginning that this one has come back as and that has a tally here, or else itself.
+  [[nodiscard]] Dot latest(Dot beginning) const {
+    Dot found = beginning;
+    // Each return leaves a floor on the one before.
+    for (Dot later = beginning; floors_.contains(later);) {
+      later = returned(later, Return::with_container);
+      if (tallies_.contains(later)) found = later;
+    }
+    return found;
+  }
+
+  /// Whether the increment that brought a tally this far is part of the value.
+  [[nodiscard]] bool counts(const Floor& point) const {
+    const Dot beginning = latest(point.tally.beginning);
+    return reach(tallies_, beginning) >= point.reached && reach(floors_, beginning) < point.reached;
+  }
+
+  void add_floor(Floor floor, Dot beginning) {
+    if (reach(floors_, beginning) >= floor.reached) return;
+    floors_[beginning] = floor.reached;
+    floor.tally.beginning = beginning;
+    editor_.add_fact(counter_, floor.payload());
+  }
+
+  /// Returns how many times over it had to come back, which is 0 if it is here already.
+  std::uint64_t add_tally(const Fact& lost) {
+    const Floor whole{Tally::of(lost), lost.dot.counter};
+    if (reach(tallies_, latest(whole.tally.beginning)) >= whole.reached &&
+        latest(whole.tally.beginning) != whole.tally.beginning)
+      return 0;
+    std::uint64_t times = 0;
+    do {
+      add_floor(whole, returned(whole.tally.beginning, times++));
+      if (counter_.find_fact(returned(lost.dot, times)) != nullptr) return 0;
+    } while (editor_.known().contains(returned(lost.dot, times)));
+    editor_.return_fact(counter_, {returned(lost.dot, times), lost.payload});
+    return times;
+  }
+
+ private:
+  [[nodiscard]] static std::uint64_t reach(const std::map<Dot, std::uint64_t>& all, Dot beginning) {
+    const auto found = all.find(beginning);
+    return found != all.end() ? found->second : 0;
+  }
+
+  Editor& editor_;
+  Node& counter_;
+  std::map<Dot, std::uint64_t> tallies_;
+  std::map<Dot, std::uint64_t> floors_;
+};
+
+Dot beginning_of(const Fact& fact) {
+  return fact.tag() == Tag::floor ? Floor::of(fact).tally.beginning : Tally::of(fact).beginning;
+}
+
+}  // namespace
+
+void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal) {
+  const Counts before(editor, counter);
+  // The floors that came with a returned tally stay. They keep what was removed from counting again.
+  const bool returned_any =
+      std::ranges::any_of(reversal.counted, [](const Fact& fact) { return fact.tag() == Tag::tally; });
+  std::map<Dot, std::uint64_t> going;
+  for (const Fact& own : reversal.counted) {
+    if (returned_any && own.tag() == Tag::floor) continue;
+    going[before.latest(beginning_of(own))] = returned_any ? 0 : Floor::of(own).reached;
+  }
+  editor.remove_facts(counter, [&](const Fact& fact) {
+    const auto found = going.find(beginning_of(fact));
+    return found != going.end() && (fact.tag() == Tag::floor ? Floor::of(fact).reached == found->second : returned_any);
+  });
+  if (reversal.correction != 0 && Counts(editor, counter).counts(reversal.incremented))
+    editor.increment(counter, reversal.correction);
+}
+
+void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal) {
+  Counts counts(editor, counter);
+  std::map<Dot, std::uint64_t> times_by_beginning;
+  for (const Fact& lost : reversal.removed) {
+    if (lost.tag() == Tag::tally) times_by_beginning[beginning_of(lost)] = counts.add_tally(lost);
+  }
+  for (const Fact& lost : reversal.removed) {
+    if (lost.tag() != Tag::floor) continue;
+    const Dot beginning = beginning_of(lost);
+    const auto times = times_by_beginning.find(beginning);
+    if (times == times_by_beginning.end()) {
+      counts.add_floor(Floor::of(lost), times_by_beginning.empty() ? counts.latest(beginning) : beginning);
+    } else if (times->second > 0) {
+      counts.add_floor(Floor::of(lost), returned(beginning, times->second));
+    }
+  }
+}
+
+}  // namespace aunar::detail
