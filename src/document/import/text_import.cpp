@@ -24,11 +24,13 @@ std::set<std::pair<std::size_t, std::string>> imported_pieces(const Node& text) 
   return pieces;
 }
 
-/// Whether their side of a chunk starts or ends with all of ours.
-bool has_ours(const Gap& gap, const Words& theirs, const Words& ours) {
+/// Whether their side of a chunk is ours, or is ours with more added at one end.
+bool has_ours(const Chunk& chunk, const Words& theirs, const Words& ours) {
+  const Gap& gap = chunk.gap;
+  if (gap.old_size() < gap.new_size() || (chunk.they_kept && gap.old_size() > gap.new_size())) return false;
   const std::string_view wanted = ours.text(gap.new_begin, gap.new_end);
-  return gap.old_size() >= gap.new_size() && (theirs.text(gap.old_begin, gap.old_begin + gap.new_size()) == wanted ||
-                                              theirs.text(gap.old_end - gap.new_size(), gap.old_end) == wanted);
+  return theirs.text(gap.old_begin, gap.old_begin + gap.new_size()) == wanted ||
+         theirs.text(gap.old_end - gap.new_size(), gap.old_end) == wanted;
 }
 
 }  // namespace
@@ -51,14 +53,14 @@ void Importer::edit_text(Node& text, const Json& held, const Json* base, const J
   }
 
   const auto earlier = imported_pieces(text);
-  for (const auto& [state, gap] : place_changes(words_of(*base), ours, theirs)) {
-    TextEdit edit = edit_of(gap);
-    if (state == Chunk::Theirs::deleted_too) {
+  for (const Chunk& chunk : place_changes(words_of(*base), ours, theirs)) {
+    TextEdit edit = edit_of(chunk.gap);
+    if (chunk.state == Chunk::Theirs::deleted_too) {
       if (edit.begin == edit.end) continue;
       edit.inserted = {};
-    } else if (state == Chunk::Theirs::changed) {
+    } else if (chunk.state == Chunk::Theirs::changed) {
       if (edit.inserted.empty() != (edit.begin == edit.end)) kept_.push_back(text.parent());
-      if (edit.inserted.empty() || has_ours(gap, theirs, ours) ||
+      if (edit.inserted.empty() || has_ours(chunk, theirs, ours) ||
           earlier.contains({edit.end, std::string(edit.inserted)}))
         continue;
       edit.beside = edit.begin < edit.end;

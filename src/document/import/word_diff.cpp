@@ -59,6 +59,17 @@ bool can_adjoin(const Change& first, const Change& second, const Words& base) {
          !would_fuse(base.text(0, first.gap.old_begin), second.inserted());
 }
 
+/// Whether each of our deletions among these lies within one of theirs.
+bool they_deleted_as_much(std::span<const Change> changes) {
+  auto theirs = changes.begin();
+  for (const Change& change : changes) {
+    if (!change.ours || change.gap.old_size() == 0) continue;
+    while (theirs != changes.end() && (theirs->ours || theirs->gap.old_end < change.gap.old_end)) ++theirs;
+    if (theirs == changes.end() || theirs->gap.old_begin > change.gap.old_begin) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::vector<Gap> diff_words(const Words& old_words, const Words& new_words) {
@@ -107,6 +118,7 @@ std::vector<Chunk> place_changes(const Words& base, const Words& ours, const Wor
     bool we_changed = false;
     bool they_changed = false;
     bool inserts = false;
+    const auto first = change;
     const Change* furthest = &*change;
     do {
       (change->ours ? our_lead : their_lead) += change->gap.new_size() - change->gap.old_size();
@@ -119,6 +131,7 @@ std::vector<Chunk> place_changes(const Words& base, const Words& ours, const Wor
     chunk.gap.old_end = furthest->gap.old_end + their_lead;
     chunk.gap.new_end = furthest->gap.old_end + our_lead;
     if (they_changed) chunk.state = inserts ? Chunk::Theirs::changed : Chunk::Theirs::deleted_too;
+    chunk.they_kept = they_changed && !they_deleted_as_much({first, change});
     if (we_changed) chunks.push_back(chunk);
   }
   return chunks;

@@ -20,6 +20,8 @@ struct Chunk {
   Theirs state = Theirs::unchanged;
   /// Units of their text, as the old side of a gap, and of ours as the new.
   Gap gap;
+  /// Whether they still have some of the base that we deleted.
+  bool they_kept = false;
 };
 
 /// Where our changes to `base` go in their text, in order. Changes of the two sides that meet make one chunk.

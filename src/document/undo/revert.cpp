@@ -105,7 +105,9 @@ class Reverter {
     });
     for (const Fact* const fact : facts) {
       Dot dot;
-      if (fact->tag() == Tag::latest) {
+      if (const Fact* const back = fact->is_marker() ? find_marker(node, Marker::of(*fact)) : nullptr) {
+        dot = back->dot;
+      } else if (fact->tag() == Tag::latest) {
         dot = editor_.add_latest(node, Numbered::of(*fact).bytes);
       } else if (fact->tag() == Tag::text || fact->tag() == Tag::list) {
         dot = bring_back_marker(node, *fact);
@@ -114,6 +116,14 @@ class Reverter {
       }
       renames_.add({fact->dot}, dot, serial_);
     }
+  }
+
+  /// A peer may have brought the container back already.
+  static const Fact* find_marker(const Node& slot, const Marker& marker) {
+    for (const Fact& fact : slot.facts()) {
+      if (fact.is_marker() && Marker::of(fact) == marker) return &fact;
+    }
+    return nullptr;
   }
 
   /// A cursor at an end of a list or text holds to its marker.
