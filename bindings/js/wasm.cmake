@@ -24,6 +24,15 @@ set_target_properties(aunar_borrowed PROPERTIES UNITY_BUILD OFF)
 target_include_directories(aunar_borrowed PRIVATE ${sodium}/include/sodium /usr/include/sodium)
 target_compile_options(aunar_borrowed PRIVATE -Oz -flto -w -DCONFIGURED=1 -DNATIVE_LITTLE_ENDIAN -DDYNAMIC_BMI2=0
   -DZSTD_NO_INLINE -DZSTD_STRIP_ERROR_STRINGS -DHUF_FORCE_DECOMPRESS_X1 -DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT)
+# zstd picks its search from a table, which would link them all. At Aunar's level it takes only the two fastest.
+foreach(search IN ITEMS greedy lazy lazy2 btlazy2 btopt btultra btultra2)
+  foreach(variant IN ITEMS "" _extDict _dictMatchState _dedicatedDictSearch)
+    foreach(rows IN ITEMS "" _row)
+      set_property(SOURCE ${zstd}/compress/zstd_compress.c APPEND PROPERTY COMPILE_DEFINITIONS
+        ZSTD_compressBlock_${search}${variant}${rows}=ZSTD_compressBlock_doubleFast)
+    endforeach()
+  endforeach()
+endforeach()
 
 # What every edit passes through is compiled for speed, and the rest for size.
 file(GLOB_RECURSE rare CONFIGURE_DEPENDS src/sync/*.cpp src/document/*.cpp ${CMAKE_CURRENT_LIST_DIR}/core/*.cpp)

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "codec/utf8.hpp"
+#include <set>
 
 namespace aunar::detail {
 namespace {
@@ -97,6 +98,19 @@ bool would_fuse(std::string_view left, std::string_view right) noexcept {
   while (last > 0 && (left[last] & 0xc0) == 0x80) --last;
   return class_of(first_code_point(left.substr(last))) != LetterClass::other &&
          class_of(first_code_point(right)) != LetterClass::other;
+}
+
+bool share_a_word(std::string_view one, std::string_view other) {
+  std::set<std::string_view> telling;
+  const Words first(one);
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    if (first.kind(i) == Words::Kind::word || (first.kind(i) == Words::Kind::other && first[i].size() > 2)) telling.insert(first[i]);
+  }
+  const Words second(other);
+  for (std::size_t i = 0; i < second.size(); ++i) {
+    if (telling.contains(second[i])) return true;
+  }
+  return false;
 }
 
 }  // namespace aunar::detail

@@ -37,5 +37,7 @@ class Words {
 
 /// Whether a word would form across the two, if one followed the other.
 [[nodiscard]] bool would_fuse(std::string_view left, std::string_view right) noexcept;
+/// Whether both have one word, or one character of a script that has no spaces.
+[[nodiscard]] bool share_a_word(std::string_view one, std::string_view other);
 
 }  // namespace aunar::detail

@@ -4,6 +4,7 @@
 
 #include "codec/words.hpp"
 #include "document/edit/write.hpp"
+#include "document/json/spelling.hpp"
 #include "document/read/overlap.hpp"
 #include "document/read/render.hpp"
 
@@ -40,7 +41,9 @@ void supersede(Editor& editor, Node& margin, const Places& text, std::span<const
       gone.push_back(old.note);
       continue;
     }
-    for (; edit != edits.end() && edit->begin <= old.end; ++edit) notes[edit - edits.begin()].after.push_back(old.id);
+    // One that is a character away could still be taken for concurrent.
+    if (edit != edits.begin() && std::prev(edit)->end + 1 == old.begin) --edit;
+    for (; edit != edits.end() && edit->begin <= old.end + 1; ++edit) notes[edit - edits.begin()].after.push_back(old.id);
   }
   std::ranges::sort(gone, std::greater());
   for (const Dot note : gone) editor.state().remove_fact(margin, note);

@@ -89,7 +89,9 @@ Identity Identity::infer(const Json& old_array, const Json& new_array, std::span
                        [&](const Json& element) { return element.contains(member); });
   };
   if (const auto key = std::ranges::find_if(keys, any_has); key != keys.end()) return {{*key}};
-  if (const auto* id = std::ranges::find_if(id_names, any_has); id != id_names.end()) return {{*id}, true};
+  for (const char* name : id_names) {
+    if (any_has(name)) return {{name}, true};
+  }
   for (const char* name : key_names) {
     if (distinct_values(new_array, name) && distinct_values(old_array, name)) return {{name}};
   }

@@ -15,8 +15,7 @@ std::set<std::pair<std::size_t, std::string>> imported_pieces(const Node& text) 
   const Node* const margin = text.parent()->find(margin_step(text.step()));
   if (margin == nullptr) return pieces;
   for (const PlacedRewrite& rewrite : Rewrites(*margin, text.places()).placed) {
-    std::string piece;
-    for (const Slice& slice : rewrite.live) piece += slice.text();
+    std::string piece = rewrite.text();
     if (!piece.empty())
       pieces.emplace(Sequence::extent_before(*rewrite.live.back().run, rewrite.live.back().dots.end()).items,
                      std::move(piece));

@@ -59,6 +59,14 @@ bool can_adjoin(const Change& first, const Change& second, const Words& base) {
          !would_fuse(base.text(0, first.gap.old_begin), second.inserted());
 }
 
+/// Whether a change belongs in the chunk that reaches as far as `furthest`.
+bool meets(const Change& furthest, const Change& change, const Words& base) {
+  const std::size_t end = furthest.gap.old_end;
+  if (change.gap.old_begin == end) return !can_adjoin(furthest, change, base);
+  return change.gap.old_begin < end || (change.gap.old_begin == end + 1 && change.ours != furthest.ours &&
+                                        base.kind(end) != Words::Kind::word && share_a_word(furthest.inserted(), change.inserted()));
+}
+
 /// Whether each of our deletions among these lies within one of theirs.
 bool they_deleted_as_much(std::span<const Change> changes) {
   auto theirs = changes.begin();
@@ -125,9 +133,7 @@ std::vector<Chunk> place_changes(const Words& base, const Words& ours, const Wor
       (change->ours ? we_changed : they_changed) = true;
       inserts |= change->gap.new_size() > 0;
       if (change->gap.old_end >= furthest->gap.old_end) furthest = &*change;
-    } while (++change != changes.end() &&
-             (change->gap.old_begin < furthest->gap.old_end ||
-              (change->gap.old_begin == furthest->gap.old_end && !can_adjoin(*furthest, *change, base))));
+    } while (++change != changes.end() && meets(*furthest, *change, base));
     chunk.gap.old_end = furthest->gap.old_end + their_lead;
     chunk.gap.new_end = furthest->gap.old_end + our_lead;
     if (they_changed) chunk.state = inserts ? Chunk::Theirs::changed : Chunk::Theirs::deleted_too;

@@ -52,12 +52,6 @@ bool was_incremented(const Occupant& counter) {
   return false;
 }
 
-std::string text_in(const std::vector<Slice>& slices) {
-  std::string text;
-  for (const Slice& slice : slices) text += slice.text();
-  return text;
-}
-
 std::size_t position_of(const Slice& slice) { return Sequence::extent_before(*slice.run, slice.dots.first).items; }
 
 /// Whether concurrent rewrites that meet may have left what neither meant.
@@ -68,7 +62,7 @@ bool clash(const PlacedRewrite& one, const PlacedRewrite& other, const Places& t
   }
   if (one.replaces || other.replaces || one.live.empty() || other.live.empty()) return true;
   const bool in_order = Sequence::precedes(one.live.front(), other.live.front());
-  return insertions_clash(text_in((in_order ? one : other).live), text_in((in_order ? other : one).live));
+  return insertions_clash((in_order ? one : other).text(), (in_order ? other : one).text());
 }
 
 TextOverlap::Side side_of(const std::vector<const PlacedRewrite*>& rewrites) {
@@ -234,17 +228,7 @@ std::vector<TextOverlap> overlapping_rewrites(const Node& margin) {
 }
 
 bool insertions_clash(std::string_view first, std::string_view second) {
-  if (first == second || would_fuse(first, second)) return true;
-  const auto telling = [](std::string_view text) {
-    const Words words(text);
-    std::set<std::string_view> all;
-    for (std::size_t i = 0; i < words.size(); ++i) {
-      if (words.kind(i) == Words::Kind::word || words[i].size() > 2) all.insert(words[i]);
-    }
-    return all;
-  };
-  const auto in_second = telling(second);
-  return std::ranges::any_of(telling(first), [&](std::string_view word) { return in_second.contains(word); });
+  return first == second || would_fuse(first, second) || share_a_word(first, second);
 }
 
 std::pair<std::string_view, std::string_view> characters_around(const Places& text, std::size_t position) {

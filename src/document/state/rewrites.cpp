@@ -4,6 +4,8 @@
 #include <numeric>
 #include <string>
 
+#include "codec/words.hpp"
+
 namespace aunar::detail {
 namespace {
 
@@ -35,6 +37,12 @@ Node* text_of_margin(const Node& margin) {
     if (text == nullptr || text->step() < container.step()) text = &container;
   });
   return text;
+}
+
+std::string PlacedRewrite::text() const {
+  std::string all;
+  for (const Slice& slice : live) all += slice.text();
+  return all;
 }
 
 Rewrites::Rewrites(const Node& margin, const Places& text) {
@@ -82,9 +90,11 @@ std::vector<std::pair<std::size_t, std::size_t>> Rewrites::concurrent_pairs(cons
   for (const std::size_t next : order) {
     const PlacedRewrite& later = placed[next];
     std::erase_if(
-        open, [&](std::size_t i) { return later.left && placed[i].right && !precedes(later.left, placed[i].right); });
+        open, [&](std::size_t i) { return later.left && placed[i].right && precedes(placed[i].right, later.left); });
     for (const std::size_t i : open) {
       const PlacedRewrite& earlier = placed[i];
+      const bool divided = later.left && later.left == earlier.right;
+      if (divided && (earlier.note.writer == later.note.writer || !share_a_word(earlier.text(), later.text()))) continue;
       const bool same_deletion =
           earlier.piece.empty() && later.piece.empty() && earlier.left == later.left && earlier.right == later.right;
       if (!same_deletion && !saw(later, earlier) && !saw(earlier, later)) pairs.emplace_back(i, next);

@@ -14,6 +14,8 @@ namespace aunar::detail {
 
 /// A rewrite whose ends are here, and whose piece has not all been deleted.
 struct PlacedRewrite : Rewrite {
+  [[nodiscard]] std::string text() const;
+
   Dot note;
   Claim id = 0;
   /// What is left of the piece, in order.
@@ -28,6 +30,7 @@ struct Rewrites {
   Rewrites(const Node& margin, const Places& text);
 
   /// The pairs that meet or touch, and of which neither saw the other. Two deletions of the same items are no pair.
+  /// Two that one character divides are a pair if they share a word.
   [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> concurrent_pairs(const Places& text) const;
 
   std::vector<PlacedRewrite> placed;

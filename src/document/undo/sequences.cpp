@@ -93,6 +93,8 @@ void SequenceReverter::bring_back_removed(const std::vector<Items>& removed) {
     for (Dot dot = items.dots.first; !places_.is_text() && !items.hollow && dot < items.dots.end(); dot = dot + 1) {
       if (has_live_place(items.element_at(dot))) append(here, {dot});
     }
+    // A peer that did not see them deleted may have brought back the originals of those, too.
+    for (const DotRange& dots : items.hollow && places_.is_text() ? here : Ranges()) take_back({{returned(dots.first, times), dots.length}});
     Slicer absent(items);
     for (const DotRange& dots : subtract({items.dots}, here)) parts.push_back(absent.take(dots));
     Slicer present(items);
