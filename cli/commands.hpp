@@ -11,6 +11,10 @@ Command init_command();
 Command import_command();
 Command patch_command();
 
+// json_files.cpp
+Command track_command();
+Command merge_file_command();
+
 // get.cpp, watch.cpp
 Command get_command();
 Command watch_command();

@@ -12,15 +12,7 @@
 namespace aunar::cli {
 namespace {
 
-/// Calls `work`, and words a failure of the system's as what was being done.
-template <class Work>
-auto attempt(std::string_view verb, const std::string& name, Work work) {
-  try {
-    return work();
-  } catch (const std::system_error& failure) {
-    throw Error(ErrorCode::io, "cannot " + std::string(verb) + " " + name + ": " + failure.code().message());
-  }
-}
+using detail::attempt;
 
 void replace_file(const std::string& path, std::string_view content, Output kind) {
   attempt("write", path, [&] {
@@ -50,14 +42,8 @@ std::string input_name(const std::string& path) { return path == "-" ? "standard
 
 std::string read_file(const std::string& path, const Limits& limits) {
   const std::string name = input_name(path);
-  const auto check_size = [&](std::size_t size) {
-    if (size <= limits.max_input_bytes) return;
-    throw Error(ErrorCode::limit, name + " is larger than the limit of " + counted(limits.max_input_bytes, "byte") +
-                                      " for one input; --max-input raises it");
-  };
-
   const auto file = path == "-" ? std::nullopt : std::optional<std::filesystem::path>(path);
-  return attempt("read", name, [&] { return detail::read_whole(file, check_size); });
+  return attempt("read", name, [&] { return detail::read_whole(file, name, limits); });
 }
 
 bool is_store_file(const std::string& path) { return start_of(path).starts_with("SQLite format 3"); }

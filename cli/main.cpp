@@ -21,6 +21,7 @@ std::vector<Section> all_sections() {
       {"Edit",
        {set_command(), remove_command(), incr_command(), reset_command(), add_command(), discard_command(),
         insert_command(), move_command(), splice_command(), import_command(), patch_command()}},
+      {"Keep your own JSON files", {track_command(), merge_file_command()}},
       {"Exchange", {sync_command(), summary_command(), bundle_command(), merge_command(), inspect_command()}},
       {"Settle conflicts", {conflicts_command(), resolve_command()}},
       {"Look after a store", {info_command(), verify_command(), compact_command()}},

@@ -56,6 +56,10 @@ void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)>
   open_store(arguments).document(document_name(arguments)).change_at(path, edit);
 }
 
+void note_kept(const std::string& path) {
+  note_warning(path_in_words(path) + " was removed on one side and changed on the other, so the change stays");
+}
+
 std::string conflict_heading(const Conflict& conflict) {
   const std::string path = path_in_words(conflict.path);
   if (conflict.kind == ConflictKind::removed) return path + " was removed while someone wrote inside it";

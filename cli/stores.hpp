@@ -34,6 +34,8 @@ void note_unknown_documents(const Arguments& arguments, const Store& store);
 /// Runs `edit` as one transaction on the document that STORE and --doc name. It keeps to `path`.
 void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit, std::string_view path = "");
 
+/// Warns of a path that an import gave to `ImportOptions::on_kept`.
+void note_kept(const std::string& path);
 /// Says where a conflict is, and of what kind.
 [[nodiscard]] std::string conflict_heading(const Conflict& conflict);
 /// Words that say how many conflicts a document of STORE has open, and how to list them.

@@ -1,4 +1,4 @@
-aunar_library(core codec lattice causal types sequence document sync)
+aunar_library(core codec lattice causal types sequence document files sync)
 target_link_libraries(aunar_core
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::aunar_sodium PkgConfig::aunar_zstd $<BUILD_INTERFACE:Boost::headers>
@@ -9,6 +9,9 @@ target_link_libraries(aunar_core
 set_target_properties(aunar_core PROPERTIES UNITY_BUILD_MODE GROUP)
 get_target_property(sources aunar_core SOURCES)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP rest)
+set(of_files ${sources})
+list(FILTER of_files INCLUDE REGEX "/src/files/[^/]*/[^/]*$")
+set_source_files_properties(${of_files} PROPERTIES UNITY_GROUP files)
 list(FILTER sources INCLUDE REGEX "/src/(codec|causal|sequence|document)/([^/]*/)?[^/]*$")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP document)
 target_compile_options(aunar_core PRIVATE $<$<CONFIG:Release>:-O3>)

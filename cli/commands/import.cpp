@@ -87,9 +87,7 @@ void run_import(const Arguments& arguments) {
     std::erase_if(lookalikes, [&](const std::string& path) { return !holds_lookalike_as_data(tx, path); });
   });
   note_lookalikes_taken_as_data(file, lookalikes);
-  for (const std::string& path : kept) {
-    note_warning(path_in_words(path) + " was removed on one side and changed on the other, so the change stays");
-  }
+  for (const std::string& path : kept) note_kept(path);
 }
 
 void run_patch(const Arguments& arguments) {

@@ -9,6 +9,7 @@
 #include <aunar/document/draft.hpp>
 #include <aunar/document/json_value.hpp>
 #include <aunar/error.hpp>
+#include <aunar/files/merge_file.hpp>
 #include <aunar/lattice/difference.hpp>
 #include <aunar/lattice/encoding.hpp>
 #include <aunar/lattice/extremes.hpp>

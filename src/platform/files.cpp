@@ -6,7 +6,8 @@
 
 #include <array>
 #include <cerrno>
-#include <system_error>
+#include <csignal>
+#include <cstdio>
 
 namespace aunar::detail {
 namespace {
@@ -55,6 +56,16 @@ void flush_folder(const std::filesystem::path& folder) {
   if (::fsync(entries.descriptor()) != 0 && errno != EINVAL) throw_errno();
 }
 
+/// It leaves both as they are if one is missing, or is in the way.
+void rename_with(unsigned flag, const std::filesystem::path& draft, const std::filesystem::path& file) {
+  if (::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, file.c_str(), flag) != 0) {
+    if (errno == EEXIST || errno == ENOENT) return;
+    if (errno != EINVAL) throw_errno();
+    std::filesystem::rename(draft, file);
+  }
+  flush_folder(file.parent_path());
+}
+
 }  // namespace
 
 std::optional<FileStatus> status_of(const std::filesystem::path& path, std::error_code& cause) {
@@ -72,6 +83,31 @@ std::optional<FileStatus> status_of(const std::filesystem::path& path, std::erro
                     text(status.st_mtim) + " " + text(status.st_ctim)};
 }
 
+std::filesystem::path follow_links(const std::filesystem::path& path) {
+  // This fails on a loop, and otherwise stops only at a link that leads nowhere.
+  std::filesystem::path target = weakly_canonical(absolute(path));
+  while (is_symlink(target)) target = weakly_canonical(target.parent_path() / read_symlink(target));
+  return target;
+}
+
+/// A lease for reading is refused just then. One that is broken sends a signal, so that is one which does nothing.
+bool is_open_for_writing(const std::filesystem::path& file) noexcept {
+  const int descriptor = ::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool refused =
+      ::fcntl(descriptor, F_SETSIG, SIGURG) == 0 && ::fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+  ::close(descriptor);
+  return refused;
+}
+
+void expect_writable(const std::filesystem::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0) return;
+  // The superuser may write anything, and has still been told not to.
+  if ((status.st_mode & 0222) == 0) throw std::system_error(EACCES, std::generic_category());
+  checked([&] { return ::access(file.c_str(), W_OK); });
+}
+
 Bytes read_start(const std::filesystem::path& file, std::size_t limit) {
   const OpenFile in(file, O_RDONLY);
   Bytes content(limit);
@@ -83,7 +119,12 @@ Bytes read_start(const std::filesystem::path& file, std::size_t limit) {
   return content;
 }
 
-std::string read_whole(const std::optional<std::filesystem::path>& file, FunctionRef<void(std::size_t)> check_size) {
+std::string read_whole(const std::optional<std::filesystem::path>& file, const std::string& name, const Limits& limits) {
+  const auto check_size = [&](std::size_t size) {
+    if (size <= limits.max_input_bytes) return;
+    throw Error(ErrorCode::limit, name + " is larger than the limit of " + std::to_string(limits.max_input_bytes) +
+                                      (limits.max_input_bytes == 1 ? " byte" : " bytes") + " for one input; --max-input raises it");
+  };
   const OpenFile in = file ? OpenFile(*file, O_RDONLY) : OpenFile();
   std::string content;
   struct stat status{};
@@ -100,20 +141,39 @@ std::string read_whole(const std::optional<std::filesystem::path>& file, Functio
   return content;
 }
 
+void write_draft(const std::filesystem::path& file, const std::filesystem::path& draft, ByteView content,
+                 Readers readers) {
+  const OpenFile out(draft, O_WRONLY | O_CREAT | O_EXCL, readers == Readers::owner ? 0600 : 0666);
+  try {
+    // Some file systems, FAT for one, have no permissions to keep, and few users may give a file away.
+    if (struct stat old{}; ::stat(file.c_str(), &old) == 0) {
+      if (::fchown(out.descriptor(), old.st_uid, old.st_gid) != 0) std::ignore = ::fchown(out.descriptor(), -1, old.st_gid);
+      ::fchmod(out.descriptor(), old.st_mode & 0777);
+    }
+    out.write_all(content);
+    checked([&] { return ::fsync(out.descriptor()); });
+  } catch (...) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+}
+
+void exchange_files(const std::filesystem::path& draft, const std::filesystem::path& file) {
+  rename_with(RENAME_EXCHANGE, draft, file);
+}
+
+void rename_if_free(const std::filesystem::path& draft, const std::filesystem::path& file) {
+  rename_with(RENAME_NOREPLACE, draft, file);
+}
+
 void replace_durably(const std::filesystem::path& file, const std::filesystem::path& draft, ByteView content,
                      Readers readers) {
-  {
-    const OpenFile out(draft, O_WRONLY | O_CREAT | O_EXCL, readers == Readers::owner ? 0600 : 0666);
-    try {
-      // Some file systems, FAT for one, have no permissions to keep.
-      if (struct stat old{}; ::stat(file.c_str(), &old) == 0) ::fchmod(out.descriptor(), old.st_mode & 0777);
-      out.write_all(content);
-      checked([&] { return ::fsync(out.descriptor()); });
-      std::filesystem::rename(draft, file);
-    } catch (...) {
-      ::unlink(draft.c_str());
-      throw;
-    }
+  write_draft(file, draft, content, readers);
+  try {
+    std::filesystem::rename(draft, file);
+  } catch (...) {
+    ::unlink(draft.c_str());
+    throw;
   }
   flush_folder(file.parent_path());
 }

@@ -1,15 +1,27 @@
 #pragma once
 
 #include <aunar/codec/bytes.hpp>
-#include <aunar/function_ref.hpp>
+#include <aunar/error.hpp>
+#include <aunar/limits.hpp>
 
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <system_error>
 
 // A failure here throws `std::system_error`, so that the caller can word the cause.
 
 namespace aunar::detail {
+
+/// Calls `work`, and words a failure of the system's as what was being done.
+template <class Work>
+auto attempt(std::string_view verb, const std::string& name, Work work) {
+  try {
+    return work();
+  } catch (const std::system_error& failure) {
+    throw Error(ErrorCode::io, "cannot " + std::string(verb) + " " + name + ": " + failure.code().message());
+  }
+}
 
 /// Which file a path leads to.
 struct FileIdentity {
@@ -35,14 +47,31 @@ struct FileStatus {
   return status_of(path, ignored);
 }
 
+/// The absolute path past every symbolic link, even to a file that is not there yet.
+[[nodiscard]] std::filesystem::path follow_links(const std::filesystem::path& path);
+/// Whether some program is known to have the file open for writing.
+[[nodiscard]] bool is_open_for_writing(const std::filesystem::path& file) noexcept;
+/// Throws for a file that is there and read-only, which a rename would replace all the same.
+void expect_writable(const std::filesystem::path& file);
+
 /// At most the first `limit` bytes of a file.
 [[nodiscard]] Bytes read_start(const std::filesystem::path& file, std::size_t limit);
-/// All of a file or, with none named, of standard input. `check_size` is shown each size before it takes any memory.
-[[nodiscard]] std::string read_whole(const std::optional<std::filesystem::path>& file,
-                                     FunctionRef<void(std::size_t)> check_size);
+/// All of a file or, with none named, of standard input. Throws `Error` (limit), which calls it `name`, as soon as it is
+/// known to be too large.
+[[nodiscard]] std::string read_whole(const std::optional<std::filesystem::path>& file, const std::string& name,
+                                     const Limits& limits);
 
 /// Who may read a file that is new.
 enum class Readers { usual, owner };
+
+/// Writes `draft`, which must not exist, durably or not at all. It gets the permissions and the owner of `file`, if any.
+void write_draft(const std::filesystem::path& file, const std::filesystem::path& draft, ByteView content,
+                 Readers readers = Readers::usual);
+/// Gives each of two files in one folder the other's name, at once and durably. On a file system that cannot, the old
+/// `file` is lost instead.
+void exchange_files(const std::filesystem::path& draft, const std::filesystem::path& file);
+/// Renames within a folder, durably, unless there is a `file`.
+void rename_if_free(const std::filesystem::path& draft, const std::filesystem::path& file);
 
 /// Writes `draft`, which must not exist, and renames it to `file` in the same folder. So `file` is whole and durable,
 /// or as it was, and no draft is left. It keeps the permissions of a file that was there.

@@ -49,22 +49,6 @@ void supersede(Editor& editor, Node& margin, const Places& text, std::span<const
   for (const Dot note : gone) editor.state().remove_fact(margin, note);
 }
 
-void keep_element(Editor& editor, const std::vector<Node*>& elements, std::size_t side) {
-  Json kept = render(*elements[side], {Syntax::typed});
-  const auto is_same = [&](const Node* other) { return identical(render(*other, {Syntax::typed}), kept); };
-  // Of equal ones every replica keeps the same. Any other is written anew, since a peer may choose to remove it.
-  const bool all_same = std::ranges::all_of(elements, is_same);
-  Node& winner = all_same ? **std::ranges::min_element(elements, {}, &Node::step) : *elements[side];
-  for (Node* const element : elements) {
-    if (element != &winner) editor.erase_shown(*element);
-  }
-  if (all_same) return;
-  const Claims claims = claims_of(winner);
-  editor.remove_shown(winner);
-  write_copy(editor, winner, kept);
-  set_claims(editor, winner, claims);
-}
-
 void keep_rewrite(Editor& editor, Node& margin, const TextOverlap& overlap, std::size_t side) {
   Node& text = *text_of_margin(margin);
   const std::string& kept = overlap.sides[side].text;
@@ -125,6 +109,22 @@ void set_claims(Editor& editor, Node& element, Claims claims) {
   editor.remove_facts(element, [](const Fact& fact) { return note_of(fact, NoteTag::claims).has_value(); });
   if (claims.size() > most_claims) claims.resize(most_claims);
   if (!claims.empty()) editor.add_fact(element, claims_payload(claims));
+}
+
+void keep_element(Editor& editor, const std::vector<Node*>& elements, std::size_t side) {
+  Json kept = render(*elements[side], {Syntax::typed});
+  const auto is_same = [&](const Node* other) { return identical(render(*other, {Syntax::typed}), kept); };
+  // Of equal ones every replica keeps the same. Any other is written anew, since a peer may choose to remove it.
+  const bool all_same = std::ranges::all_of(elements, is_same);
+  Node& winner = all_same ? **std::ranges::min_element(elements, {}, &Node::step) : *elements[side];
+  for (Node* const element : elements) {
+    if (element != &winner) editor.erase_shown(*element);
+  }
+  if (all_same) return;
+  const Claims claims = claims_of(winner);
+  editor.remove_shown(winner);
+  write_copy(editor, winner, kept);
+  set_claims(editor, winner, claims);
 }
 
 bool settle_overlap(Editor& editor, Node& slot, std::optional<std::size_t> side, std::string_view path) {

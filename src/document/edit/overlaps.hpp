@@ -26,6 +26,9 @@ void rewrite_text(Editor& editor, Node& text, std::span<const TextEdit> edits, b
 /// Puts these in place of an element's claims.
 void set_claims(Editor& editor, Node& element, Claims claims);
 
+/// Settles an overlap of these elements for the one at `side`.
+void keep_element(Editor& editor, const std::vector<Node*>& elements, std::size_t side);
+
 /// Settles the first overlap in a list or text at `slot`, and says whether there was one. It keeps one side or, with
 /// none named, all of them.
 bool settle_overlap(Editor& editor, Node& slot, std::optional<std::size_t> side, std::string_view path);

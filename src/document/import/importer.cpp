@@ -12,11 +12,26 @@
 namespace aunar::detail {
 
 void Importer::run(Node& slot, const Json* base, Json& json) {
+  if (!begin(slot, base, json)) return;
+  if (base == nullptr) return make_equal(slot, json);
+  target_ == Target::reading ? apply(slot, base, json) : apply_unless_repeated(slot, *base, json);
+  report_kept();
+}
+
+void Importer::run_once(Node& slot, const Json* base, Json& json) {
+  if (!begin(slot, base, json)) return;
+  apply(slot, base, json);
+  report_kept();
+}
+
+/// Checks the input, and says whether there may be anything to do.
+bool Importer::begin(const Node& slot, const Json* base, const Json& json) {
   if (base != nullptr) check_spelling_depth(*base);
   check_spelling_depth(json);
-  if (slot.parent() == nullptr && !slot.shows() && json.is_object() && json.empty()) return;
-  if (base == nullptr) return make_equal(slot, json);
-  target_ == Target::reading ? apply(slot, base, json) : apply_once(slot, *base, json);
+  return slot.parent() != nullptr || slot.shows() || !json.is_object() || !json.empty();
+}
+
+void Importer::report_kept() {
   if (!options_.on_kept) return;
   editor_.state().settle();
   std::set<std::string> paths;
@@ -26,7 +41,7 @@ void Importer::run(Node& slot, const Json* base, Json& json) {
 
 /// Once a change has mixed with others', the values no longer tell whether it is there. So the slot notes each writer's
 /// last one. If the slot is back at the base, the change is new all the same.
-void Importer::apply_once(Node& slot, const Json& base, Json& json) {
+void Importer::apply_unless_repeated(Node& slot, const Json& base, Json& json) {
   constexpr std::size_t most_writers_noted = 4;
   const Claim change = claim_from(stable_hash(hash_json(base), hash_json(json)));
   const Payload note = note_payload(NoteTag::imported, std::as_bytes(std::span(&change, 1)).first(claim_bytes));

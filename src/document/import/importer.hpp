@@ -24,12 +24,16 @@ class Importer {
 
   /// As `Transaction::import_json` or, with a base, `import_changes`.
   void run(Node& slot, const Json* base, Json& json);
+  /// `import_changes` for a caller that never repeats one. A null `base` had nothing, so nothing is removed.
+  void run_once(Node& slot, const Json* base, Json& json);
 
  private:
   class ListImport;
 
   // importer.cpp: slots, values, maps, counters and sets.
-  void apply_once(Node& slot, const Json& base, Json& json);
+  [[nodiscard]] static bool begin(const Node& slot, const Json* base, const Json& json);
+  void report_kept();
+  void apply_unless_repeated(Node& slot, const Json& base, Json& json);
   void make_equal(Node& slot, Json& json);
   /// A null `base` had nothing here.
   void apply(Node& slot, const Json* base, Json& json);

@@ -5,23 +5,31 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <utility>
 #include <vector>
+
+#include "document/json/parsing.hpp"
 
 namespace aunar {
 namespace {
 
+using detail::WatchedInput;
+
 constexpr std::string_view json_blanks = " \t\r\n";
 
+constexpr std::string_view marker_left = "this conflict marker is left from a merge; settle that conflict first";
+
 /// What people often put in JSON that it does not allow, by how it starts.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> foreign_syntax{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> foreign_syntax{{
     {"//", "JSON allows no comments; remove this one"},
     {"/*", "JSON allows no comments; remove this one"},
     {"#", "JSON allows no comments; remove this one"},
     {"NaN", "JSON has no NaN; write null or a string"},
     {"Infinity", "JSON has no Infinity; write null or a string"},
     {"```", "this is a Markdown fence; remove it"},
+    {"<<<<<<<", marker_left},
+    {"=======", marker_left},
+    {">>>>>>>", marker_left},
 }};
 
 /// Names places in a text by line and by column in characters, in O(text) for all of them if they are asked in order.
@@ -48,25 +56,6 @@ class PlaceFinder {
   std::size_t offset_ = 0;
   std::size_t line_ = 1;
   std::size_t column_ = 1;
-};
-
-/// Feeds the parser and records how far it has read, which its events do not say.
-struct WatchedInput {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = const char&;
-
-  reference operator*() const { return *next; }
-  WatchedInput& operator++() {
-    *furthest = ++next;
-    return *this;
-  }
-  bool operator==(const WatchedInput&) const = default;
-
-  std::string_view::iterator next;
-  std::string_view::iterator* furthest;
 };
 
 /// The start of a long token, cut between characters.
@@ -104,7 +93,7 @@ class JsonBuilder {
   bool number_integer(std::int64_t value) { return put(value); }
   bool number_unsigned(std::uint64_t value) { return put(value); }
   bool number_float(double value, const std::string& token) {
-    if (token.find_first_not_of("-0123456789") != std::string::npos) return put(value);
+    if (!detail::is_integer_token(token)) return put(value);
     fail(ErrorCode::limit, text_.rfind(token, read_size() - token.size()),
          "the integer " + token_excerpt(token) + " does not fit in 64 bits; put it in quotes to keep its digits");
   }
@@ -205,8 +194,7 @@ class JsonBuilder {
 }  // namespace
 
 Json parse_json(std::string_view text, FunctionRef<void(const std::string&)> warn) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (text.starts_with(detail::utf8_mark)) text.remove_prefix(detail::utf8_mark.size());
   return JsonBuilder(text, warn).build();
 }
 

@@ -32,7 +32,9 @@ Dot read_place(ByteReader& in) {
 }  // namespace
 
 bool is_note(const Fact& fact) {
-  return note_of(fact, NoteTag::claims) || note_of(fact, NoteTag::rewrite) || note_of(fact, NoteTag::imported);
+  if (fact.tag() != Tag::extension) return false;
+  const auto tag = static_cast<NoteTag>(fact.payload.rest().front());
+  return tag >= NoteTag::claims && tag <= NoteTag::layout;
 }
 
 std::optional<std::string_view> note_of(const Fact& fact, NoteTag tag) {
@@ -66,6 +68,26 @@ Payload claims_payload(const Claims& claims) {
   ByteWriter out;
   for (const Claim claim : claims) write_claim(out, claim);
   return note_payload(NoteTag::claims, out.view());
+}
+
+std::optional<KeyOrder> KeyOrder::of(const Fact& fact) {
+  const auto bytes = note_of(fact, NoteTag::key_order);
+  if (!bytes) return std::nullopt;
+  try {
+    ByteReader in(as_bytes(*bytes));
+    KeyOrder order{in.varint()};
+    while (!in.done()) order.keys.push_back(read_claim(in.raw(claim_bytes).data()));
+    return order;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Payload KeyOrder::payload() const {
+  ByteWriter out;
+  out.varint(reorderings);
+  for (const Claim key : keys) write_claim(out, key);
+  return note_payload(NoteTag::key_order, out.view());
 }
 
 std::optional<Rewrite> Rewrite::of(const Fact& fact) {

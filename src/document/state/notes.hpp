@@ -13,7 +13,7 @@
 namespace aunar::detail {
 
 /// The tags of those extensions.
-enum class NoteTag : std::uint8_t { claims = 2, rewrite = 3, imported = 4 };
+enum class NoteTag : std::uint8_t { claims = 2, rewrite = 3, imported = 4, key_order = 5, layout = 6 };
 
 [[nodiscard]] bool is_note(const Fact& fact);
 /// The bytes of a note with this tag, if that is what `fact` is.
@@ -36,6 +36,18 @@ using Claims = SmallVector<Claim, most_claims>;
 /// None unless it is such a note.
 [[nodiscard]] Claims claims_of(const Fact& fact);
 [[nodiscard]] Payload claims_payload(const Claims& claims);
+
+/// The order of a map's keys in a tracked file.
+struct KeyOrder {
+  /// How many reorderings it follows. To add a key is none, so of concurrent notes one that reorders counts most.
+  std::uint64_t reorderings = 0;
+  /// A hash of each. With none, they are sorted.
+  std::vector<Claim> keys;
+
+  /// Nothing unless it is such a note, and well formed.
+  [[nodiscard]] static std::optional<KeyOrder> of(const Fact& fact);
+  [[nodiscard]] Payload payload() const;
+};
 
 /// One stretch of a text that an import changed.
 struct Rewrite {

@@ -1,0 +1,214 @@
+#include "files/merge/alignment.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "document/state/notes.hpp"
+#include "files/merge/array_rules.hpp"
+#include "files/merge/weave.hpp"
+#include "files/text/trivia.hpp"
+
+namespace aunar::detail {
+namespace {
+
+using Names = std::vector<std::uint64_t>;
+
+/// Stands for an entry that is matched in another way.
+constexpr std::uint64_t nameless = 0;
+
+std::uint64_t comment_name(const TextEntry& comment) { return stable_hash(1, comments_in(comment.text())); }
+
+/// A member's key and, since the last of a repeated key counts, how many with that key follow it.
+Names member_names(const Inside& inside) {
+  Names names(inside.entries.size(), nameless);
+  boost::unordered_flat_map<std::uint64_t, std::uint64_t> repeats;
+  for (std::size_t i = names.size(); i-- > 0;) {
+    const TextEntry& entry = inside.entries[i];
+    if (!entry.value()) continue;
+    const std::uint64_t key = stable_hash(2, entry.key().empty() ? "" : entry.name());
+    names[i] = stable_hash(key, repeats[key]++);
+  }
+  return names;
+}
+
+class Aligner {
+ public:
+  Aligner(const Three<Inside>& versions, Enclosure enclosure, std::span<const std::string> keys)
+      : versions_(versions), rows_(result_.rows), orders_(result_.orders) {
+    if (enclosure == Enclosure::array) {
+      array_.emplace(versions, keys);
+    } else {
+      for (const Source source : all_sources) names_[source] = member_names(versions[source]);
+    }
+    sorted_ = enclosure == Enclosure::object && is_sorted(versions.ours) && is_sorted(versions.theirs);
+  }
+
+  Alignment run() && {
+    rows_.reserve(std::max(versions_.ours.entries.size(), versions_.theirs.entries.size()) +
+                  (versions_.base.entries.size() / 16));
+    for (const TextEntry& entry : versions_.base.entries) rows_.push_back({{.base = &entry}});
+    for (const Source side : both_sides) match_base(side);
+    for (const Source side : both_sides) add_insertions(side);
+    array_ ? array_->contest(rows_, orders_) : contest_repeated_keys();
+
+    const auto sticks = [&](std::size_t row) {
+      const TextEntry& entry = any_entry(row);
+      return !entry.value() && !has_line_end(entry.lead());
+    };
+    const auto precedes = [&](std::size_t theirs, std::size_t ours) {
+      return any_entry(theirs).value() && any_entry(ours).value() && any_entry(theirs).name() < any_entry(ours).name();
+    };
+    WeaveRules rules;
+    if (has_comments_) rules.sticks = sticks;
+    if (sorted_ && !has_comments_) rules.precedes = precedes;
+    Woven woven = weave(versions_.base.entries.size(), orders_.ours, orders_.theirs, rules);
+    result_.order = std::move(woven.order);
+    result_.clashes = woven.clashes;
+    return std::move(result_);
+  }
+
+ private:
+  static bool is_sorted(const Inside& object) {
+    const std::vector<const TextEntry*> members = object.members();
+    return std::ranges::is_sorted(members, {}, [](const TextEntry* member) { return member->name(); });
+  }
+
+  [[nodiscard]] const TextEntry& any_entry(std::size_t row) const {
+    const Three<const TextEntry*>& entries = rows_[row].entries;
+    return entries.ours != nullptr ? *entries.ours : *entries.theirs;
+  }
+
+  void match_base(Source side) {
+    const std::vector<TextEntry>& entries = versions_[side].entries;
+    Matching& order = orders_[side];
+    order = array_ ? inverse_of(array_->to_side(side), entries.size()) : match_members(side);
+    if (!std::ranges::all_of(entries, [](const TextEntry& entry) { return bool(entry.value()); })) match_comments(side);
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      if (order[i] != unmatched) rows_[order[i]].entries[side] = &entries[i];
+    }
+  }
+
+  [[nodiscard]] Matching match_members(Source side) const {
+    boost::unordered_flat_map<std::uint64_t, std::size_t> in_base;
+    for (std::size_t i = 0; i < names_.base.size(); ++i) in_base[names_.base[i]] = i;
+    in_base.erase(nameless);
+    Matching order;
+    for (const std::uint64_t name : names_[side]) {
+      const auto found = in_base.find(name);
+      order.push_back(found != in_base.end() ? found->second : unmatched);
+    }
+    return order;
+  }
+
+  /// Equal comments are told apart by the values between them. One that went elsewhere has moved.
+  void match_comments(Source side) {
+    has_comments_ = true;
+    Matching& order = orders_[side];
+    Names old_names;
+    Names new_names;
+    for (const TextEntry& entry : versions_.base.entries)
+      old_names.push_back(entry.value() ? old_names.size() : comment_name(entry));
+    for (const TextEntry& entry : versions_[side].entries)
+      new_names.push_back(entry.value() ? order[new_names.size()] : comment_name(entry));
+    std::multimap<std::uint64_t, std::size_t> left_over;
+    const Matching matching = match_equal(old_names, new_names);
+    for (std::size_t i = 0; i < matching.size(); ++i) {
+      if (versions_.base.entries[i].value()) continue;
+      matching[i] != unmatched ? void(order[matching[i]] = i) : void(left_over.emplace(old_names[i], i));
+    }
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      const auto found = order[i] == unmatched ? left_over.lower_bound(new_names[i]) : left_over.end();
+      if (found == left_over.end() || found->first != new_names[i]) continue;
+      order[i] = found->second;
+      left_over.erase(found);
+    }
+  }
+
+  /// Two insertions that share a name are one. `anchor` is the last row before it that all three have.
+  [[nodiscard]] Names insertion_names(Source side, std::size_t index, std::size_t anchor) {
+    const TextEntry& entry = versions_[side].entries[index];
+    if (!entry.value()) return {stable_hash(comment_name(entry), anchor)};
+    return array_ ? array_->insertion_names(entry.value(), anchor) : Names{names_[side][index]};
+  }
+
+  void add_insertions(Source side) {
+    std::size_t anchor = unmatched;
+    for (std::size_t i = 0; i < orders_[side].size(); ++i) {
+      std::size_t& row = orders_[side][i];
+      if (row != unmatched) {
+        if (rows_[row].entries[other_side(side)] != nullptr) anchor = row;
+        continue;
+      }
+      if (side == Source::ours) {
+        row = rows_.size();
+        our_insertions_.push_back({i, anchor});
+      } else {
+        row = find_ours(insertion_names(side, i, anchor));
+      }
+      if (row == rows_.size()) rows_.emplace_back();
+      rows_[row].entries[side] = &versions_[side].entries[i];
+    }
+  }
+
+  /// The row of an insertion of ours that has one of these names and no match yet, or else a new one.
+  std::size_t find_ours(const Names& names) {
+    for (const auto& [index, anchor] : std::exchange(our_insertions_, {})) {
+      for (const std::uint64_t name : insertion_names(Source::ours, index, anchor))
+        named_.emplace(name, orders_.ours[index]);
+    }
+    for (const std::uint64_t name : names) {
+      for (auto found = named_.lower_bound(name); found != named_.end() && found->first == name;) {
+        const std::size_t row = found->second;
+        found = named_.erase(found);
+        if (rows_[row].entries.theirs != nullptr) continue;
+        // Two records that have only their identity in common must not be blended into a third.
+        rows_[row].contested = name != names.front();
+        return row;
+      }
+    }
+    return rows_.size();
+  }
+
+  /// Where a side changed how often a key is repeated, its rows no longer stand for the same members as the other's.
+  void contest_repeated_keys() {
+    for (const Source side : both_sides) {
+      const Inside& own = versions_[side];
+      const std::vector<const TextEntry*> counting = own.members();
+      if (counting.size() == own.values().size()) continue;
+      std::map<std::string, const Row*> last;
+      for (const std::size_t row : std::views::reverse(orders_[side])) {
+        const TextEntry& entry = *rows_[row].entries[side];
+        if (!entry.value()) continue;
+        const Row* const overriding = last.emplace(entry.name(), &rows_[row]).first->second;
+        if (overriding != &rows_[row] && overriding->entries.base != nullptr &&
+            overriding->entries[other_side(side)] == nullptr && rows_[row].entries.base == nullptr)
+          rows_[row].contested = true;
+      }
+    }
+  }
+
+  const Three<Inside>& versions_;
+  Alignment result_;
+  std::vector<Row>& rows_;
+  Three<ItemOrder>& orders_;
+  std::optional<ArrayRules> array_;
+  Three<Names> names_;
+  bool sorted_ = false;
+  bool has_comments_ = false;
+  /// By index and anchor, until they are named.
+  std::vector<std::pair<std::size_t, std::size_t>> our_insertions_;
+  std::multimap<std::uint64_t, std::size_t> named_;
+};
+
+}  // namespace
+
+void Alignment::follow(Source side) { order = extended(orders[side], order); }
+
+Alignment align(const Three<Inside>& versions, Enclosure enclosure, std::span<const std::string> keys) {
+  return Aligner(versions, enclosure, keys).run();
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,68 @@
+#include "files/track/counterparts.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "document/import/pairing.hpp"
+#include "document/json/spelling.hpp"
+#include "document/read/render.hpp"
+
+namespace aunar::detail {
+namespace {
+
+bool includes(const Json& whole, const Json& part) {
+  if (is_conflict_spelling(part))
+    return std::ranges::any_of(part.front(), [&](const Json& side) { return includes(whole, side); });
+  if (!part.is_structured() || whole.type() != part.type()) return identical(whole, part, Numbers::by_value);
+  if (part.is_object()) {
+    return std::ranges::all_of(part.get_ref<const Json::object_t&>(), [&](const auto& member) {
+      return whole.contains(member.first) && includes(whole[member.first], member.second);
+    });
+  }
+  // What remains of a list is in its order.
+  auto next = whole.begin();
+  return std::all_of(part.begin(), part.end(), [&](const Json& element) {
+    next = std::find_if(next, whole.end(), [&](const Json& other) { return includes(other, element); });
+    return next != whole.end() && (++next, true);
+  });
+}
+
+}  // namespace
+
+Members::Members(const Written& object) {
+  if (!object.is_object()) return;
+  const Inside inside = JsonText::inside(object);
+  for (const TextEntry* const member : inside.members()) values.emplace(keys.emplace_back(member->name()), member->value());
+}
+
+Written Members::find(const std::string& key) const {
+  const auto found = values.find(key);
+  return found != values.end() ? found->second : Written();
+}
+
+Matching match_list(std::span<Node* const> elements, const Written& array, std::span<const std::string> record_keys) {
+  if (!array.is_array()) return Matching(elements.size(), unmatched);
+  Json held = Json::array();
+  for (const Node* const element : elements) held.push_back(render(*element, {}));
+  return inverse_of(pair_elements(array.json(), held, record_keys).to_new, elements.size());
+}
+
+const Occupant& side_in_file(const Occupants& sides, const Written& value) {
+  if (sides.size() == 1 || !value) return sides.back();
+  const Json json = value.json();
+  const Occupant* likeliest = nullptr;
+  for (const Occupant& side : std::views::reverse(sides)) {
+    const Json shown = render(side, {});
+    if (identical(shown, json, Numbers::by_value)) return side;
+    if (likeliest == nullptr && json.is_structured() && shown.type() == json.type()) likeliest = &side;
+  }
+  return likeliest != nullptr ? *likeliest : sides.back();
+}
+
+bool has_remains_of(const Json& value, const Node& slot) {
+  return std::ranges::any_of(remains_at(slot), [&](const Occupant& remains) {
+    return includes(value, render(remains, {.sight = Sight::remains}));
+  });
+}
+
+}  // namespace aunar::detail

@@ -1,0 +1,219 @@
+#include "files/track/export.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "document/json/spelling.hpp"
+#include "document/read/overlap.hpp"
+#include "document/read/render.hpp"
+#include "files/merge/file_merger.hpp"
+#include "files/track/counterparts.hpp"
+#include "files/track/form_notes.hpp"
+
+namespace aunar::detail {
+namespace {
+
+void spell_bytes(Json& json) {
+  if (json.is_binary()) json = to_base64(json.get_binary());
+  if (json.is_structured()) std::for_each(json.begin(), json.end(), spell_bytes);
+}
+
+bool escapes_all_but_ascii(std::string_view text) {
+  const auto is_ascii = [](char c) { return (c & 0x80) == 0; };
+  for (std::size_t at = text.find("\\u"); at != std::string_view::npos; at = text.find("\\u", at + 2)) {
+    if (text.substr(at + 2, 3) >= "008") return std::ranges::all_of(text, is_ascii);
+  }
+  return false;
+}
+
+bool has_remains(const Node& slot) { return !slot.is_plain() && !remains_at(slot).empty(); }
+
+/// Writes a document as compact JSON, as one file should have it, and pins the places where the two must differ.
+class Projector {
+ public:
+  Projector(std::span<const std::string> record_keys, bool ascii) : record_keys_(record_keys), ascii_(ascii) {}
+
+  Sighting run(const Node& root, const Written& mine) && {
+    root.shows() || keeps_removed(root, mine) ? write(root, mine) : void(result_.text = "{}");
+    return std::move(result_);
+  }
+
+ private:
+  static bool keeps_removed(const Node& slot, const Written& mine) {
+    return mine && has_remains(slot) && has_remains_of(mine.json(), slot);
+  }
+
+  Pin& pin(Pin::Holds holds) { return result_.pins.emplace_back(Pin{path_, holds}); }
+  void copy(const Written& mine) { compact_.lay_out(mine, "", "", result_.text); }
+
+  void write_removed(const Node& slot, const Written& mine) {
+    Pin& pinned = pin(slot.shows() ? Pin::Holds::side : Pin::Holds::removed);
+    pinned.remains = steps_to(slot);
+    if (slot.shows()) pinned.shown = render(slot, {});
+    copy(mine);
+  }
+
+  void write(const Node& slot, const Written& mine) {
+    const Occupants sides = occupants_at(slot);
+    const Occupant* const side = sides.empty() ? nullptr : &side_in_file(sides, mine);
+    if (keeps_removed(slot, mine) && (side == nullptr || !identical(render(*side, {}), mine.json(), Numbers::by_value)))
+      return write_removed(slot, mine);
+    if (has_remains(slot)) pin(Pin::Holds::same).remains = steps_to(slot);
+    if (sides.size() > 1) pin(Pin::Holds::side).shown = render(slot, {});
+    const std::size_t pins = result_.pins.size();
+    if (side->is(Tag::map)) {
+      write_map(slot, mine);
+    } else if (side->is(Tag::list)) {
+      write_list(*side, mine);
+    } else {
+      write_value(render(*side, {}), mine);
+    }
+    // A change anywhere in one side settles the whole.
+    if (sides.size() > 1) result_.pins.resize(pins);
+  }
+
+  void write_value(Json value, const Written& mine) {
+    spell_bytes(value);
+    const std::string text = value.dump(-1, ' ', ascii_);
+    if (mine && mine.text() != text && identical(mine.json(), value, Numbers::by_value)) return copy(mine);
+    result_.text += text;
+  }
+
+  void write_map(const Node& map, const Written& mine) {
+    const Members members(mine);
+    std::vector<std::string> keys;
+    std::vector<const Node*> slots;
+    map.entries().each_in_order([&](const Node& slot) {
+      if (!slot.shows() && !has_remains(slot)) return;
+      std::string key(slot.step().rest());
+      if (slot.shows() || keeps_removed(slot, members.find(key))) {
+        keys.push_back(std::move(key));
+        slots.push_back(&slot);
+      } else {
+        Pin& pinned = pin(Pin::Holds::same);
+        pinned.path.push_back(std::move(key));
+        pinned.remains = steps_to(slot);
+      }
+    });
+    result_.text += '{';
+    for (const std::size_t index : order_keys(map, keys, members.keys)) {
+      if (result_.text.back() != '{') result_.text += ',';
+      write_key(keys[index]);
+      path_.push_back(keys[index]);
+      write(*slots[index], members.find(keys[index]));
+      path_.pop_back();
+    }
+    result_.text += '}';
+  }
+
+  void write_key(const std::string& key) { result_.text.append(Json(key).dump(-1, ' ', ascii_)).append(":"); }
+
+  /// Of each group of overlapping elements, the file has those that it had, or else the first. This gives the others,
+  /// by the first that it has.
+  static std::map<const Node*, std::vector<const Node*>> rivals_in(const Occupant& list,
+                                                                    const std::map<const Node*, Written>& in_file) {
+    std::map<const Node*, std::vector<const Node*>> rivals;
+    for (const std::vector<Node*>& group : overlapping_elements(*list.slot)) {
+      const auto found = std::ranges::find_if(group, [&](const Node* one) { return in_file.contains(one); });
+      const Node* const own = found != group.end() ? *found : group.front();
+      for (const Node* const element : group) {
+        if (element != own && !in_file.contains(element)) rivals[own].push_back(element);
+      }
+    }
+    return rivals;
+  }
+
+  void write_list(const Occupant& list, const Written& mine) {
+    const std::vector<Node*> shown = slots_of(list);
+    const std::vector<Written> written = mine.is_array() ? JsonText::inside(mine).values() : std::vector<Written>();
+    const Matching matching = match_list(shown, mine, record_keys_);
+    std::map<const Node*, Written> in_file;
+    for (std::size_t i = 0; i < shown.size(); ++i) {
+      if (matching[i] != unmatched) in_file.emplace(shown[i], written[matching[i]]);
+    }
+    const auto rivals = rivals_in(list, in_file);
+    std::set<const Node*> hidden;
+    for (const auto& [own, others] : rivals) hidden.insert(others.begin(), others.end());
+    Strays strays(written, matching);
+
+    std::size_t count = 0;
+    const auto write_element = [&](FunctionRef<void()> write_it) {
+      if (count > 0) result_.text += ',';
+      path_.push_back(std::to_string(count++));
+      write_it();
+      path_.pop_back();
+    };
+    result_.text += '[';
+    const bool has_removed = list.content != nullptr && list.content->entries().size() > shown.size();
+    for (const Node* const element : has_removed ? slots_of(list, Sight::remains) : shown) {
+      if (!element->shows()) {
+        for (const Written& kept : strays.take_with_remains_of(*element)) write_element([&] { write_removed(*element, kept); });
+      } else if (!hidden.contains(element)) {
+        write_element([&] {
+          if (const auto others = rivals.find(element); others != rivals.end()) pin_overlap(*element, others->second);
+          const auto own = in_file.find(element);
+          write(*element, own != in_file.end() ? own->second : Written());
+        });
+      }
+    }
+    result_.text += ']';
+  }
+
+  void pin_overlap(const Node& own, const std::vector<const Node*>& rivals) {
+    Pin& pinned = pin(Pin::Holds::same);
+    pinned.overlap.push_back(steps_to(own));
+    for (const Node* const rival : rivals) pinned.overlap.push_back(steps_to(*rival));
+  }
+
+  /// The elements of a file's array that stand for none of the list's.
+  class Strays {
+   public:
+    Strays(const std::vector<Written>& written, const Matching& matching) {
+      const Matching in_list = inverse_of(matching, written.size());
+      for (std::size_t i = 0; i < written.size(); ++i) {
+        if (in_list[i] == unmatched && written[i].is_container()) strays_.emplace_back(written[i], nullptr);
+      }
+    }
+
+    /// Remains may not tell which of several they were in, and then all of those stay.
+    std::vector<Written> take_with_remains_of(const Node& element) {
+      std::vector<Written> taken;
+      for (auto& [stray, json] : strays_) {
+        if (stray && json.is_null()) json = stray.json();
+        if (stray && has_remains_of(json, element)) taken.push_back(std::exchange(stray, {}));
+      }
+      return taken;
+    }
+
+   private:
+    std::vector<std::pair<Written, Json>> strays_;
+  };
+
+  std::span<const std::string> record_keys_;
+  bool ascii_;
+  Layout compact_ = Layout::compact();
+  std::vector<std::string> path_;
+  Sighting result_;
+};
+
+}  // namespace
+
+/// The change is made as a merge, in which we only set out the old value, and they only changed it.
+Sighting export_file(const State& state, std::optional<std::string_view> text,
+                     std::span<const std::string> record_keys) {
+  Layout layout = noted_layout(state.root());
+  const std::string blank = "{}" + layout.newline;
+  const JsonText file(text.value_or(blank));
+  if (Layout::shows_in(file)) layout = Layout::of(file);
+
+  Sighting wanted = Projector(record_keys, escapes_all_but_ascii(file.text())).run(state.root(), file.root());
+  std::string old_value;
+  Layout::compact().lay_out(file.root(), "", "", old_value);
+  if (wanted.text == old_value) return {std::string(text.value_or(blank)), std::move(wanted.pins)};
+  const JsonText base(old_value);
+  const JsonText changed(wanted.text);
+  return {FileMerger({&base, &file, &changed}, record_keys, layout, Source::theirs).run().text, std::move(wanted.pins)};
+}
+
+}  // namespace aunar::detail
