@@ -82,6 +82,23 @@ void SequenceReverter::add_returned(const Items& items, std::uint64_t times) {
   }
 }
 
+/// These characters were deleted and came back by themselves. A peer that saw neither may have brought them back with
+/// their text, and then ours take the place of those. That changes nothing for a reader, so it is no part of the step.
+void SequenceReverter::take_over(DotRange originals, std::uint64_t times) {
+  Ranges live;
+  places_.each_in({returned(originals.first, times), originals.length}, [&](const Slice& slice) {
+    if (!slice.run->items.hollow) live.push_back(slice.dots);
+  });
+  for (const DotRange& dots : live) {
+    state_.hollow(dots);
+    for (const DotRange& ours : editor_.known().with_returns({{originals.first.writer, dots.first.counter}, dots.length})) {
+      const DotRange back{returned(ours.first, times), ours.length};
+      for (const DotRange& unknown : subtract({back}, editor_.known().within(back))) editor_.leave_out_of_step(unknown);
+    }
+    editor_.leave_out_of_step(dots);
+  }
+}
+
 void SequenceReverter::bring_back_removed(const std::vector<Items>& removed) {
   if (removed.empty()) return;
   const bool has_orphans = places_.has_loose_runs();
@@ -93,8 +110,7 @@ void SequenceReverter::bring_back_removed(const std::vector<Items>& removed) {
     for (Dot dot = items.dots.first; !places_.is_text() && !items.hollow && dot < items.dots.end(); dot = dot + 1) {
       if (has_live_place(items.element_at(dot))) append(here, {dot});
     }
-    // A peer that did not see them deleted may have brought back the originals of those, too.
-    for (const DotRange& dots : items.hollow && places_.is_text() ? here : Ranges()) take_back({{returned(dots.first, times), dots.length}});
+    for (const DotRange& dots : items.hollow && places_.is_text() ? here : Ranges()) take_over(dots, times);
     Slicer absent(items);
     for (const DotRange& dots : subtract({items.dots}, here)) parts.push_back(absent.take(dots));
     Slicer present(items);

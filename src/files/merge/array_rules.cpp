@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "document/state/notes.hpp"
 #include "files/merge/element_matching.hpp"
@@ -65,6 +66,7 @@ std::vector<std::uint64_t> ArrayRules::insertion_names(const Written& element, s
 
 void ArrayRules::contest(std::vector<Row>& rows, const Three<std::vector<std::size_t>>& orders) {
   contest_successors(rows, orders);
+  contest_strays(rows, orders);
   contest_new_names(rows);
 }
 
@@ -98,6 +100,34 @@ void ArrayRules::contest_successors(std::vector<Row>& rows, const Three<std::vec
     }
     if (is_new_spot) contest_both(in_spot);
     contest_both(likeliest);
+  }
+}
+
+/// A container with no identity that was moved and changed reads as removed, with a new one elsewhere. If the other side
+/// lacks it too, and has its own new one or none, the two may be at odds.
+void ArrayRules::contest_strays(std::vector<Row>& rows, const Three<std::vector<std::size_t>>& orders) const {
+  std::set<char> brackets;
+  for (std::size_t i = 0; i < versions_.base.entries.size(); ++i) {
+    const auto& [base, ours, theirs] = rows[i].entries;
+    if (ours != nullptr || theirs != nullptr || !base->value().is_container()) continue;
+    if (base->value().is_object() && !identities(base->value().json()).empty()) continue;
+    brackets.insert(base->text().front());
+    for (const Source side : both_sides) {
+      const std::size_t like = pairings_[side].resembles[i];
+      if (like != unmatched) rows[orders[side][like]].contested |= is_own_insertion(rows[orders[side][like]], side);
+    }
+  }
+  for (const char bracket : brackets) {
+    const auto is_stray = [&](const Row& row, Source side) {
+      return is_own_insertion(row, side) && row.entries[side]->text().front() == bracket;
+    };
+    const auto has_stray = [&](Source side) {
+      return std::ranges::any_of(orders[side], [&](std::size_t row) { return is_stray(rows[row], side); });
+    };
+    if (!std::ranges::all_of(both_sides, has_stray)) continue;
+    for (const Source side : both_sides) {
+      for (const std::size_t row : orders[side]) rows[row].contested |= is_stray(rows[row], side);
+    }
   }
 }
 

@@ -73,9 +73,15 @@ bool FileMerger::say_the_same(const Written& left, const Written& right) {
 void FileMerger::merge(const Three<Written>& values, const Spot& spot) {
   const auto& [base, ours, theirs] = values;
   const bool alike = have_one_bracket(ours, theirs) && (!base || have_one_bracket(base, ours));
-  if (ours.text() == theirs.text() || (base && base.text() == theirs.text())) {
+  // What is set out otherwise than the result is merged entry by entry, so that the rest keeps its form.
+  const auto alone_changed = [&](Source side) {
+    return base && base.text() == values[other_side(side)].text() && (!alike || layout_.is_like(layouts_[side]));
+  };
+  if (ours.text() == theirs.text()) {
     layout_.reindent(ours.text(), layouts_.ours, out_.text());
-  } else if (base && base.text() == ours.text() && (!alike || layout_.is_like(layouts_.theirs))) {
+  } else if (alone_changed(Source::ours)) {
+    take(Source::ours, ours, spot);
+  } else if (alone_changed(Source::theirs)) {
     take(Source::theirs, theirs, spot);
   } else if (alike && (base || ours.is_object() || have_one_value(ours, theirs))) {
     merge_container(values, spot);

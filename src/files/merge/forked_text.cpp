@@ -5,6 +5,8 @@
 namespace aunar::detail {
 namespace {
 
+using namespace std::string_view_literals;
+
 /// A longer line is broken beside a conflict, so that the markers still show what differs.
 constexpr std::size_t longest_context = 200;
 
@@ -50,9 +52,6 @@ class MarkerWriter {
 
  private:
   void close() {
-    for (std::string* const reading : {&ours_, &theirs_}) {
-      if (!reading->empty() && reading->back() != newline_.back()) *reading += newline_;
-    }
     std::string_view ours = ours_;
     std::string_view theirs = theirs_;
     const auto same_start = static_cast<std::size_t>(std::ranges::mismatch(ours, theirs).in1 - ours.begin());
@@ -65,9 +64,14 @@ class MarkerWriter {
 
     std::string& text = result_.text.append(before);
     if (ours != theirs) {
-      text.append("<<<<<<< ours").append(newline_).append(ours).append("=======").append(newline_).append(theirs);
-      text.append(">>>>>>> theirs").append(newline_);
+      const auto add_lines = [&](std::string_view lines) {
+        text += lines;
+        if (!lines.empty() && lines.back() != newline_.back()) text += newline_;
+      };
+      for (const std::string_view lines : {"<<<<<<< ours"sv, ours, "======="sv, theirs, ">>>>>>> theirs"sv}) add_lines(lines);
       ++result_.conflicts;
+    } else {
+      text += ours;
     }
     text += after;
     ours_.clear();

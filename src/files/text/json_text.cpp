@@ -88,7 +88,15 @@ JsonText::JsonText(std::string_view text)
   const std::string strict = strict_json(text_);
   if (Indexer(strict, places_).run()) return;
   places_.clear();
-  std::ignore = parse_json(strict);
+  try {
+    std::ignore = parse_json(strict);
+  } catch (const Error& error) {
+    // Here comments are allowed, so one that the parser meets has no end.
+    const std::string message = error.what();
+    const std::size_t cause = message.find("JSON allows no comments");
+    if (cause == std::string::npos) throw;
+    throw Error(error.code(), message.substr(0, cause) + "this comment is never closed, or starts with neither // nor /*");
+  }
   throw Error(ErrorCode::invalid_input, "line 1, column 1: it has a second byte-order mark; remove it");
 }
 

@@ -19,11 +19,13 @@ bool includes(const Json& whole, const Json& part) {
       return whole.contains(member.first) && includes(whole[member.first], member.second);
     });
   }
-  // What remains of a list is in its order.
-  auto next = whole.begin();
+  // What remains of a list is mostly in its order, so each search goes on from the last.
+  std::size_t at = 0;
   return std::all_of(part.begin(), part.end(), [&](const Json& element) {
-    next = std::find_if(next, whole.end(), [&](const Json& other) { return includes(other, element); });
-    return next != whole.end() && (++next, true);
+    for (std::size_t left = whole.size(); left > 0; --left) {
+      if (includes(whole[at++ % whole.size()], element)) return true;
+    }
+    return false;
   });
 }
 

@@ -96,7 +96,7 @@ class OrderNoter {
   void visit_map(Node& slot, const Written& base, const Written& value) {
     const Members before(base);
     const Members after(value);
-    note_order(slot, base ? before.keys : after.keys, after.keys);
+    note_order(slot, base ? before.keys : after.keys, after.keys, !base);
     for (const std::string& key : after.keys) {
       if (Node* const child = slot.find(key_step(key, Syntax::plain))) visit(*child, before.find(key), after.find(key));
     }
@@ -118,26 +118,27 @@ class OrderNoter {
     }
   }
 
-  void note_order(Node& map, const Keys& before, const Keys& after) {
+  void note_order(Node& map, const Keys& before, const Keys& after, bool is_new) {
     const std::vector<KeyOrder> orders = orders_at(map);
     if (orders.empty() && std::ranges::is_sorted(after)) return;
     Keys keys;
     for (const Node* const slot : slots_of(*primary(map, Tag::map))) keys.emplace_back(slot->step().rest());
     const ItemOrder old_order = indexes_among(keys, before);
     const ItemOrder new_order = indexes_among(keys, after);
-    const ItemOrder wanted = merged_order(old_order, new_order, order_keys(map, keys, before));
-    if (wanted == order_keys(map, keys, {})) return;
-
     const Matching old_positions = inverse_of(old_order, keys.size());
     ItemOrder kept;
     for (const std::size_t key : new_order) {
       if (old_positions[key] != unmatched) kept.push_back(old_positions[key]);
     }
-    KeyOrder note{(orders.empty() ? 0 : orders.front().reorderings) + (std::ranges::is_sorted(kept) ? 0U : 1U)};
+    const bool reorders = !std::ranges::is_sorted(kept);
+    if (!orders.empty() && !is_new && !reorders && kept.size() == new_order.size()) return;
+
+    const ItemOrder wanted = merged_order(old_order, new_order, order_keys(map, keys, before));
+    KeyOrder note{(orders.empty() ? 0 : orders.front().reorderings) + (reorders ? 1U : 0U)};
     if (!std::ranges::is_sorted(wanted)) {
       for (const std::size_t key : wanted) note.keys.push_back(key_hash(keys[key]));
     }
-    replace_note(editor_, map, NoteTag::key_order, note.payload());
+    if (orders.empty() || orders.front().keys != note.keys) replace_note(editor_, map, NoteTag::key_order, note.payload());
   }
 
   Editor& editor_;
