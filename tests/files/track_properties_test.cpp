@@ -74,7 +74,7 @@ TEST(Track, ConcurrentEditsAreInBothFilesOrEachKeepsItsOwnInAConflict) {
     std::array<std::string, 2> saved;
     for (std::size_t i = 0; i < 2; ++i) {
       Item root = start;
-      for (std::size_t left = 1 + dice.below(6); left > 0; --left) author.edit_anywhere(root);
+      for (std::size_t left = 1 + dice.below(12); left > 0; --left) author.edit_anywhere(root);
       saved[i] = devices[i].save(habits.print(root));
     }
     for (std::size_t i = 0; i < 2; ++i) devices[i].take_from(devices[1 - i]);

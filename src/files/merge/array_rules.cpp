@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "document/state/notes.hpp"
 #include "files/merge/element_matching.hpp"
@@ -66,7 +65,7 @@ std::vector<std::uint64_t> ArrayRules::insertion_names(const Written& element, s
 
 void ArrayRules::contest(std::vector<Row>& rows, const Three<std::vector<std::size_t>>& orders) {
   contest_successors(rows, orders);
-  contest_strays(rows, orders);
+  contest_strays(rows);
   contest_new_names(rows);
 }
 
@@ -103,30 +102,20 @@ void ArrayRules::contest_successors(std::vector<Row>& rows, const Three<std::vec
   }
 }
 
-/// A container with no identity that was moved and changed reads as removed, with a new one elsewhere. If the other side
-/// lacks it too, and has its own new one or none, the two may be at odds.
-void ArrayRules::contest_strays(std::vector<Row>& rows, const Three<std::vector<std::size_t>>& orders) const {
-  std::set<char> brackets;
-  for (std::size_t i = 0; i < versions_.base.entries.size(); ++i) {
-    const auto& [base, ours, theirs] = rows[i].entries;
-    if (ours != nullptr || theirs != nullptr || !base->value().is_container()) continue;
-    if (base->value().is_object() && !identities(base->value().json()).empty()) continue;
-    brackets.insert(base->text().front());
-    for (const Source side : both_sides) {
-      const std::size_t like = pairings_[side].resembles[i];
-      if (like != unmatched) rows[orders[side][like]].contested |= is_own_insertion(rows[orders[side][like]], side);
+/// A container with no identity that was changed past knowing reads as removed, with a new one elsewhere. So if neither
+/// side has it, a new one that only one side has may be an edit that the other removed, or made otherwise.
+void ArrayRules::contest_strays(std::vector<Row>& rows) const {
+  for (const char bracket : {'[', '{'}) {
+    const auto is_such = [&](const TextEntry* entry) { return entry != nullptr && entry->text().front() == bracket; };
+    std::ptrdiff_t unexplained = 0;
+    for (const Row& row : rows) {
+      const auto& [base, ours, theirs] = row.entries;
+      if (ours == nullptr && theirs == nullptr && is_such(base) && identities(base->value().json()).empty()) ++unexplained;
+      if (base == nullptr && is_such(ours) && is_such(theirs)) --unexplained;
     }
-  }
-  for (const char bracket : brackets) {
-    const auto is_stray = [&](const Row& row, Source side) {
-      return is_own_insertion(row, side) && row.entries[side]->text().front() == bracket;
-    };
-    const auto has_stray = [&](Source side) {
-      return std::ranges::any_of(orders[side], [&](std::size_t row) { return is_stray(rows[row], side); });
-    };
-    if (!std::ranges::all_of(both_sides, has_stray)) continue;
-    for (const Source side : both_sides) {
-      for (const std::size_t row : orders[side]) rows[row].contested |= is_stray(rows[row], side);
+    if (unexplained <= 0) continue;
+    for (Row& row : rows) {
+      for (const Source side : both_sides) row.contested |= is_such(row.entries[side]) && is_own_insertion(row, side);
     }
   }
 }

@@ -23,7 +23,7 @@ class ArrayRules {
   [[nodiscard]] bool is_in_base(const Written& element);
   [[nodiscard]] std::vector<std::uint64_t> identities(const Json& element) const;
   void contest_successors(std::vector<Row>& rows, const Three<std::vector<std::size_t>>& orders) const;
-  void contest_strays(std::vector<Row>& rows, const Three<std::vector<std::size_t>>& orders) const;
+  void contest_strays(std::vector<Row>& rows) const;
   void contest_new_names(std::vector<Row>& rows);
 
   const Three<Inside>& versions_;
