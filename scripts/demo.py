@@ -10,7 +10,15 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-SAMPLE = {"meet": "Sarria", "packing": ["boots", "map"], "title": "Walk to Santiago"}
+SAMPLE = """{
+  // Comments, order and layout are yours.
+  "title": "Walk to Santiago",
+  "meet": "Sarria",
+  "packing": ["boots", "map"],
+  "km": 115.0
+}
+"""
+WIDEST_LINE = 200
 
 
 class Terminal:
@@ -42,9 +50,17 @@ def leaves(value: object, path: str = "") -> Iterator[str]:
         yield from leaves(child, path + "/" + key.replace("~", "~0").replace("/", "~1"))
 
 
-def tell(terminal: Terminal, file: str) -> None:
+def show_changes(before: bytes, after: Path) -> None:
+    compared = subprocess.run(["diff", "-U3", "-", after], input=before, stdout=subprocess.PIPE, check=False)
+    for line in compared.stdout.decode().splitlines()[2:]:
+        print(line if len(line) <= WIDEST_LINE else line[:WIDEST_LINE] + "…")
+
+
+def tell(terminal: Terminal, file: Path) -> None:
+    original = file.read_bytes()
     print("\n# A laptop and a phone start from the same JSON.")
-    terminal.show("init", "laptop.db", "--from", file)
+    terminal.show("init", "laptop.db")
+    terminal.show("track", "laptop.db", file.name)
     terminal.show("init", "phone.db")
     terminal.show("sync", "laptop.db", "phone.db")
     contested, *others = itertools.islice(leaves(json.loads(terminal.read("get", "phone.db"))), 3)
@@ -68,16 +84,20 @@ def tell(terminal: Terminal, file: str) -> None:
 
     if terminal.read("get", "laptop.db") != terminal.read("get", "phone.db") or terminal.read("conflicts", "laptop.db"):
         sys.exit("demo: the two stores should now read the same, with no conflict, and they do not")
-    print(f"\n# Both stores now read the same. To go on by yourself: {shlex.quote(terminal.program)} --help")
+    print("\n# Both stores now read the same. In the file, only the merged values change.")
+    terminal.show("track", "laptop.db", file.name)
+    show_changes(original, file)
+    print(f"\n# To go on by yourself: {shlex.quote(terminal.program)} --help")
 
 
 def main(program: str, file: str | None = None) -> int:
     with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, f"copy-of-{Path(file).name}" if file else "trip.json")
+        copy.write_bytes(Path(file).read_bytes() if file else SAMPLE.encode())
         if file is None:
-            Path(folder, "trip.json").write_text(json.dumps(SAMPLE), encoding="utf-8")
-            print(f"\n$ cat trip.json\n{json.dumps(SAMPLE)}")
+            print(f"\n$ cat trip.json\n{SAMPLE}", end="")
         try:
-            tell(Terminal(program, folder), str(Path(file).absolute()) if file else "trip.json")
+            tell(Terminal(program, folder), copy)
         except subprocess.CalledProcessError:
             return 1  # The command has said why.
     return 0

@@ -4,23 +4,11 @@
 
 #include "bench.hpp"
 #include "catalogue.hpp"
+#include "child.hpp"
 #include "scratch.hpp"
-
-#include <cstdlib>
 
 namespace aunar::bench {
 namespace {
-
-/// The median time of a command, from its start to its exit. `arguments` is given the number of the run.
-double command_seconds(std::size_t runs, FunctionRef<std::string(std::size_t)> arguments) {
-  std::vector<double> samples;
-  while (samples.size() < runs) {
-    const std::string command = "exec '" AUNAR_PROGRAM "' " + arguments(samples.size()) + " >/dev/null";
-    // NOLINTNEXTLINE(concurrency-mt-unsafe,bugprone-command-processor): one thread, and no word is from outside.
-    samples.push_back(seconds([&] { check(std::system(command.c_str()) == 0, command + " succeeds"); }));
-  }
-  return median(samples);
-}
 
 /// The times of `get` and of `set`, on a store whose document has this much JSON.
 std::pair<double, double> get_and_set_seconds(std::size_t json_bytes, std::size_t runs) {
@@ -30,14 +18,14 @@ std::pair<double, double> get_and_set_seconds(std::size_t json_bytes, std::size_
   Store::open(file).document().change([&](Transaction& tx) { tx.import_json("", parse_json(catalogue(json_bytes))); });
   const std::string place = file + " " + path;
   const auto name = [](std::size_t run) { return "name" + std::to_string(run); };
-  const double get = command_seconds(runs, [&](std::size_t) { return "get " + place; });
-  const double set = command_seconds(runs, [&](std::size_t run) { return "set " + place + " " + name(run); });
+  const double get = command_seconds(runs, [&](std::size_t) { return aunar_program + (" get " + place); });
+  const double set = command_seconds(runs, [&](std::size_t run) { return aunar_program + (" set " + place + " " + name(run)); });
   check(Store::open(file).document().to_json(path, OnConflict::fail) == name(runs - 1), "the store has the last write");
   return {get, set};
 }
 
 void run_command_line() {
-  const double start_up = command_seconds(21, [](std::size_t) { return std::string("--version"); });
+  const double start_up = start_up_seconds();
   report("start_up_seconds", start_up);
   const auto small = get_and_set_seconds(2000, 21);
   report("small/get_seconds", small.first, at_most(start_up + 0.02));

@@ -56,6 +56,36 @@ class CApi : public testing::Test {
   std::string folder = std::filesystem::temp_directory_path() / "aunar-c-XXXXXX";
 };
 
+TEST_F(CApi, AnImportFollowsTheKeyThatItIsGiven) {
+  const std::string start = set(phone, "", R"([{"bin":1,"name":"a"},{"bin":2,"name":"b"}])");
+  ASSERT_EQ(aunar_merge(laptop, start.data(), start.size(), nullptr), AUNAR_OK);
+  const std::string swapped = result_of([&](aunar_buffer* delta) {
+    const char* const bins = R"([{"bin":1,"name":"b"},{"bin":2,"name":"a"}])";
+    return change(
+        phone, [&](aunar_transaction tx) { return aunar_tx_import_json_keyed(tx, "", bins, AUNAR_PLAIN, R"(["bin"])"); },
+        delta);
+  });
+  set(laptop, "/0/full", "true");
+  ASSERT_EQ(aunar_merge(laptop, swapped.data(), swapped.size(), nullptr), AUNAR_OK);
+  EXPECT_EQ(whole(laptop), R"([{"bin":1,"full":true,"name":"b"},{"bin":2,"name":"a"}])");
+}
+
+TEST_F(CApi, FilesMergeAsText) {
+  std::size_t conflicts = 9;
+  const auto merged = [&](const char* ours, const char* theirs) {
+    return result_of([&](aunar_buffer* text) {
+      return aunar_merge_file(R"({"z": 1, "a": 1})", ours, theirs, nullptr, text, &conflicts);
+    });
+  };
+  EXPECT_EQ(merged(R"({"z": 2, "a": 1})", R"({"z": 1, "a": 3} // 3)"), R"({"z": 2, "a": 3} // 3)");
+  EXPECT_EQ(conflicts, 0);
+  EXPECT_THAT(merged(R"({"z": 2, "a": 1})", R"({"z": 3, "a": 1})"), HasSubstr("\n=======\n"));
+  EXPECT_EQ(conflicts, 1);
+  aunar_buffer text{};
+  EXPECT_EQ(aunar_merge_file("1", "1", "[", nullptr, &text, &conflicts), AUNAR_INVALID_INPUT);
+  EXPECT_THAT(aunar_error_message(), HasSubstr("theirs: line 1"));
+}
+
 TEST_F(CApi, AConflictIsHeardListedAndSettled) {
   std::vector<json> events;
   aunar_subscription subscription{};

@@ -148,6 +148,34 @@ test("conflicts are listed and settled", () => {
   }
 });
 
+test("a number that comes back as it was read is no edit, and its removal is one", () => {
+  const document = new Document();
+  document.merge(Buffer.from(WHOLE_DOUBLES, "base64"));
+  const saved = document.save();
+  document.change((tx) => tx.importJson("", document.toJson("")));
+  assert.deepEqual(document.save(), saved);
+  const kept = [];
+  document.change((tx) => kept.push(...tx.importChanges("", { a: 1, b: 2 }, { b: 2 })));
+  assert.deepEqual([document.toJson(""), kept], [{ b: 2 }, []]);
+});
+
+test("an import follows the key that it is given", () => {
+  const bins = (...names) => names.map((name, bin) => ({ bin, name }));
+  const [one, other] = [new Document(), new Document()];
+  other.merge(set(one, "", bins("a", "b")));
+  set(other, "/0/full", true);
+  other.merge(one.change((tx) => tx.importJson("", bins("b", "a"), { keys: ["bin"] })));
+  assert.deepEqual(other.toJson("/0"), { bin: 0, full: true, name: "b" });
+});
+
+test("an update of what a program knows keeps what it does not", () => {
+  const document = new Document();
+  set(document, "/card", { title: "Paint", due: 5 });
+  const { token } = document.read("/card");
+  document.change((tx) => tx.updateChanges(token, { title: "Paint" }, { title: "Sand" }));
+  assert.deepEqual(document.toJson("/card"), { due: 5, title: "Sand" });
+});
+
 test("a token replaces only what was read", () => {
   const document = new Document();
   const peer = new Document(set(document, "/a", "old"));

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import dataclasses
 import gc
 import pickle
 import threading
@@ -164,6 +165,60 @@ class Documents(unittest.TestCase):
         self.assertTrue(document.can_undo and document.can_redo)
         document.redo()
         self.assertEqual(document["/body"], "😀ab")
+
+
+class Imports(unittest.TestCase):
+    def test_a_named_key_says_which_record_is_which(self):
+        start = aunar.Document.template([{"bin": 1, "name": "a"}, {"bin": 2, "name": "b"}])
+        one, other = aunar.Document(start), aunar.Document(start)
+        with one.change() as tx:
+            tx.import_json("", [{"bin": 1, "name": "b"}, {"bin": 2, "name": "a"}], keys=["bin"])
+        written(other, "/0/full", True)
+        other.merge(tx.delta)
+        self.assertEqual(other[""], [{"bin": 1, "name": "b", "full": True}, {"bin": 2, "name": "a"}])
+        with self.assertRaises(aunar.InvalidInputError), one.change() as tx:
+            tx.import_json("", [], keys="bin")
+
+    def test_a_removal_that_is_not_carried_out_is_returned(self):
+        document = aunar.Document(aunar.Document.template({"a": {"n": 2}, "b": 1}))
+        with document.change() as tx:
+            self.assertEqual(tx.import_changes("", {"a": {"n": 1}, "b": 1}, {}), ["/a"])
+        self.assertEqual(document[""], {"a": {"n": 2}})
+
+    def test_a_draft_keeps_unknown_fields_and_untouched_conflicts(self):
+        @dataclasses.dataclass
+        class Part:
+            count: int
+
+        @dataclasses.dataclass
+        class Card:
+            title: str
+            parts: list[Part]
+
+        start = aunar.Document.template({"title": "", "due": 5, "parts": [{"count": 1, "unit": "kg"}]})
+        document = aunar.Document(start)
+        written(document, "/title", "one")
+        document.merge(written(aunar.Document(start), "/title", "other"))
+        with self.assertRaises(aunar.ConflictError):
+            aunar.Draft(Card, document)
+        draft = aunar.Draft(Card, document, on_conflict="pick")
+        for count in [2, 3]:
+            draft.value.parts[0].count = count
+            with document.change() as tx:
+                draft.save(tx)
+        expected = {"title": {"$conflict": ["one", "other"]}, "due": 5, "parts": [{"count": 3, "unit": "kg"}]}
+        self.assertEqual(document.to_json(), expected)
+        with self.assertRaisesRegex(aunar.WrongKindError, "/parts/0"):
+            aunar.Draft(Card, document, "/parts/0")
+
+    def test_files_merge_as_text(self):
+        base = b'{\r\n\t"z": 1,\r\n\t"a": 1\r\n}'
+        ours, theirs = base.replace(b'"z": 1,', b'"z": 2, // two'), base.replace(b'"a": 1', b'"a": 1e3')
+        merged = aunar.merge_file(base, ours, theirs)
+        self.assertEqual(merged, (b'{\r\n\t"z": 2, // two\r\n\t"a": 1e3\r\n}', 0))
+        self.assertEqual(aunar.merge_file(base, ours, base.replace(b'"z": 1', b'"z": 3')).conflicts, 1)
+        with self.assertRaisesRegex(aunar.InvalidInputError, "theirs: line 1"):
+            aunar.merge_file(base, ours, b"[")
 
 
 class PlainTypes(unittest.TestCase):

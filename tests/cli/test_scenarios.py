@@ -43,6 +43,12 @@ class Demo(CliTest):
             with self.subTest(text):
                 self.assert_shows_and_settles_a_conflict(self.demo(self.write("my fíle.json", text)))
 
+    def test_it_ends_with_the_lines_that_changed_in_a_copy_of_the_file(self):
+        text = '{\n\t"z": 1.50, // mine\n\t"y": 2,\n\t"x": 3,\n\t"w": 4\n}\n'
+        done = self.demo(self.write("my.json", text))
+        self.assertIn(' {\n \t"z": 1.50, // mine\n-\t"y": 2,\n-\t"x": 3,\n-\t"w": 4\n+\t"y": "only the', done.stdout)
+        self.assertEqual((self.folder / "my.json").read_text(), text)
+
     def test_a_bad_file_gets_one_message(self):
         for name, message in [(self.write("bad.json", "[1,"), "line 1, column 4"), ("absent.json", "absent.json")]:
             done = self.demo(name)

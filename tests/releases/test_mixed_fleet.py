@@ -82,3 +82,41 @@ class MixedFleet(MixedTest):
         self.by(NEW, "merge", "old.db", "new.db")
         self.by(OLD, "merge", "new.db", "old.db")
         self.assert_merged()
+
+
+class WhatIsNewSince(MixedTest):
+    """1.0 reads the values of what today's build writes, and passes on the notes that it does not know."""
+
+    def setUp(self):
+        super().setUp()
+        self.by(OLD, "init", "relay.db")
+
+    def relay(self, *stores):
+        for store in [*stores, stores[0]]:
+            self.by(OLD, "bundle", store, "-o", "out.bundle")
+            self.by(OLD, "merge", "relay.db", "out.bundle")
+            self.by(OLD, "compact", "relay.db")
+            self.by(OLD, "sync", "relay.db", store)
+
+    def test_an_overlap_of_imports(self):
+        for store in ["a.db", "b.db"]:
+            self.by(NEW, "init", store, "--from", "-", stdin='["x"]')
+            self.by(NEW, "import", store, "-", stdin='["x","y"]')
+        self.relay("a.db", "b.db")
+        self.assertEqual(self.by(OLD, "get", "relay.db"), '["x","y","y"]\n')
+        self.assertEqual([each["kind"] for each in self.conflicts("b.db")], ["overlap"])
+
+    def test_a_tracked_file_s_order_and_layout(self):
+        text = '{\r\n\t"z": 1,\r\n\t"a": {\r\n\t\t"y": 2,\r\n\t\t"b": 3\r\n\t}\r\n}\r\n'
+        (self.folder / "a.json").write_bytes(text.encode())
+        self.by(NEW, "init", "a.db")
+        self.by(NEW, "init", "b.db")
+        self.by(NEW, "track", "a.db", "a.json")
+        self.relay("a.db", "b.db")
+        self.assertEqual(self.by(OLD, "get", "relay.db"), '{"a":{"b":3,"y":2},"z":1}\n')
+        self.by(OLD, "set", "relay.db", "/a/b", "4")
+        self.relay("a.db", "b.db")
+        for store, file in [("a.db", "a.json"), ("b.db", "b.json")]:
+            self.by(OLD, "verify", store)
+            self.by(NEW, "track", store, file)
+            self.assertEqual((self.folder / file).read_bytes().decode(), text.replace("3", "4"))

@@ -35,6 +35,7 @@ from ._errors import (
     NotFoundError,
     WrongKindError,
 )
+from ._files import MergedFile, merge_file
 from ._link import Link, LinkOptions, LinkStatus, Presence, connect, sync_once
 from ._store import Store
 from ._values import Conflict, Event, Json, Position, Reading, Value
@@ -64,6 +65,7 @@ __all__ = [
     "LinkStatus",
     "MVRegister",
     "MVRegisterMap",
+    "MergedFile",
     "MissingBaseError",
     "MisuseError",
     "NewerFormatError",
@@ -83,6 +85,7 @@ __all__ = [
     "WrongKindError",
     "__version__",
     "connect",
+    "merge_file",
     "random_writer",
     "sync_once",
 ]

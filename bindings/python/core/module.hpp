@@ -14,6 +14,7 @@ namespace aunar::bindings {
 
 void bind_transactions(py::module_& module);
 void bind_documents(py::module_& module);
+void bind_files(py::module_& module);
 void bind_stores(py::module_& module);
 void bind_types(py::module_& module);
 

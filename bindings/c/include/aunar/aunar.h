@@ -146,6 +146,13 @@ aunar_status aunar_tx_drop(aunar_transaction tx, const char* path);
 aunar_status aunar_tx_get(aunar_transaction tx, const char* path, aunar_syntax syntax, aunar_buffer* json);
 aunar_status aunar_tx_size(aunar_transaction tx, const char* path, size_t* size);
 
+// Files.
+
+/// Merges two edits of a JSON text. Key order, layout and comments stay, and each conflict gets git's markers.
+/// `keys` is NULL, or as for `aunar_tx_import_json_keyed`.
+aunar_status aunar_merge_file(const char* base, const char* ours, const char* theirs, const char* keys,
+                              aunar_buffer* text, size_t* conflicts);
+
 // Stores. A change to one of their documents is on disk when it returns.
 
 aunar_status aunar_store_open(const char* file, aunar_open_mode mode, aunar_store* store);
