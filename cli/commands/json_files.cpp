@@ -27,9 +27,10 @@ void run_merge_file(const Arguments& arguments) {
   if (std::ranges::count(names, "-") > 1) throw UsageError("only one file can be standard input");
   const auto read = [&](const std::string& name) { return read_file(name, arguments.limits()); };
   const std::array texts{read(names[0]), read(names[1]), read(names[2])};
+  // Git's names for the files do not tell which is which.
   const MergedFile merged =
       merge_file(texts[0], texts[1], texts[2],
-                 {arguments.all("--key"), input_name(names[0]), input_name(names[1]), input_name(names[2])});
+                 {arguments.all("--key"), "BASE, " + input_name(names[0]), "OURS, " + input_name(names[1]), "THEIRS, " + input_name(names[2])});
 
   const bool prints = arguments.has("--stdout") || ours == "-";
   if (prints) {
@@ -78,6 +79,7 @@ class Tracker {
     const detail::TrackReport report = file_->look();
     if (report.imported) note("imported " + name_);
     if (report.restored) note_warning(name_ + " was saved without the latest changes from others, so they were put back");
+    if (report.reverted) note_warning(name_ + " is just as it was before the latest changes from others, so they were taken back");
     for (const std::string& path : report.kept) note_kept(path);
     if (report.written) note("wrote " + name_);
 

@@ -149,8 +149,8 @@ test("conflicts are listed and settled", () => {
 });
 
 test("a number that comes back as it was read is no edit, and its removal is one", () => {
-  const document = new Document();
-  document.merge(Buffer.from(WHOLE_DOUBLES, "base64"));
+  // JavaScript cannot write it: {"a": 1.0, "b": 2.0}.
+  const document = new Document(Buffer.from("EQHPoQMKBlsl0RcBigFhhQgAAAAAAADwPyFihQgAAAAAAAAAQKj85Ks=", "base64"));
   const saved = document.save();
   document.change((tx) => tx.importJson("", document.toJson("")));
   assert.deepEqual(document.save(), saved);

@@ -37,6 +37,30 @@ TEST(MergeFile, MatchesArraysAsAnImportDoes) {
                 {.keys = {"sku"}});
 }
 
+TEST(MergeFile, KeepsEachOfTwoInsertionsWhole) {
+  expect_merges({
+      {R"(["a"])", R"(["-e","A=1","a"])", R"(["a","-e","B=2"])", R"(["-e","A=1","a","-e","B=2"])"},
+      {R"(["a"])", R"(["a","-e","A=1"])", R"(["a","-e","A=1","-v"])", R"(["a","-e","A=1","-v"])"},
+      {"[[0,0],[5,5]]", "[[1,1],[0,0],[5,5]]", "[[0,0],[5,5],[1,1]]", "[[1,1],[0,0],[5,5],[1,1]]"},
+      {"{\n\"a\":0\n}", "{\n\"a\":0,\n// new\n\"c\":1\n}", "{\n\"a\":0,\n// new\n\"b\":1\n}",
+       "{\n\"a\":0,\n// new\n\"c\":1,\n// new\n\"b\":1\n}"},
+  });
+  expect_conflicts({{R"(["run","img"])", R"(["run","-e","A=1","img"])", R"(["run","-e","B=2","img"])"}});
+}
+
+TEST(MergeFile, TakesNoArrayForATupleIfASideChangedItsLength) {
+  expect_merges({
+      {"[16,18,20]", "[18,20,22]", "[16,18,20,22]", "[18,20,22]"},
+      {"[80,443,8080]", "[443,8080,9000]", "[80,8080]", "[8080,9000]"},
+  });
+  expect_conflicts({{"[80,443]", "[80,443,8080]", "[80,8080]"}});
+}
+
+TEST(MergeFile, KeepsACommentAboveWhatItSpeaksOf) {
+  expect_merges({{"{\n\"a\":0,\n\"c\":0\n}", "{\n\"a\":0,\n// of c\n\"c\":0\n}", "{\n\"a\":0,\n\"b\":0,\n\"c\":0\n}",
+                  "{\n\"a\":0,\n\"b\":0,\n// of c\n\"c\":0\n}"}});
+}
+
 TEST(MergeFile, PrefersAConflictToAGuess) {
   expect_conflicts({
       {R"([{"id":1}])", R"([{"id":1},{"id":2,"a":1}])", R"([{"id":2,"b":1},{"id":1}])"},
@@ -48,6 +72,8 @@ TEST(MergeFile, PrefersAConflictToAGuess) {
       {R"({"a":{"b":1}})", R"({"a":[1]})", R"({"a":{"b":2}})"},
       {R"({"a":[1],"b":0})", R"({"b":0})", R"({"a":[1 /* why */],"b":0})"},
       {R"({"a":1,"b":0})", R"({"b":0})", R"({"a":2,"a":1,"b":0})"},
+      {R"([{"at":[1,2],"properties":{"name":"a"}}])", R"([{"at":[7,8],"properties":{"name":"b"}}])",
+       R"([{"at":[1,2],"properties":{"name":"a","open":true}}])"},
       {"", "[1]", "[2]"},
       {"1", "2", "3"},
   });

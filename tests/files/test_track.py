@@ -184,8 +184,32 @@ class Safety(TrackTest):
         self.track("a")
         self.assertIn("were put back", self.track("a", {"a": 1, "b": 0}))
         self.assertEqual(self.value("a"), {"a": 1, "b": 1})
-        self.track("a", {"a": 1, "b": 0})
+        self.assertIn("were taken back", self.track("a", {"a": 1, "b": 0}))
         self.assert_settled_as({"a": 1, "b": 0})
+
+    def test_nor_does_one_that_only_adds_a_comment(self):
+        self.pair('{"a": 0}')
+        self.aunar("set", "a.db", "/a", 1)
+        self.track("a")
+        self.assertIn("were put back", self.track("a", '{"a": 0} // why'))
+        self.assertEqual(self.text("a"), '{"a": 1} // why')
+
+    def test_equal_elements_that_are_two_edits_both_stay(self):
+        self.diverge(
+            {"args": ["run"], "names": ["a", "b", "c"]},
+            {"args": ["run", "-e", "A=1"], "names": ["open", "b", "c"]},
+            {"args": ["run", "-e", "B=2"], "names": ["a", "b", "open"]},
+        )
+        self.assertEqual(json.loads(self.aunar("get", "a.db", "/args")).count("-e"), 2)
+        self.assertEqual(json.loads(self.aunar("get", "a.db", "/names")), ["open", "b", "open"])
+
+    def test_it_goes_on_in_a_folder_that_was_renamed(self):
+        (self.folder / "old").mkdir()
+        self.init("old/a.db")
+        self.track("old/a", {"a": 0, "b": 0})
+        (self.folder / "old").rename(self.folder / "new")
+        self.track("new/a", {"a": 1})
+        self.assert_reads("new/a.db", {"a": 1})
 
     def test_a_bad_file_removes_nothing_and_is_not_overwritten(self):
         self.pair({"a": 1, "b": 1})

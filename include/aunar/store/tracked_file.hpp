@@ -12,6 +12,8 @@ struct TrackReport {
   bool written = false;
   /// An editor saved the file without the changes that had been written to it, and they were put back.
   bool restored = false;
+  /// It was saved just as it had been before those changes, and that took them back.
+  bool reverted = false;
   /// As `ImportOptions::on_kept`.
   std::vector<std::string> kept;
 };

@@ -105,6 +105,8 @@ Claims claims_of(const Node& element) {
   return all;
 }
 
+Claim renaming_claim(const Node& element) { return claim_from(stable_hash(2, element.step().view())); }
+
 void set_claims(Editor& editor, Node& element, Claims claims) {
   editor.remove_facts(element, [](const Fact& fact) { return note_of(fact, NoteTag::claims).has_value(); });
   if (claims.size() > most_claims) claims.resize(most_claims);

@@ -23,6 +23,8 @@ struct TextEdit {
 void rewrite_text(Editor& editor, Node& text, std::span<const TextEdit> edits, bool replacing = false);
 
 [[nodiscard]] Claims claims_of(const Node& element);
+/// An element makes it, and no other does, if its claims come from a change to it and not from its insertion.
+[[nodiscard]] Claim renaming_claim(const Node& element);
 /// Puts these in place of an element's claims.
 void set_claims(Editor& editor, Node& element, Claims claims);
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 
+#include "codec/words.hpp"
 #include "document/json/spelling.hpp"
 #include "document/state/notes.hpp"
 
@@ -35,6 +36,15 @@ std::optional<HashSet> distinct_values(const Json& array, const std::string& mem
 const Json* first_record(const Json& array) {
   const auto found = std::find_if(array.begin(), array.end(), is_record);
   return found != array.end() ? &*found : nullptr;
+}
+
+/// The likeliest member to identify a record, of those that both have. It is empty if there is none.
+std::string shared_name(const Json& left, const Json& right, std::span<const std::string> keys) {
+  std::vector<std::string> names(keys.begin(), keys.end());
+  names.insert(names.end(), id_names.begin(), id_names.end());
+  names.insert(names.end(), key_names.begin(), key_names.end());
+  const auto found = std::ranges::find_if(names, [&](const std::string& name) { return left.contains(name) && right.contains(name); });
+  return found != names.end() ? *found : "";
 }
 
 /// By their values alone. Strings go before numbers, which are more often amounts.
@@ -79,6 +89,31 @@ std::uint64_t hash_json(const Json& json) {
 bool is_record(const Json& json) {
   if (!json.is_object() || json.size() != 1) return json.is_object();
   return !is_conflict_spelling(json) && !is_typed_key(json.begin().key());
+}
+
+bool is_quantity(const Json& json) { return json.is_number() || json.is_boolean() || is_conflict_spelling(json); }
+
+bool is_numeric(const Json& json) {
+  return json.is_array() ? std::all_of(json.begin(), json.end(), is_numeric) : is_quantity(json) || json.is_null();
+}
+
+bool is_self_contained(const Json& element) {
+  if (!element.is_string()) return is_record(element);
+  const auto& text = element.get_ref<const std::string&>();
+  return !text.starts_with('-') && text.find_first_of(" \t\n") == std::string::npos && share_a_word(text, text);
+}
+
+bool have_other_inner_names(const Json& left, const Json& right, std::span<const std::string> keys) {
+  for (const auto& [member, inner] : left.get_ref<const Json::object_t&>()) {
+    const auto other = right.find(member);
+    if (!inner.is_object() || other == right.end()) continue;
+    const std::string name = shared_name(inner, *other, keys);
+    if (name.empty() || identical(inner[name], (*other)[name], Numbers::by_value)) continue;
+    Json renamed = left;
+    renamed[member][name] = (*other)[name];
+    return std::ranges::count(id_names, name) > 0 || !identical(renamed, right, Numbers::by_value);
+  }
+  return false;
 }
 
 Identity Identity::infer(const Json& old_array, const Json& new_array, std::span<const std::string> keys) {

@@ -15,6 +15,16 @@ namespace aunar::detail {
 /// Whether it is an object that stands for a map, and not for another kind or a conflict.
 [[nodiscard]] bool is_record(const Json& json);
 
+/// A number or a boolean, or a conflict that may be of those.
+[[nodiscard]] bool is_quantity(const Json& json);
+/// A quantity, a point, a row of a matrix, and so on: what means something by its position, and not by its content.
+[[nodiscard]] bool is_numeric(const Json& json);
+/// Whether an element means the same beside any others: a record, or a name. A flag or a line of text does not.
+[[nodiscard]] bool is_self_contained(const Json& element);
+
+/// Whether two records differ in a name that lies one level down, such as a map feature's `properties.name`, and in more.
+[[nodiscard]] bool have_other_inner_names(const Json& left, const Json& right, std::span<const std::string> keys);
+
 /// The members that say which record of an array is which.
 struct Identity {
   /// Of two versions of an array. `keys` are the user's.

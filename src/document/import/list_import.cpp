@@ -23,13 +23,13 @@ class Importer::ListImport {
         base_(base),
         old_(base != nullptr ? *base : held),
         new_(array),
-        pairing_(pair_elements(old_, new_, importer.options_.keys)),
+        pairing_(pair_elements(old_, new_, importer.options_.keys, length_beside(held))),
         to_new_(pairing_.to_new),
         staying_(keep_in_order(to_new_)),
         to_old_(inverse_of(to_new_, new_.size())),
         to_held_(match_positions(old_.size())) {
     if (base == nullptr || (importer.target_ == Target::reading && old_.size() == held.size())) return;
-    Pairing theirs = pair_elements(old_, held, importer.options_.keys);
+    Pairing theirs = pair_elements(old_, held, importer.options_.keys, length_beside(new_));
     to_held_ = std::move(theirs.to_new);
     resembles_held_ = std::move(theirs.resembles);
     find_their_news(theirs.new_hashes);
@@ -51,6 +51,10 @@ class Importer::ListImport {
   }
 
  private:
+  [[nodiscard]] Length length_beside(const Json& other_side) const {
+    return other_side.size() == old_.size() ? Length::stays : Length::varies;
+  }
+
   [[nodiscard]] Node* element_of(std::size_t old_index) const {
     return to_held_[old_index] != unmatched ? elements_[to_held_[old_index]] : nullptr;
   }
@@ -63,7 +67,7 @@ class Importer::ListImport {
   /// after the same element.
   [[nodiscard]] std::uint64_t insertion_hash(const Json& value, std::uint64_t hash, const Node* after) {
     if (in_old_.empty()) in_old_.insert(pairing_.old_hashes.begin(), pairing_.old_hashes.end());
-    return (value.is_string() || value.is_structured()) && !in_old_.contains(hash) ? hash : hash_id(hash, after);
+    return !is_numeric(value) && !in_old_.contains(hash) ? hash : hash_id(hash, after);
   }
 
   /// Notes the elements that others have inserted or changed since the base, since ours may be among them already.
@@ -155,20 +159,30 @@ class Importer::ListImport {
     } else {
       if (staying_[old_index] == unmatched && !is_in_place(to_held_[old_index])) editor_.move(element, next_index());
       const std::size_t before = editor_.state().savepoint();
-      const bool is_name = changed && value.is_string();
-      const bool is_plain = !value.is_structured();
+      const std::optional<Claims> claims = changed ? claims_of_new_name(old_index, new_index) : std::nullopt;
       base_ == nullptr ? importer_.make_equal(element, value) : importer_.apply(element, &old_[old_index], value);
-      if (changed && is_plain && editor_.state().savepoint() != before) reclaim(element, new_index, is_name);
+      if (claims && editor_.state().savepoint() != before) reclaim(element, *claims);
     }
     previous_ = after_ = &element;
   }
 
-  /// A name that replaces another, in a list of distinct names, may be one that a peer inserts.
-  void reclaim(Node& element, std::size_t new_index, bool is_name) {
-    set_claims(editor_, element, {});
+  /// A name or an identity that replaces another, in a list of distinct ones, may be one that a peer inserts. It gives
+  /// nothing if the element's claims still hold.
+  [[nodiscard]] std::optional<Claims> claims_of_new_name(std::size_t old_index, std::size_t new_index) {
+    const Json& value = new_[new_index];
+    const Identity& identity = pairing_.identity;
+    if (value.is_structured()) {
+      const bool renamed = identity.members.size() == 1 && identity.of(value) && identity.of(value) != identity.of(old_[old_index]);
+      return renamed ? std::optional(claims_for(new_index)) : std::nullopt;
+    }
     const std::uint64_t hash = pairing_.new_hashes[new_index];
-    if (is_name && insertion_hash(Json(""), hash, nullptr) == hash && in_old_.size() == old_.size())
-      set_claims(editor_, element, {unseen(claim_from(hash))});
+    const bool is_name = value.is_string() && insertion_hash(value, hash, nullptr) == hash && in_old_.size() == old_.size();
+    return is_name ? Claims{unseen(claim_from(hash))} : Claims();
+  }
+
+  void reclaim(Node& element, Claims claims) {
+    if (!claims.empty()) claims.push_back(renaming_claim(element));
+    set_claims(editor_, element, claims);
   }
 
   /// The first in a claim's series that no element here makes. Replicas that have seen the same choose the same.

@@ -17,13 +17,6 @@ constexpr std::size_t longest_tuple = 16;
 // A trait that more unmatched records share than this says little, and comparing all of them would be quadratic.
 constexpr std::size_t most_holders = 16;
 
-bool is_quantity(const Json& json) { return json.is_number() || json.is_boolean() || is_conflict_spelling(json); }
-
-/// A quantity, a point, a row of a matrix, and so on: what means something by its position, and not by its content.
-bool is_numeric(const Json& json) {
-  return json.is_array() ? std::all_of(json.begin(), json.end(), is_numeric) : is_quantity(json) || json.is_null();
-}
-
 /// A record's traits are its strings and numbers, each with the keys that lead to it.
 void add_traits(const Json& json, std::uint64_t path, Hashes& traits) {
   if (json.is_string() || json.is_number()) return traits.push_back(stable_hash(path, hash_json(json)));
@@ -49,16 +42,17 @@ bool share_keys(const Json& left, const Json& right) {
 
 class Pairer {
  public:
-  Pairer(const Json& old_array, const Json& new_array) : old_(old_array), new_(new_array) {
+  Pairer(const Json& old_array, const Json& new_array, std::span<const std::string> keys) : old_(old_array), new_(new_array), keys_(keys) {
     for (const Json& element : old_) result_.old_hashes.push_back(hash_json(element));
     for (const Json& element : new_) result_.new_hashes.push_back(hash_json(element));
     result_.resembles.assign(old_.size(), unmatched);
+    resembled_.resize(new_.size());
   }
 
-  Pairing pair(std::span<const std::string> keys) && {
-    result_.identity = Identity::infer(old_, new_, keys);
+  Pairing run(Length length) && {
+    result_.identity = Identity::infer(old_, new_, keys_);
     name_elements();
-    if (is_tuple() && !is_reordering()) {
+    if (length == Length::stays && is_tuple() && !is_reordering()) {
       to_new_ = match_positions(old_.size());
     } else {
       to_new_ = match_equal(old_names_, new_names_);
@@ -220,6 +214,7 @@ class Pairer {
     const std::size_t all = std::max(own.size(), trait_counts[holder]);
     if (!likeness.telling && 2 * likeness.shared < all) return;
     result_.resembles[index] = holder;
+    resembled_[holder] = true;
     close_[index] = likeness.telling && 2 * likeness.shared > all;
     if (close_[index] && likeness.score > best_suitors_[holder].second) best_suitors_[holder] = {index, likeness.score};
   }
@@ -249,7 +244,9 @@ class Pairer {
         return false;
     }
     if (have_other_identities(left, right)) return result_.identity.allows(left, right);
-    return left.is_array() || share_keys(left, right);
+    if (result_.identity.of(left)) return share_keys(left, right);
+    if (result_.resembles[old_index] != new_index && (result_.resembles[old_index] != unmatched || resembled_[new_index])) return false;
+    return left.is_array() || (share_keys(left, right) && !have_other_inner_names(left, right, keys_));
   }
 
   void pair_within(const Gap& gap) {
@@ -278,6 +275,7 @@ class Pairer {
 
   const Json& old_;
   const Json& new_;
+  std::span<const std::string> keys_;
   Pairing result_;
   Hashes old_names_;
   Hashes new_names_;
@@ -287,14 +285,16 @@ class Pairer {
   Matching to_old_;
   /// By old element: whether it shares most traits with the one that it resembles, and one that no other has.
   std::vector<bool> close_;
+  /// By new element: whether any old one resembles it.
+  std::vector<bool> resembled_;
   /// By new element: the old one that is closest, and by how much.
   std::vector<std::pair<std::size_t, double>> best_suitors_;
 };
 
 }  // namespace
 
-Pairing pair_elements(const Json& old_array, const Json& new_array, std::span<const std::string> keys) {
-  return Pairer(old_array, new_array).pair(keys);
+Pairing pair_elements(const Json& old_array, const Json& new_array, std::span<const std::string> keys, Length length) {
+  return Pairer(old_array, new_array, keys).run(length);
 }
 
 }  // namespace aunar::detail

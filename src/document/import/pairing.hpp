@@ -17,7 +17,10 @@ struct Pairing {
   std::vector<std::uint64_t> new_hashes;
 };
 
+/// Whether an array of numbers that keeps its length may be a tuple. It is none if another side has changed that.
+enum class Length : bool { stays, varies };
+
 /// docs/importing.md has the rules. `keys` are the user's. O(n log n) in the size of both.
-[[nodiscard]] Pairing pair_elements(const Json& old_array, const Json& new_array, std::span<const std::string> keys);
+[[nodiscard]] Pairing pair_elements(const Json& old_array, const Json& new_array, std::span<const std::string> keys, Length length = Length::stays);
 
 }  // namespace aunar::detail

@@ -30,13 +30,40 @@ std::vector<std::uint64_t> hash_words(const Words& words, std::size_t begin, std
   return hashes;
 }
 
-/// A word that comes or goes takes the blank after it, and not the one before, wherever it can.
-void slide(Gap& gap, const Words& old_words, const Words& new_words, std::size_t old_limit) {
-  if ((gap.old_size() > 0) == (gap.new_size() > 0) || gap.old_end >= old_limit) return;
-  const std::string_view first = gap.old_size() > 0 ? old_words[gap.old_begin] : new_words[gap.new_begin];
-  if (old_words.kind(gap.old_end) == Words::Kind::blank && first == old_words[gap.old_end]) {
-    gap = {gap.old_begin + 1, gap.old_end + 1, gap.new_begin + 1, gap.new_end + 1};
+bool only_inserts_or_deletes(const Gap& gap) { return (gap.old_size() > 0) != (gap.new_size() > 0); }
+
+Gap shifted(const Gap& gap, std::size_t by) {
+  return {gap.old_begin + by, gap.old_end + by, gap.new_begin + by, gap.new_end + by};
+}
+
+/// What comes or goes can often be put in several spots, and two replicas must choose the same. Lines go as late as they
+/// can. A word takes the blank after it, and not the one before.
+Gap slide(const Gap& gap, const Words& old_words, const Words& new_words, std::size_t old_limit) {
+  if (!only_inserts_or_deletes(gap)) return gap;
+  const Words& words = gap.old_size() > 0 ? old_words : new_words;
+  const std::size_t begin = gap.old_size() > 0 ? gap.old_begin : gap.new_begin;
+  std::size_t best = 0;
+  for (std::size_t i = 0; gap.old_end + i < old_limit && words[begin + i] == old_words[gap.old_end + i]; ++i) {
+    const Words::Kind kind = words.kind(begin + i);
+    if (kind == Words::Kind::line_end || (i == 0 && kind == Words::Kind::blank)) best = i + 1;
   }
+  return shifted(gap, best);
+}
+
+/// Where the end of a line was rewritten, and lines came or went after it, those are two changes.
+void add_in_lines(const Gap& gap, const Words& old_words, const Words& new_words, std::vector<Gap>& all) {
+  const auto line_end = [](const Words& words, std::size_t from, std::size_t end) {
+    while (from < end && words.kind(from) != Words::Kind::line_end) ++from;
+    return from;
+  };
+  const std::size_t old_cut = line_end(old_words, gap.old_begin, gap.old_end);
+  const std::size_t new_cut = line_end(new_words, gap.new_begin, gap.new_end);
+  const Gap first{gap.old_begin, old_cut, gap.new_begin, new_cut};
+  const Gap rest{old_cut, gap.old_end, new_cut, gap.new_end};
+  const bool divides = first.old_size() + first.new_size() > 0 && only_inserts_or_deletes(rest) &&
+                       slide(rest, old_words, new_words, std::min(gap.old_end + 1, old_words.size())).old_end > gap.old_end;
+  if (divides) all.push_back(first);
+  all.push_back(divides ? rest : gap);
 }
 
 /// A change of either side, in the base.
@@ -102,10 +129,13 @@ std::vector<Gap> diff_words(const Words& old_words, const Words& new_words) {
       }
     }
   }
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    slide(all[i], old_words, new_words, i + 1 < all.size() ? all[i + 1].old_begin - 1 : old_words.size());
+  std::vector<Gap> divided;
+  for (const Gap& gap : all) add_in_lines(gap, old_words, new_words, divided);
+  for (std::size_t i = 0; i < divided.size(); ++i) {
+    const std::size_t limit = i + 1 < divided.size() ? std::max<std::size_t>(divided[i + 1].old_begin, 1) - 1 : old_words.size();
+    divided[i] = slide(divided[i], old_words, new_words, limit);
   }
-  return all;
+  return divided;
 }
 
 std::vector<Chunk> place_changes(const Words& base, const Words& ours, const Words& theirs) {

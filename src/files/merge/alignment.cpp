@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "document/state/notes.hpp"
 #include "files/merge/array_rules.hpp"
@@ -52,12 +53,10 @@ class Aligner {
     for (const TextEntry& entry : versions_.base.entries) rows_.push_back({{.base = &entry}});
     for (const Source side : both_sides) match_base(side);
     for (const Source side : both_sides) add_insertions(side);
+    if (shares_insertions_) part_different_runs();
     array_ ? array_->contest(rows_, orders_) : contest_repeated_keys();
 
-    const auto sticks = [&](std::size_t row) {
-      const TextEntry& entry = any_entry(row);
-      return !entry.value() && !has_line_end(entry.lead());
-    };
+    const auto sticks = [&](std::size_t row) { return sticking_of(row); };
     const auto precedes = [&](std::size_t theirs, std::size_t ours) {
       return any_entry(theirs).value() && any_entry(ours).value() && any_entry(theirs).name() < any_entry(ours).name();
     };
@@ -79,6 +78,16 @@ class Aligner {
   [[nodiscard]] const TextEntry& any_entry(std::size_t row) const {
     const Three<const TextEntry*>& entries = rows_[row].entries;
     return entries.ours != nullptr ? *entries.ours : *entries.theirs;
+  }
+
+  /// A comment speaks of what it stands beside or, on a line of its own, of what is right below.
+  [[nodiscard]] Sticks sticking_of(std::size_t row) const {
+    const TextEntry& entry = any_entry(row);
+    if (entry.value()) return Sticks::no;
+    if (!has_line_end(entry.lead())) return Sticks::to_previous;
+    const std::vector<TextEntry>& entries = versions_[rows_[row].entries.ours != nullptr ? Source::ours : Source::theirs].entries;
+    const bool has_next = &entry != &entries.back() && std::ranges::count((&entry + 1)->lead(), '\n') < 2;
+    return has_next ? Sticks::to_next : Sticks::no;
   }
 
   void match_base(Source side) {
@@ -166,10 +175,63 @@ class Aligner {
         if (rows_[row].entries.theirs != nullptr) continue;
         // Two records that have only their identity in common must not be blended into a third.
         rows_[row].contested = name != names.front();
+        shares_insertions_ = true;
         return row;
       }
     }
     return rows_.size();
+  }
+
+  /// Neighbours that one side inserted.
+  struct Run {
+    std::span<std::size_t> rows;
+    std::size_t anchor = unmatched;
+    /// It has a value that the other side did not insert.
+    bool has_own = false;
+  };
+
+  [[nodiscard]] std::vector<Run> inserted_runs(Source side) {
+    std::vector<Run> runs;
+    const std::span<std::size_t> order = orders_[side];
+    std::size_t anchor = unmatched;
+    for (std::size_t begin = 0, end = 1; begin < order.size(); begin = end++) {
+      if (const Row& row = rows_[order[begin]]; row.entries.base != nullptr) {
+        if (row.entries[other_side(side)] != nullptr) anchor = order[begin];
+        continue;
+      }
+      while (end < order.size() && rows_[order[end]].entries.base == nullptr) ++end;
+      const auto is_own = [&](std::size_t row) { return rows_[row].entries[other_side(side)] == nullptr && rows_[row].entries[side]->value(); };
+      const std::span<std::size_t> rows = order.subspan(begin, end - begin);
+      runs.push_back({rows, anchor, std::ranges::any_of(rows, is_own)});
+    }
+    return runs;
+  }
+
+  /// Two insertions that each have something of their own may share a flag, a line or a comment by chance. Each keeps
+  /// its own. If they are in one spot they may also be one edit in two forms, so they conflict.
+  void part_different_runs() {
+    const std::vector<Run> ours = inserted_runs(Source::ours);
+    std::map<std::size_t, const Run*> our_run;
+    for (const Run& run : ours) {
+      for (const std::size_t row : run.rows) our_run[row] = &run;
+    }
+    std::set<const Run*> contested;
+    const std::vector<Run> theirs = inserted_runs(Source::theirs);
+    for (const Run& run : theirs) {
+      for (std::size_t& row : run.rows) {
+        const auto rival = our_run.find(row);
+        if (!run.has_own || rival == our_run.end() || !rival->second->has_own) continue;
+        const Written value = rows_[row].entries.theirs->value();
+        if (value && (!array_ || value.is_object() || is_self_contained(value.json()))) continue;
+        if (value && rival->second->anchor == run.anchor) contested.insert({&run, rival->second});
+        const Row parted{{.theirs = std::exchange(rows_[row].entries.theirs, nullptr)}};
+        row = rows_.size();
+        rows_.push_back(parted);
+      }
+    }
+    for (const Run* const run : contested) {
+      for (const std::size_t row : run->rows) rows_[row].contested = true;
+    }
   }
 
   /// Where a side changed how often a key is repeated, its rows no longer stand for the same members as the other's.
@@ -198,6 +260,7 @@ class Aligner {
   Three<Names> names_;
   bool sorted_ = false;
   bool has_comments_ = false;
+  bool shares_insertions_ = false;
   /// By index and anchor, until they are named.
   std::vector<std::pair<std::size_t, std::size_t>> our_insertions_;
   std::multimap<std::uint64_t, std::size_t> named_;

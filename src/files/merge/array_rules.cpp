@@ -25,9 +25,10 @@ bool is_own_insertion(const Row& row, Source side) {
 }  // namespace
 
 ArrayRules::ArrayRules(const Three<Inside>& versions, std::span<const std::string> keys) : versions_(versions) {
+  const std::vector<std::size_t> from = entry_indexes(versions.base);
   for (const Source side : both_sides) {
-    Pairing& pairing = pairings_[side] = match_elements(versions.base.values(), versions[side].values(), keys);
-    const std::vector<std::size_t> from = entry_indexes(versions.base);
+    const Length length = versions[other_side(side)].values().size() == from.size() ? Length::stays : Length::varies;
+    Pairing& pairing = pairings_[side] = match_elements(versions.base.values(), versions[side].values(), keys, length);
     const std::vector<std::size_t> to = entry_indexes(versions[side]);
     for (Matching* const matching : {&pairing.to_new, &pairing.resembles}) {
       Matching by_entry(versions.base.entries.size(), unmatched);
@@ -57,7 +58,7 @@ std::vector<std::uint64_t> ArrayRules::identities(const Json& element) const {
 
 std::vector<std::uint64_t> ArrayRules::insertion_names(const Written& element, std::size_t anchor) {
   const Json json = element.json();
-  const bool stands_alone = (json.is_string() || json.is_structured()) && !is_in_base(element);
+  const bool stands_alone = !is_numeric(json) && !is_in_base(element);
   std::vector<std::uint64_t> names = identities(json);
   names.insert(names.begin(), stands_alone ? hash_json(json) : stable_hash(hash_json(json), anchor));
   return names;
@@ -122,10 +123,12 @@ void ArrayRules::contest_strays(std::vector<Row>& rows) const {
 
 /// One side may give an element the name or identity that the other gives to another.
 void ArrayRules::contest_new_names(std::vector<Row>& rows) {
+  // In an array that keeps its length, a number is no name.
+  const bool resized = std::ranges::any_of(both_sides, [&](Source side) { return versions_[side].values().size() != versions_.base.values().size(); });
   const auto names_of = [&](const TextEntry* entry) -> std::vector<std::uint64_t> {
     if (entry == nullptr) return {};
     if (entry->value().is_object()) return identities(entry->value().json());
-    const bool is_name = entry->value().is_string() && !is_in_base(entry->value());
+    const bool is_name = (entry->value().is_string() || (resized && !entry->value().is_container())) && !is_in_base(entry->value());
     if (is_name && base_texts_.size() == versions_.base.entries.size()) return {hash_json(entry->value().json())};
     return {};
   };

@@ -51,7 +51,7 @@ std::span<const Written> middle_of(std::span<const Written> stretch) {
 }  // namespace
 
 Pairing match_elements(std::span<const Written> old_elements, std::span<const Written> new_elements,
-                       std::span<const std::string> keys) {
+                       std::span<const std::string> keys, Length length) {
   Abridged old_array;
   Abridged new_array;
   const Matching same = match_texts(old_elements, new_elements);
@@ -69,7 +69,7 @@ Pairing match_elements(std::span<const Written> old_elements, std::span<const Wr
   old_array.add(old_elements, old_elements.size());
   new_array.add(new_elements, new_elements.size());
 
-  Pairing abridged = pair_elements(old_array.json, new_array.json, keys);
+  Pairing abridged = pair_elements(old_array.json, new_array.json, keys, length);
   Pairing whole{.to_new = Matching(old_elements.size(), unmatched),
                 .resembles = Matching(old_elements.size(), unmatched),
                 .identity = std::move(abridged.identity)};

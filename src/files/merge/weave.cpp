@@ -150,30 +150,37 @@ class Weaver {
   }
 
   void gather_sticking() {
+    // By the item that they stick to.
+    std::multimap<std::size_t, std::size_t> leaders;
     std::multimap<std::size_t, std::size_t> followers;
     std::vector<bool> sticking(common_.size());
+    const auto stick = [&](std::multimap<std::size_t, std::size_t>& others, std::size_t host, std::size_t item) {
+      if (!sticking[item]) others.emplace(host, item);
+      sticking[item] = true;
+    };
     for (const ItemOrder* const order : orders_) {
       std::size_t host = unmatched;
+      ItemOrder waiting;
       for (const std::size_t item : *order) {
-        if (item < base_size_ || !rules_.sticks(item)) {
+        const Sticks how = item < base_size_ ? Sticks::no : rules_.sticks(item);
+        if (how == Sticks::no) {
           host = item;
-        } else if (!sticking[item]) {
-          sticking[item] = true;
-          followers.emplace(host, item);
+          for (const std::size_t leader : std::exchange(waiting, {})) stick(leaders, host, leader);
+        } else {
+          how == Sticks::to_next || !waiting.empty() ? waiting.push_back(item) : stick(followers, host, item);
         }
       }
     }
-    if (followers.empty()) return;
     ItemOrder gathered;
-    const auto add_followers = [&](std::size_t host) {
-      const auto [begin, end] = followers.equal_range(host);
-      for (auto follower = begin; follower != end; ++follower) gathered.push_back(follower->second);
+    const auto add = [&](const std::multimap<std::size_t, std::size_t>& others, std::size_t host) {
+      for (auto [other, end] = others.equal_range(host); other != end; ++other) gathered.push_back(other->second);
     };
-    add_followers(unmatched);
+    add(followers, unmatched);
     for (const std::size_t item : order_) {
       if (sticking[item]) continue;
+      add(leaders, item);
       gathered.push_back(item);
-      add_followers(item);
+      add(followers, item);
     }
     order_ = std::move(gathered);
   }

@@ -2,6 +2,7 @@
 
 #include <aunar/function_ref.hpp>
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -11,9 +12,11 @@ namespace aunar::detail {
 
 using ItemOrder = std::vector<std::size_t>;
 
+enum class Sticks : std::uint8_t { no, to_previous, to_next };
+
 struct WeaveRules {
-  /// Whether an item that one side put after another goes wherever that one goes.
-  FunctionRef<bool(std::size_t)> sticks;
+  /// Whether an item that one side put beside another goes wherever that one goes.
+  FunctionRef<Sticks(std::size_t)> sticks;
   /// Whether their item goes before ours, where both put one in the same spot. By default it does not.
   FunctionRef<bool(std::size_t theirs, std::size_t ours)> precedes;
 };

@@ -98,6 +98,27 @@ void keep_own_element(Editor& editor, const Pin& pin) {
   editor.state().settle();
 }
 
+/// Whether the insertion of an element went on with one that is in no overlap.
+bool came_with_others(const Node& element, const std::set<const Node*>& overlapping) {
+  Node& list = *element.parent();
+  for (const std::size_t index : {index_of(element) - 1, index_of(element) + 1}) {
+    if (index >= list.places().extent().items) continue;
+    const Node& next = element_at(list, index);
+    if (dot_of(next.step()).writer == dot_of(element.step()).writer && !claims_of(next).empty() && !overlapping.contains(&next)) return true;
+  }
+  return false;
+}
+
+/// Equal elements are two edits if two were renamed, or if they are parts of insertions that differ, as `-e` may be.
+bool is_one_edit(const std::vector<Node*>& group, const std::set<const Node*>& overlapping) {
+  const Json first = render(*group.front(), {Syntax::typed});
+  const auto is_same = [&](const Node* other) { return identical(render(*other, {Syntax::typed}), first); };
+  const auto was_renamed = [](const Node* one) { return std::ranges::count(claims_of(*one), renaming_claim(*one)) > 0; };
+  const auto is_part = [&](const Node* one) { return came_with_others(*one, overlapping); };
+  return std::ranges::all_of(group, is_same) && std::ranges::count_if(group, was_renamed) < 2 &&
+         (is_self_contained(first) || std::ranges::count_if(group, is_part) < 2);
+}
+
 }  // namespace
 
 void import_file(Editor& editor, const Sighting* base, const JsonText& file, const ImportOptions& options) {
@@ -126,12 +147,12 @@ void import_file(Editor& editor, const Sighting* base, const JsonText& file, con
 void settle_equal_overlaps(Editor& editor) {
   const std::vector<Node*> suspects(editor.state().suspects().begin(), editor.state().suspects().end());
   for (const Node* const slot : suspects) {
-    for (const std::vector<Node*>& group : overlapping_elements(*slot)) {
-      const Json first = render(*group.front(), {Syntax::typed});
-      const auto is_same = [&](const Node* other) { return identical(render(*other, {Syntax::typed}), first); };
-      if (std::ranges::all_of(group, is_same)) keep_element(editor, group, 0);
-      editor.state().settle();
-    }
+    std::vector<std::vector<Node*>> groups = overlapping_elements(*slot);
+    std::set<const Node*> overlapping;
+    for (const std::vector<Node*>& group : groups) overlapping.insert(group.begin(), group.end());
+    std::erase_if(groups, [&](const std::vector<Node*>& group) { return !is_one_edit(group, overlapping); });
+    for (const std::vector<Node*>& group : groups) keep_element(editor, group, 0);
+    editor.state().settle();
   }
 }
 

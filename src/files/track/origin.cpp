@@ -2,6 +2,7 @@
 
 #include "document/import/pairing.hpp"
 #include "document/json/spelling.hpp"
+#include "files/text/trivia.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -78,10 +79,10 @@ Json value_of(const Sighting& sighting) { return JsonText(sighting.text).root().
 
 }  // namespace
 
-std::size_t find_origin(std::span<const Sighting> recent, const JsonText& file,
+Origin find_origin(std::span<const Sighting> recent, const JsonText& file,
                         std::span<const std::string> record_keys) {
   const std::size_t newest = recent.size() - 1;
-  if (newest == 0) return newest;
+  if (newest == 0) return {newest};
   const Json saved = file.root().json();
   std::size_t origin = newest;
   Json origin_value = value_of(recent[newest]);
@@ -91,8 +92,8 @@ std::size_t find_origin(std::span<const Sighting> recent, const JsonText& file,
     origin = i;
     origin_value = std::move(older);
   }
-  // To go back to just what was there is to undo the changes.
-  return same_value(origin_value, saved) ? newest : origin;
+  const bool reverts = origin != newest && same_value(origin_value, saved) && comments_in(recent[origin].text) == comments_in(file.text());
+  return {reverts ? newest : origin, reverts};
 }
 
 }  // namespace aunar::detail

@@ -72,6 +72,7 @@ class FileTracker final : public TrackedFile {
 
   /// The file itself, past any symbolic links.
   std::filesystem::path target_;
+  std::filesystem::path store_folder_ = follow_links(store_.path()).parent_path();
   /// As of the last look. Two saves within a tick of the clock can leave one status, so it counts once seen twice.
   std::optional<FileStatus> status_;
   bool is_steady_ = false;
@@ -195,7 +196,9 @@ void FileTracker::import(TrackRecord& record, std::string text, TrackReport& rep
   }
   const Sighting* base = nullptr;
   if (!record.recent.empty()) {
-    base = &record.recent[find_origin(record.recent, *file, keys_)];
+    const Origin origin = find_origin(record.recent, *file, keys_);
+    base = &record.recent[origin.index];
+    report.reverted |= origin.reverts;
     report.restored |= base != &record.recent.back();
   } else if (document_.version().empty()) {
     // Devices that begin with one file then share its lists, as if they had synced.
@@ -227,12 +230,13 @@ TrackRecord FileTracker::load() const {
 
 void FileTracker::save(const TrackRecord& record) { store_.set_record(record_key(), record.encode()); }
 
+/// It holds when a folder with both the store and the file is moved or copied.
 std::string FileTracker::record_key() const {
-  return "aunar.track." + std::to_string(stable_hash(stable_hash(0, document_.name()), target_.string()));
+  return "aunar.track." + std::to_string(stable_hash(stable_hash(0, document_.name()), target_.lexically_proximate(store_folder_).generic_string()));
 }
 
 std::filesystem::path FileTracker::draft() const {
-  const std::uint64_t name = stable_hash(stable_hash(0, record_key()), store_.path().string());
+  const std::uint64_t name = stable_hash(stable_hash(0, record_key()), store_.path().filename().string());
   return target_.parent_path() / (".aunar-" + std::to_string(name) + ".partial");
 }
 
