@@ -103,7 +103,7 @@ TEST(Track, ConcurrentEditsAreInBothFilesOrEachKeepsItsOwnInAConflict) {
 std::size_t origin_of(const std::string& saved, std::initializer_list<std::string> recent) {
   std::vector<Sighting> sightings;
   for (const std::string& text : recent) sightings.push_back({text});
-  return find_origin(sightings, detail::JsonText(saved), {});
+  return find_origin(sightings, detail::JsonText(saved), {}).index;
 }
 
 TEST(Track, ASaveIsTakenAgainstTheFileThatItsEditorRead) {

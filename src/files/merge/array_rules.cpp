@@ -126,7 +126,7 @@ void ArrayRules::contest_new_names(std::vector<Row>& rows) {
   // In an array that keeps its length, a number is no name.
   const bool resized = std::ranges::any_of(both_sides, [&](Source side) { return versions_[side].values().size() != versions_.base.values().size(); });
   const auto names_of = [&](const TextEntry* entry) -> std::vector<std::uint64_t> {
-    if (entry == nullptr) return {};
+    if (entry == nullptr || !entry->value()) return {};
     if (entry->value().is_object()) return identities(entry->value().json());
     const bool is_name = (entry->value().is_string() || (resized && !entry->value().is_container())) && !is_in_base(entry->value());
     if (is_name && base_texts_.size() == versions_.base.entries.size()) return {hash_json(entry->value().json())};
