@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "document/json/spelling.hpp"
 #include "document/read/render.hpp"
@@ -121,8 +122,10 @@ class OrderNoter {
   void note_order(Node& map, const Keys& before, const Keys& after, bool is_new) {
     const std::vector<KeyOrder> orders = orders_at(map);
     if (orders.empty() && std::ranges::is_sorted(after)) return;
-    Keys keys;
-    for (const Node* const slot : slots_of(*primary(map, Tag::map))) keys.emplace_back(slot->step().rest());
+    // The file may keep a key that a peer removed, and others' places can depend on it.
+    std::set<std::string> all(after.begin(), after.end());
+    for (const Node* const slot : slots_of(*primary(map, Tag::map))) all.emplace(slot->step().rest());
+    const Keys keys(all.begin(), all.end());
     const ItemOrder old_order = indexes_among(keys, before);
     const ItemOrder new_order = indexes_among(keys, after);
     const Matching old_positions = inverse_of(old_order, keys.size());
