@@ -137,13 +137,17 @@ class Pairer {
     };
     std::size_t edits = 0;
     bool a_point_shifted = false;
+    bool a_number_shifted = false;
+    bool kinds_stay = true;
     for (std::size_t i = stretch.old_begin; i < stretch.old_end; ++i) {
       if (!stays(i) && ++edits > most_edits) return false;
+      const Json& successor = new_[i - stretch.old_begin + stretch.new_begin];
+      kinds_stay &= is_numeric(old_[i]) == is_numeric(successor) && old_[i].is_array() == successor.is_array();
       if (stays(i) || to_new_[i] == unmatched || !names_[old_names_[i]].unique()) continue;
       if (!is_numeric(old_[i])) return false;
-      a_point_shifted |= old_[i].is_array();
+      (old_[i].is_array() ? a_point_shifted : a_number_shifted) = true;
     }
-    if (a_point_shifted && edits == most_edits) return false;
+    if ((a_point_shifted && edits == most_edits) || (a_number_shifted && !kinds_stay)) return false;
     for (std::size_t i = stretch.old_begin; i < stretch.old_end; ++i) {
       to_new_[i] = stays(i) ? i - stretch.old_begin + stretch.new_begin : unmatched;
     }

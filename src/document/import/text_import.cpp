@@ -59,9 +59,11 @@ void Importer::edit_text(Node& text, const Json& held, const Json* base, const J
       edit.inserted = {};
     } else if (chunk.state == Chunk::Theirs::changed) {
       if (edit.inserted.empty() != (edit.begin == edit.end)) kept_.push_back(text.parent());
-      if (edit.inserted.empty() || has_ours(chunk, theirs, ours) ||
-          earlier.contains({edit.end, std::string(edit.inserted)}))
+      if (edit.inserted.empty() || has_ours(chunk, theirs, ours)) continue;
+      if (earlier.contains({edit.end, std::string(edit.inserted)})) {
+        if (chunk.they_kept) kept_.push_back(text.parent());
         continue;
+      }
       edit.beside = edit.begin < edit.end;
     }
     edits.push_back(edit);

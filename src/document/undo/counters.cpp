@@ -42,6 +42,13 @@ class Counts {
     editor_.add_fact(counter_, floor.payload());
   }
 
+  /// It comes back though a peer's reaches further, since the peer may undo that one.
+  void restore_floor(Floor floor, Dot beginning) {
+    floor.tally.beginning = beginning;
+    const Payload payload = floor.payload();
+    if (std::ranges::find(counter_.facts(), payload, &Fact::payload) == counter_.facts().end()) editor_.add_fact(counter_, payload);
+  }
+
   /// Returns how many times over it had to come back, which is 0 if it is here already.
   std::uint64_t add_tally(const Fact& lost) {
     const Floor whole{Tally::of(lost), lost.dot.counter};
@@ -73,6 +80,27 @@ Dot beginning_of(const Fact& fact) {
   return fact.tag() == Tag::floor ? Floor::of(fact).tally.beginning : Tally::of(fact).beginning;
 }
 
+/// An increment in a tally that came back is taken back by a tally of its own, whose writer is derived from that one's.
+/// So whoever takes the first away again can tell that the second must go too.
+Dot correction_of(Dot increment) { return returned(increment, Return::item); }
+
+bool corrects(const Fact& fact, Dot beginning) {
+  constexpr std::uint64_t most_returns = 64;
+  for (std::uint64_t times = 0; times < most_returns; ++times) {
+    if (fact.dot.writer == returned(correction_of(beginning), times).writer) return true;
+  }
+  return false;
+}
+
+void correct(Editor& editor, Node& counter, const Floor& increment, std::uint64_t correction) {
+  const Counts counts(editor, counter);
+  if (correction == 0 || !counts.counts(increment)) return;
+  const Dot beginning = counts.latest(increment.tally.beginning);
+  const Dot dot = correction_of({beginning.writer, increment.reached});
+  if (beginning == increment.tally.beginning || editor.known().contains(dot)) return editor.increment(counter, correction);
+  editor.return_fact(counter, {dot, Tally{dot, correction}.payload()});
+}
+
 }  // namespace
 
 void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal) {
@@ -87,10 +115,10 @@ void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal) {
   }
   editor.remove_facts(counter, [&](const Fact& fact) {
     const auto found = going.find(beginning_of(fact));
-    return found != going.end() && (fact.tag() == Tag::floor ? Floor::of(fact).reached == found->second : returned_any);
+    if (found != going.end()) return fact.tag() == Tag::floor ? Floor::of(fact).reached == found->second : returned_any;
+    return returned_any && std::ranges::any_of(going, [&](const auto& tally) { return corrects(fact, tally.first); });
   });
-  if (reversal.correction != 0 && Counts(editor, counter).counts(reversal.incremented))
-    editor.increment(counter, reversal.correction);
+  correct(editor, counter, reversal.incremented, reversal.correction);
 }
 
 void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal) {
@@ -104,7 +132,7 @@ void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal) 
     const Dot beginning = beginning_of(lost);
     const auto times = times_by_beginning.find(beginning);
     if (times == times_by_beginning.end()) {
-      counts.add_floor(Floor::of(lost), times_by_beginning.empty() ? counts.latest(beginning) : beginning);
+      times_by_beginning.empty() ? counts.restore_floor(Floor::of(lost), counts.latest(beginning)) : counts.add_floor(Floor::of(lost), beginning);
     } else if (times->second > 0) {
       counts.add_floor(Floor::of(lost), returned(beginning, times->second));
     }

@@ -124,10 +124,27 @@ class Projector {
     return rivals;
   }
 
+  /// An array has no identity, so one that a peer removed may have been paired with what took its spot.
+  static void unmatch_removed_arrays(const Node& list, const std::vector<Node*>& shown, const std::vector<Written>& written, Matching& matching) {
+    std::vector<const Node*> removed;
+    list.entries().each_in_order([&](const Node& element) {
+      if (!element.shows() && has_remains(element)) removed.push_back(&element);
+    });
+    for (std::size_t i = 0; i < shown.size() && !removed.empty(); ++i) {
+      if (matching[i] == unmatched || !written[matching[i]].is_array()) continue;
+      const Json own = written[matching[i]].json();
+      const Json held = render(*shown[i], {});
+      const auto is_only_own = [&](const Node* element) { return has_remains_of(own, *element) && !has_remains_of(held, *element); };
+      if (std::ranges::any_of(removed, is_only_own)) matching[i] = unmatched;
+    }
+  }
+
   void write_list(const Occupant& list, const Written& mine) {
     const std::vector<Node*> shown = slots_of(list);
     const std::vector<Written> written = mine.is_array() ? JsonText::inside(mine).values() : std::vector<Written>();
-    const Matching matching = match_list(shown, mine, record_keys_);
+    const bool has_removed = list.content != nullptr && list.content->entries().size() > shown.size();
+    Matching matching = match_list(shown, mine, record_keys_);
+    if (has_removed) unmatch_removed_arrays(*list.content, shown, written, matching);
     std::map<const Node*, Written> in_file;
     for (std::size_t i = 0; i < shown.size(); ++i) {
       if (matching[i] != unmatched) in_file.emplace(shown[i], written[matching[i]]);
@@ -145,7 +162,6 @@ class Projector {
       path_.pop_back();
     };
     result_.text += '[';
-    const bool has_removed = list.content != nullptr && list.content->entries().size() > shown.size();
     for (const Node* const element : has_removed ? slots_of(list, Sight::remains) : shown) {
       if (!element->shows()) {
         for (const Written& kept : strays.take_with_remains_of(*element)) write_element([&] { write_removed(*element, kept); });
