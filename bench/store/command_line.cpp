@@ -19,7 +19,8 @@ std::pair<double, double> get_and_set_seconds(std::size_t json_bytes, std::size_
   const std::string place = file + " " + path;
   const auto name = [](std::size_t run) { return "name" + std::to_string(run); };
   const double get = command_seconds(runs, [&](std::size_t) { return aunar_program + (" get " + place); });
-  const double set = command_seconds(runs, [&](std::size_t run) { return aunar_program + (" set " + place + " " + name(run)); });
+  const double set =
+      command_seconds(runs, [&](std::size_t run) { return aunar_program + (" set " + place + " " + name(run)); });
   check(Store::open(file).document().to_json(path, OnConflict::fail) == name(runs - 1), "the store has the last write");
   return {get, set};
 }

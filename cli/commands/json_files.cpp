@@ -28,9 +28,9 @@ void run_merge_file(const Arguments& arguments) {
   const auto read = [&](const std::string& name) { return read_file(name, arguments.limits()); };
   const std::array texts{read(names[0]), read(names[1]), read(names[2])};
   // Git's names for the files do not tell which is which.
-  const MergedFile merged =
-      merge_file(texts[0], texts[1], texts[2],
-                 {arguments.all("--key"), "BASE, " + input_name(names[0]), "OURS, " + input_name(names[1]), "THEIRS, " + input_name(names[2])});
+  const MergedFile merged = merge_file(texts[0], texts[1], texts[2],
+                                       {arguments.all("--key"), "BASE, " + input_name(names[0]),
+                                        "OURS, " + input_name(names[1]), "THEIRS, " + input_name(names[2])});
 
   const bool prints = arguments.has("--stdout") || ours == "-";
   if (prints) {
@@ -51,7 +51,8 @@ class Tracker {
       : arguments_(arguments),
         name_(arguments.text("FILE")),
         store_(open_store(arguments)),
-        file_(detail::TrackedFile::open(store_, document_name(arguments), name_, arguments.all("--key"), arguments.limits())) {}
+        file_(detail::TrackedFile::open(store_, document_name(arguments), name_, arguments.all("--key"),
+                                        arguments.limits())) {}
 
   void look_once() {
     look();
@@ -78,8 +79,10 @@ class Tracker {
   void look() {
     const detail::TrackReport report = file_->look();
     if (report.imported) note("imported " + name_);
-    if (report.restored) note_warning(name_ + " was saved without the latest changes from others, so they were put back");
-    if (report.reverted) note_warning(name_ + " is just as it was before the latest changes from others, so they were taken back");
+    if (report.restored)
+      note_warning(name_ + " was saved without the latest changes from others, so they were put back");
+    if (report.reverted)
+      note_warning(name_ + " is just as it was before the latest changes from others, so they were taken back");
     for (const std::string& path : report.kept) note_kept(path);
     if (report.written) note("wrote " + name_);
 
@@ -100,7 +103,8 @@ class Tracker {
       trouble_ = error.what();
       // A full or busy disk may mend itself, and an invalid file does not.
       const bool may_pass = error.code() == ErrorCode::io;
-      next_try_ = may_pass ? std::chrono::steady_clock::now() + saving_time : std::chrono::steady_clock::time_point::max();
+      next_try_ =
+          may_pass ? std::chrono::steady_clock::now() + saving_time : std::chrono::steady_clock::time_point::max();
     }
   }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "codec/utf8.hpp"
 #include <set>
+#include "codec/utf8.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -104,7 +104,8 @@ bool share_a_word(std::string_view one, std::string_view other) {
   std::set<std::string_view> telling;
   const Words first(one);
   for (std::size_t i = 0; i < first.size(); ++i) {
-    if (first.kind(i) == Words::Kind::word || (first.kind(i) == Words::Kind::other && first[i].size() > 2)) telling.insert(first[i]);
+    if (first.kind(i) == Words::Kind::word || (first.kind(i) == Words::Kind::other && first[i].size() > 2))
+      telling.insert(first[i]);
   }
   const Words second(other);
   for (std::size_t i = 0; i < second.size(); ++i) {

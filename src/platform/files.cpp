@@ -119,11 +119,13 @@ Bytes read_start(const std::filesystem::path& file, std::size_t limit) {
   return content;
 }
 
-std::string read_whole(const std::optional<std::filesystem::path>& file, const std::string& name, const Limits& limits) {
+std::string read_whole(const std::optional<std::filesystem::path>& file, const std::string& name,
+                       const Limits& limits) {
   const auto check_size = [&](std::size_t size) {
     if (size <= limits.max_input_bytes) return;
     throw Error(ErrorCode::limit, name + " is larger than the limit of " + std::to_string(limits.max_input_bytes) +
-                                      (limits.max_input_bytes == 1 ? " byte" : " bytes") + " for one input; --max-input raises it");
+                                      (limits.max_input_bytes == 1 ? " byte" : " bytes") +
+                                      " for one input; --max-input raises it");
   };
   const OpenFile in = file ? OpenFile(*file, O_RDONLY) : OpenFile();
   std::string content;
@@ -147,7 +149,8 @@ void write_draft(const std::filesystem::path& file, const std::filesystem::path&
   try {
     // Some file systems, FAT for one, have no permissions to keep, and few users may give a file away.
     if (struct stat old{}; ::stat(file.c_str(), &old) == 0) {
-      if (::fchown(out.descriptor(), old.st_uid, old.st_gid) != 0) std::ignore = ::fchown(out.descriptor(), -1, old.st_gid);
+      if (::fchown(out.descriptor(), old.st_uid, old.st_gid) != 0)
+        std::ignore = ::fchown(out.descriptor(), -1, old.st_gid);
       ::fchmod(out.descriptor(), old.st_mode & 0777);
     }
     out.write_all(content);

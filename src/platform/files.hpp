@@ -56,15 +56,16 @@ void expect_writable(const std::filesystem::path& file);
 
 /// At most the first `limit` bytes of a file.
 [[nodiscard]] Bytes read_start(const std::filesystem::path& file, std::size_t limit);
-/// All of a file or, with none named, of standard input. Throws `Error` (limit), which calls it `name`, as soon as it is
-/// known to be too large.
+/// All of a file or, with none named, of standard input. Throws `Error` (limit), which calls it `name`, as soon as it
+/// is known to be too large.
 [[nodiscard]] std::string read_whole(const std::optional<std::filesystem::path>& file, const std::string& name,
                                      const Limits& limits);
 
 /// Who may read a file that is new.
 enum class Readers { usual, owner };
 
-/// Writes `draft`, which must not exist, durably or not at all. It gets the permissions and the owner of `file`, if any.
+/// Writes `draft`, which must not exist, durably or not at all. It gets the permissions and the owner of `file`, if
+/// any.
 void write_draft(const std::filesystem::path& file, const std::filesystem::path& draft, ByteView content,
                  Readers readers = Readers::usual);
 /// Gives each of two files in one folder the other's name, at once and durably. On a file system that cannot, the old

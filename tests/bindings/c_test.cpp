@@ -62,7 +62,8 @@ TEST_F(CApi, AnImportFollowsTheKeyThatItIsGiven) {
   const std::string swapped = result_of([&](aunar_buffer* delta) {
     const char* const bins = R"([{"bin":1,"name":"b"},{"bin":2,"name":"a"}])";
     return change(
-        phone, [&](aunar_transaction tx) { return aunar_tx_import_json_keyed(tx, "", bins, AUNAR_PLAIN, R"(["bin"])"); },
+        phone,
+        [&](aunar_transaction tx) { return aunar_tx_import_json_keyed(tx, "", bins, AUNAR_PLAIN, R"(["bin"])"); },
         delta);
   });
   set(laptop, "/0/full", "true");

@@ -123,7 +123,8 @@ class Author {
   }
 
   Item item(int depth) {
-    Item made = depth > 0 && dice_.one_in(2) ? container(dice_.one_in(2) ? '{' : '[', depth, 0) : Item{++count_, 0, scalar()};
+    Item made =
+        depth > 0 && dice_.one_in(2) ? container(dice_.one_in(2) ? '{' : '[', depth, 0) : Item{++count_, 0, scalar()};
     if (comments_ && dice_.one_in(6)) made.comment_above = word();
     if (comments_ && dice_.one_in(6)) made.comment_beside = word();
     return made;

@@ -92,7 +92,8 @@ TEST(MergeFile, KeepsTheOrderOfKeysAndSortsWhereBothSidesDo) {
   expect_merges({
       {R"({"import":1,"default":2})", R"({"default":2,"import":1})", R"({"import":3,"default":2})",
        R"({"default":2,"import":3})"},
-      {R"({"a":1,"z":1})", R"({"a":1,"m":1,"z":1})", R"({"a":1,"c":1,"q":1,"z":1})", R"({"a":1,"c":1,"m":1,"q":1,"z":1})"},
+      {R"({"a":1,"z":1})", R"({"a":1,"m":1,"z":1})", R"({"a":1,"c":1,"q":1,"z":1})",
+       R"({"a":1,"c":1,"m":1,"q":1,"z":1})"},
       {"", R"({"b": 1, "a": {"x": 1}})", R"({"a": {"y": 2}, "c": 3})", R"({"b": 1, "a": {"x": 1, "y": 2}, "c": 3})"},
       {R"({"a":1,"a":2,"b":0})", R"({"a":1,"a":3,"b":0})", R"({"a":1,"a":2,"b":4})", R"({"a":1,"a":3,"b":4})"},
   });
@@ -100,11 +101,13 @@ TEST(MergeFile, KeepsTheOrderOfKeysAndSortsWhereBothSidesDo) {
 
 TEST(MergeFile, KeepsBothSidesComments) {
   expect_merges({
-      {"{\n  \"a\": 1\n}", "{\n  \"a\": 1 // ours\n}", "{\n  \"a\": 1,\n  \"b\": 2\n}", "{\n  \"a\": 1, // ours\n  \"b\": 2\n}"},
+      {"{\n  \"a\": 1\n}", "{\n  \"a\": 1 // ours\n}", "{\n  \"a\": 1,\n  \"b\": 2\n}",
+       "{\n  \"a\": 1, // ours\n  \"b\": 2\n}"},
       {"{}", "// ours\n{}", "/* theirs */\n{}\n// end", "// ours\n/* theirs */\n{}\n// end"},
       {"{\n  \"a\": 1,\n  \"b\": 2\n}", "{\n  \"a\": 1, // of a\n  \"b\": 2\n}", "{\n  \"b\": 2,\n  \"a\": 1\n}",
        "{\n  \"b\": 2,\n  \"a\": 1 // of a\n}"},
-      {"{\n  \"a\": 1,\n  \"b\": 2\n}", "{\n  \"a\": 1,\n  \"b\": 2 // of b\n}", "{\n  \"a\": 1\n}", "{\n  \"a\": 1\n  // of b\n}"},
+      {"{\n  \"a\": 1,\n  \"b\": 2\n}", "{\n  \"a\": 1,\n  \"b\": 2 // of b\n}", "{\n  \"a\": 1\n}",
+       "{\n  \"a\": 1\n  // of b\n}"},
       {"[1]", "[1 // one\n]", "[1, 2]", "[1, // one\n2\n]"},
       {R"({"a": 1})", R"({"a": /* why */ 1})", R"({"a": 2})", R"({"a": /* why */ 2})"},
   });

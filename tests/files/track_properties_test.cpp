@@ -19,7 +19,8 @@ struct Device {
   const std::string& save(const std::string& text) {
     const detail::JsonText file(text);
     const ImportOptions options{.numbers_by_value = true, .on_kept = [&](const std::string& /*path*/) { told = true; }};
-    document.change([&](Transaction& tx) { import_file(detail::Access::editor(tx), seen ? &*seen : nullptr, file, options); });
+    document.change(
+        [&](Transaction& tx) { import_file(detail::Access::editor(tx), seen ? &*seen : nullptr, file, options); });
     seen = Sighting{text};
     return look();
   }
@@ -85,7 +86,8 @@ TEST(Track, ConcurrentEditsAreInBothFilesOrEachKeepsItsOwnInAConflict) {
     for (std::size_t i = 0; i < 2; ++i) {
       const std::string text = devices[i].seen->text;
       const auto now = words_of(text);
-      for (const std::string& word : words_of(saved[i])) EXPECT_TRUE(old.contains(word) || now.count(word) == 1) << word << told;
+      for (const std::string& word : words_of(saved[i]))
+        EXPECT_TRUE(old.contains(word) || now.count(word) == 1) << word << told;
       // Looking again changes nothing, and another edit settles nothing.
       EXPECT_EQ(devices[i].look(), text) << told;
       nlohmann::ordered_json edited = read_loosely(text);

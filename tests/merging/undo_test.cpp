@@ -114,7 +114,8 @@ class Table {
     } else if (verb == Verb::undo && !replica.undo().empty()) {
       const Json undone = view(replica);
       replica.redo();
-      EXPECT_EQ(comparable(view(replica)), comparable(before)) << "undo gave " << undone << ", and then redo\n" << story;
+      EXPECT_EQ(comparable(view(replica)), comparable(before)) << "undo gave " << undone << ", and then redo\n"
+                                                               << story;
       replica.undo();
     } else if (verb == Verb::redo) {
       replica.redo();

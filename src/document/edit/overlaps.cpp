@@ -43,7 +43,8 @@ void supersede(Editor& editor, Node& margin, const Places& text, std::span<const
     }
     // One that is a character away could still be taken for concurrent.
     if (edit != edits.begin() && std::prev(edit)->end + 1 == old.begin) --edit;
-    for (; edit != edits.end() && edit->begin <= old.end + 1; ++edit) notes[edit - edits.begin()].after.push_back(old.id);
+    for (; edit != edits.end() && edit->begin <= old.end + 1; ++edit)
+      notes[edit - edits.begin()].after.push_back(old.id);
   }
   std::ranges::sort(gone, std::greater());
   for (const Dot note : gone) editor.state().remove_fact(margin, note);

@@ -43,7 +43,8 @@ std::string shared_name(const Json& left, const Json& right, std::span<const std
   std::vector<std::string> names(keys.begin(), keys.end());
   names.insert(names.end(), id_names.begin(), id_names.end());
   names.insert(names.end(), key_names.begin(), key_names.end());
-  const auto found = std::ranges::find_if(names, [&](const std::string& name) { return left.contains(name) && right.contains(name); });
+  const auto found =
+      std::ranges::find_if(names, [&](const std::string& name) { return left.contains(name) && right.contains(name); });
   return found != names.end() ? *found : "";
 }
 

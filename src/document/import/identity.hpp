@@ -22,7 +22,8 @@ namespace aunar::detail {
 /// Whether an element means the same beside any others: a record, or a name. A flag or a line of text does not.
 [[nodiscard]] bool is_self_contained(const Json& element);
 
-/// Whether two records differ in a name that lies one level down, such as a map feature's `properties.name`, and in more.
+/// Whether two records differ in a name that lies one level down, such as a map feature's `properties.name`, and in
+/// more.
 [[nodiscard]] bool have_other_inner_names(const Json& left, const Json& right, std::span<const std::string> keys);
 
 /// The members that say which record of an array is which.

@@ -172,11 +172,13 @@ class Importer::ListImport {
     const Json& value = new_[new_index];
     const Identity& identity = pairing_.identity;
     if (value.is_structured()) {
-      const bool renamed = identity.members.size() == 1 && identity.of(value) && identity.of(value) != identity.of(old_[old_index]);
+      const bool renamed =
+          identity.members.size() == 1 && identity.of(value) && identity.of(value) != identity.of(old_[old_index]);
       return renamed ? std::optional(claims_for(new_index)) : std::nullopt;
     }
     const std::uint64_t hash = pairing_.new_hashes[new_index];
-    const bool is_name = value.is_string() && insertion_hash(value, hash, nullptr) == hash && in_old_.size() == old_.size();
+    const bool is_name =
+        value.is_string() && insertion_hash(value, hash, nullptr) == hash && in_old_.size() == old_.size();
     return is_name ? Claims{unseen(claim_from(hash))} : Claims();
   }
 

@@ -42,7 +42,8 @@ bool share_keys(const Json& left, const Json& right) {
 
 class Pairer {
  public:
-  Pairer(const Json& old_array, const Json& new_array, std::span<const std::string> keys) : old_(old_array), new_(new_array), keys_(keys) {
+  Pairer(const Json& old_array, const Json& new_array, std::span<const std::string> keys)
+      : old_(old_array), new_(new_array), keys_(keys) {
     for (const Json& element : old_) result_.old_hashes.push_back(hash_json(element));
     for (const Json& element : new_) result_.new_hashes.push_back(hash_json(element));
     result_.resembles.assign(old_.size(), unmatched);
@@ -249,7 +250,9 @@ class Pairer {
     }
     if (have_other_identities(left, right)) return result_.identity.allows(left, right);
     if (result_.identity.of(left)) return share_keys(left, right);
-    if (result_.resembles[old_index] != new_index && (result_.resembles[old_index] != unmatched || resembled_[new_index])) return false;
+    if (result_.resembles[old_index] != new_index &&
+        (result_.resembles[old_index] != unmatched || resembled_[new_index]))
+      return false;
     return left.is_array() || (share_keys(left, right) && !have_other_inner_names(left, right, keys_));
   }
 

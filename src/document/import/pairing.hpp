@@ -21,6 +21,7 @@ struct Pairing {
 enum class Length : bool { stays, varies };
 
 /// docs/importing.md has the rules. `keys` are the user's. O(n log n) in the size of both.
-[[nodiscard]] Pairing pair_elements(const Json& old_array, const Json& new_array, std::span<const std::string> keys, Length length = Length::stays);
+[[nodiscard]] Pairing pair_elements(const Json& old_array, const Json& new_array, std::span<const std::string> keys,
+                                    Length length = Length::stays);
 
 }  // namespace aunar::detail

@@ -36,8 +36,8 @@ Gap shifted(const Gap& gap, std::size_t by) {
   return {gap.old_begin + by, gap.old_end + by, gap.new_begin + by, gap.new_end + by};
 }
 
-/// What comes or goes can often be put in several spots, and two replicas must choose the same. Lines go as late as they
-/// can. A word takes the blank after it, and not the one before.
+/// What comes or goes can often be put in several spots, and two replicas must choose the same. Lines go as late as
+/// they can. A word takes the blank after it, and not the one before.
 Gap slide(const Gap& gap, const Words& old_words, const Words& new_words, std::size_t old_limit) {
   if (!only_inserts_or_deletes(gap)) return gap;
   const Words& words = gap.old_size() > 0 ? old_words : new_words;
@@ -60,8 +60,9 @@ void add_in_lines(const Gap& gap, const Words& old_words, const Words& new_words
   const std::size_t new_cut = line_end(new_words, gap.new_begin, gap.new_end);
   const Gap first{gap.old_begin, old_cut, gap.new_begin, new_cut};
   const Gap rest{old_cut, gap.old_end, new_cut, gap.new_end};
-  const bool divides = first.old_size() + first.new_size() > 0 && only_inserts_or_deletes(rest) &&
-                       slide(rest, old_words, new_words, std::min(gap.old_end + 1, old_words.size())).old_end > gap.old_end;
+  const bool divides =
+      first.old_size() + first.new_size() > 0 && only_inserts_or_deletes(rest) &&
+      slide(rest, old_words, new_words, std::min(gap.old_end + 1, old_words.size())).old_end > gap.old_end;
   if (divides) all.push_back(first);
   all.push_back(divides ? rest : gap);
 }
@@ -90,8 +91,9 @@ bool can_adjoin(const Change& first, const Change& second, const Words& base) {
 bool meets(const Change& furthest, const Change& change, const Words& base) {
   const std::size_t end = furthest.gap.old_end;
   if (change.gap.old_begin == end) return !can_adjoin(furthest, change, base);
-  return change.gap.old_begin < end || (change.gap.old_begin == end + 1 && change.ours != furthest.ours &&
-                                        base.kind(end) != Words::Kind::word && share_a_word(furthest.inserted(), change.inserted()));
+  return change.gap.old_begin < end ||
+         (change.gap.old_begin == end + 1 && change.ours != furthest.ours && base.kind(end) != Words::Kind::word &&
+          share_a_word(furthest.inserted(), change.inserted()));
 }
 
 /// Whether each of our deletions among these lies within one of theirs.
@@ -132,7 +134,8 @@ std::vector<Gap> diff_words(const Words& old_words, const Words& new_words) {
   std::vector<Gap> divided;
   for (const Gap& gap : all) add_in_lines(gap, old_words, new_words, divided);
   for (std::size_t i = 0; i < divided.size(); ++i) {
-    const std::size_t limit = i + 1 < divided.size() ? std::max<std::size_t>(divided[i + 1].old_begin, 1) - 1 : old_words.size();
+    const std::size_t limit =
+        i + 1 < divided.size() ? std::max<std::size_t>(divided[i + 1].old_begin, 1) - 1 : old_words.size();
     divided[i] = slide(divided[i], old_words, new_words, limit);
   }
   return divided;

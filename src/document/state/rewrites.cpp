@@ -94,7 +94,8 @@ std::vector<std::pair<std::size_t, std::size_t>> Rewrites::concurrent_pairs(cons
     for (const std::size_t i : open) {
       const PlacedRewrite& earlier = placed[i];
       const bool divided = later.left && later.left == earlier.right;
-      if (divided && (earlier.note.writer == later.note.writer || !share_a_word(earlier.text(), later.text()))) continue;
+      if (divided && (earlier.note.writer == later.note.writer || !share_a_word(earlier.text(), later.text())))
+        continue;
       const bool same_deletion =
           earlier.piece.empty() && later.piece.empty() && earlier.left == later.left && earlier.right == later.right;
       if (!same_deletion && !saw(later, earlier) && !saw(earlier, later)) pairs.emplace_back(i, next);

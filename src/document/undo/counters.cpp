@@ -46,7 +46,8 @@ class Counts {
   void restore_floor(Floor floor, Dot beginning) {
     floor.tally.beginning = beginning;
     const Payload payload = floor.payload();
-    if (std::ranges::find(counter_.facts(), payload, &Fact::payload) == counter_.facts().end()) editor_.add_fact(counter_, payload);
+    if (std::ranges::find(counter_.facts(), payload, &Fact::payload) == counter_.facts().end())
+      editor_.add_fact(counter_, payload);
   }
 
   /// Returns how many times over it had to come back, which is 0 if it is here already.
@@ -97,7 +98,8 @@ void correct(Editor& editor, Node& counter, const Floor& increment, std::uint64_
   if (correction == 0 || !counts.counts(increment)) return;
   const Dot beginning = counts.latest(increment.tally.beginning);
   const Dot dot = correction_of({beginning.writer, increment.reached});
-  if (beginning == increment.tally.beginning || editor.known().contains(dot)) return editor.increment(counter, correction);
+  if (beginning == increment.tally.beginning || editor.known().contains(dot))
+    return editor.increment(counter, correction);
   editor.return_fact(counter, {dot, Tally{dot, correction}.payload()});
 }
 
@@ -132,7 +134,8 @@ void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal) 
     const Dot beginning = beginning_of(lost);
     const auto times = times_by_beginning.find(beginning);
     if (times == times_by_beginning.end()) {
-      times_by_beginning.empty() ? counts.restore_floor(Floor::of(lost), counts.latest(beginning)) : counts.add_floor(Floor::of(lost), beginning);
+      times_by_beginning.empty() ? counts.restore_floor(Floor::of(lost), counts.latest(beginning))
+                                 : counts.add_floor(Floor::of(lost), beginning);
     } else if (times->second > 0) {
       counts.add_floor(Floor::of(lost), returned(beginning, times->second));
     }

@@ -91,7 +91,8 @@ void SequenceReverter::take_over(DotRange originals, std::uint64_t times) {
   });
   for (const DotRange& dots : live) {
     state_.hollow(dots);
-    for (const DotRange& ours : editor_.known().with_returns({{originals.first.writer, dots.first.counter}, dots.length})) {
+    for (const DotRange& ours :
+         editor_.known().with_returns({{originals.first.writer, dots.first.counter}, dots.length})) {
       const DotRange back{returned(ours.first, times), ours.length};
       for (const DotRange& unknown : subtract({back}, editor_.known().within(back))) editor_.leave_out_of_step(unknown);
     }
@@ -110,7 +111,7 @@ void SequenceReverter::bring_back_removed(const std::vector<Items>& removed) {
     for (Dot dot = items.dots.first; !places_.is_text() && !items.hollow && dot < items.dots.end(); dot = dot + 1) {
       if (has_live_place(items.element_at(dot))) append(here, {dot});
     }
-    for (const DotRange& dots : items.hollow && places_.is_text() ? here : Ranges()) take_over(dots, times);
+    for (const DotRange& dots : items.hollow&& places_.is_text() ? here : Ranges()) take_over(dots, times);
     Slicer absent(items);
     for (const DotRange& dots : subtract({items.dots}, here)) parts.push_back(absent.take(dots));
     Slicer present(items);

@@ -85,7 +85,8 @@ class Aligner {
     const TextEntry& entry = any_entry(row);
     if (entry.value()) return Sticks::no;
     if (!has_line_end(entry.lead())) return Sticks::to_previous;
-    const std::vector<TextEntry>& entries = versions_[rows_[row].entries.ours != nullptr ? Source::ours : Source::theirs].entries;
+    const std::vector<TextEntry>& entries =
+        versions_[rows_[row].entries.ours != nullptr ? Source::ours : Source::theirs].entries;
     const bool has_next = &entry != &entries.back() && std::ranges::count((&entry + 1)->lead(), '\n') < 2;
     return has_next ? Sticks::to_next : Sticks::no;
   }
@@ -200,7 +201,9 @@ class Aligner {
         continue;
       }
       while (end < order.size() && rows_[order[end]].entries.base == nullptr) ++end;
-      const auto is_own = [&](std::size_t row) { return rows_[row].entries[other_side(side)] == nullptr && rows_[row].entries[side]->value(); };
+      const auto is_own = [&](std::size_t row) {
+        return rows_[row].entries[other_side(side)] == nullptr && rows_[row].entries[side]->value();
+      };
       const std::span<std::size_t> rows = order.subspan(begin, end - begin);
       runs.push_back({rows, anchor, std::ranges::any_of(rows, is_own)});
     }

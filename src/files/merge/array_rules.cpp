@@ -86,7 +86,8 @@ void ArrayRules::contest_successors(std::vector<Row>& rows, const Three<std::vec
   };
   Three<const Gap*> judged;
   for (std::size_t i = 0; i < versions_.base.entries.size(); ++i) {
-    if (!rows[i].entries.base->value() || rows[i].entries.ours != nullptr || rows[i].entries.theirs != nullptr) continue;
+    if (!rows[i].entries.base->value() || rows[i].entries.ours != nullptr || rows[i].entries.theirs != nullptr)
+      continue;
     Three<std::span<const std::size_t>> in_spot;
     Three<std::span<const std::size_t>> likeliest;
     bool is_new_spot = false;
@@ -111,7 +112,8 @@ void ArrayRules::contest_strays(std::vector<Row>& rows) const {
     std::ptrdiff_t unexplained = 0;
     for (const Row& row : rows) {
       const auto& [base, ours, theirs] = row.entries;
-      if (ours == nullptr && theirs == nullptr && is_such(base) && identities(base->value().json()).empty()) ++unexplained;
+      if (ours == nullptr && theirs == nullptr && is_such(base) && identities(base->value().json()).empty())
+        ++unexplained;
       if (base == nullptr && is_such(ours) && is_such(theirs)) --unexplained;
     }
     if (unexplained <= 0) continue;
@@ -124,11 +126,13 @@ void ArrayRules::contest_strays(std::vector<Row>& rows) const {
 /// One side may give an element the name or identity that the other gives to another.
 void ArrayRules::contest_new_names(std::vector<Row>& rows) {
   // In an array that keeps its length, a number is no name.
-  const bool resized = std::ranges::any_of(both_sides, [&](Source side) { return versions_[side].values().size() != versions_.base.values().size(); });
+  const bool resized = std::ranges::any_of(
+      both_sides, [&](Source side) { return versions_[side].values().size() != versions_.base.values().size(); });
   const auto names_of = [&](const TextEntry* entry) -> std::vector<std::uint64_t> {
     if (entry == nullptr || !entry->value()) return {};
     if (entry->value().is_object()) return identities(entry->value().json());
-    const bool is_name = (entry->value().is_string() || (resized && !entry->value().is_container())) && !is_in_base(entry->value());
+    const bool is_name =
+        (entry->value().is_string() || (resized && !entry->value().is_container())) && !is_in_base(entry->value());
     if (is_name && base_texts_.size() == versions_.base.entries.size()) return {hash_json(entry->value().json())};
     return {};
   };

@@ -104,7 +104,8 @@ std::optional<std::string_view> ContainerStyle::on_one_line(const Written& conta
   if (!neighbours_) {
     neighbours_.emplace();
     for (const Source side : {Source::theirs, Source::ours}) {
-      for (const TextEntry& entry : fits_[side] && !is_file_ ? std::span(versions_[side].entries) : std::span<TextEntry>()) {
+      for (const TextEntry& entry :
+           fits_[side] && !is_file_ ? std::span(versions_[side].entries) : std::span<TextEntry>()) {
         const Written& value = entry.value();
         if (value.is_container() && value.text().size() > 2) (*neighbours_)[value.is_object() ? 1 : 0] = value;
       }

@@ -82,7 +82,8 @@ class FileMerger::ContainerWriter {
       if (is_value(*row)) write_rest(*row, --values_left > 0 || trailing_comma);
     }
     const std::string tail = style_.tail(pen_.opens);
-    if (pen_.in_line_comment && !has_line_end(tail) && !is_file_) out_.text().append(merger_.layout_.newline).append(margin_);
+    if (pen_.in_line_comment && !has_line_end(tail) && !is_file_)
+      out_.text().append(merger_.layout_.newline).append(margin_);
     out_.text() += tail;
   }
 
@@ -92,7 +93,8 @@ class FileMerger::ContainerWriter {
       const TextEntry* const before = pen_.previous != nullptr ? pen_.previous->entries[side] : nullptr;
       return before != nullptr && before + 1 == comment.entries[side];
     };
-    return !pen_.opens && !pen_.after_comment && style_.is_spread() && std::ranges::none_of(both_sides, follows_previous);
+    return !pen_.opens && !pen_.after_comment && style_.is_spread() &&
+           std::ranges::none_of(both_sides, follows_previous);
   }
 
   void write_row(const Row& row) {
@@ -140,7 +142,8 @@ class FileMerger::ContainerWriter {
       if (row.entries[source] == nullptr) continue;
       const std::string_view text = (row.entries[source]->*piece)();
       const Layout& from = merger_.layouts_[source];
-      layout.reindent(piece == &TextEntry::middle && text == from.colon ? layout.colon : text, from, texts[source].emplace());
+      layout.reindent(piece == &TextEntry::middle && text == from.colon ? layout.colon : text, from,
+                      texts[source].emplace());
     }
     if (!texts.ours || !texts.theirs || texts.ours == texts.theirs || texts.theirs == texts.base) {
       out_.text() += texts[any_side(row)].value_or("");
@@ -148,7 +151,8 @@ class FileMerger::ContainerWriter {
     }
     const Three<std::string> comments{comments_in(texts.base.value_or("")), comments_in(*texts.ours),
                                       comments_in(*texts.theirs)};
-    const bool is_theirs = texts.ours == texts.base || (comments.ours == comments.base && comments.theirs != comments.base);
+    const bool is_theirs =
+        texts.ours == texts.base || (comments.ours == comments.base && comments.theirs != comments.base);
     if (is_theirs || comments.theirs == comments.base || comments.theirs == comments.ours) {
       out_.text() += is_theirs ? *texts.theirs : *texts.ours;
       return;

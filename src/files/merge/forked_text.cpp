@@ -68,7 +68,8 @@ class MarkerWriter {
         text += lines;
         if (!lines.empty() && lines.back() != newline_.back()) text += newline_;
       };
-      for (const std::string_view lines : {"<<<<<<< ours"sv, ours, "======="sv, theirs, ">>>>>>> theirs"sv}) add_lines(lines);
+      for (const std::string_view lines : {"<<<<<<< ours"sv, ours, "======="sv, theirs, ">>>>>>> theirs"sv})
+        add_lines(lines);
       ++result_.conflicts;
     } else {
       text += ours;
@@ -83,8 +84,8 @@ class MarkerWriter {
     const auto starts_line = [&](std::string_view text, std::size_t size) {
       return size == text.size() || text[text.size() - size - 1] == newline_.back();
     };
-    auto size = static_cast<std::size_t>(std::mismatch(ours.rbegin(), ours.rend(), theirs.rbegin(), theirs.rend()).first -
-                                         ours.rbegin());
+    auto size = static_cast<std::size_t>(
+        std::mismatch(ours.rbegin(), ours.rend(), theirs.rbegin(), theirs.rend()).first - ours.rbegin());
     while (size > 0 && !(starts_line(ours, size) && starts_line(theirs, size))) --size;
     return ours.substr(ours.size() - size);
   }

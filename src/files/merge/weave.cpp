@@ -67,9 +67,8 @@ void interleave(const ItemOrder& first, const ItemOrder& second, const std::vect
   auto one = first.begin();
   auto other = second.begin();
   while (one != first.end() || other != second.end()) {
-    const bool take_other =
-        one == first.end() || (other != second.end() && !in_both[*other] &&
-                               (in_both[*one] || second_goes_first(*other, *one)));
+    const bool take_other = one == first.end() || (other != second.end() && !in_both[*other] &&
+                                                   (in_both[*one] || second_goes_first(*other, *one)));
     if (!take_other && other != second.end() && *other == *one) ++other;
     out.push_back(take_other ? *other++ : *one++);
   }

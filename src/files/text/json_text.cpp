@@ -95,7 +95,8 @@ JsonText::JsonText(std::string_view text)
     const std::string message = error.what();
     const std::size_t cause = message.find("JSON allows no comments");
     if (cause == std::string::npos) throw;
-    throw Error(error.code(), message.substr(0, cause) + "this comment is never closed, or starts with neither // nor /*");
+    throw Error(error.code(),
+                message.substr(0, cause) + "this comment is never closed, or starts with neither // nor /*");
   }
   throw Error(ErrorCode::invalid_input, "line 1, column 1: it has a second byte-order mark; remove it");
 }

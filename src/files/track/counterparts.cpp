@@ -34,7 +34,8 @@ bool includes(const Json& whole, const Json& part) {
 Members::Members(const Written& object) {
   if (!object.is_object()) return;
   const Inside inside = JsonText::inside(object);
-  for (const TextEntry* const member : inside.members()) values.emplace(keys.emplace_back(member->name()), member->value());
+  for (const TextEntry* const member : inside.members())
+    values.emplace(keys.emplace_back(member->name()), member->value());
 }
 
 Written Members::find(const std::string& key) const {

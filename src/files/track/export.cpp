@@ -112,7 +112,7 @@ class Projector {
   /// Of each group of overlapping elements, the file has those that it had, or else the first. This gives the others,
   /// by the first that it has.
   static std::map<const Node*, std::vector<const Node*>> rivals_in(const Occupant& list,
-                                                                    const std::map<const Node*, Written>& in_file) {
+                                                                   const std::map<const Node*, Written>& in_file) {
     std::map<const Node*, std::vector<const Node*>> rivals;
     for (const std::vector<Node*>& group : overlapping_elements(*list.slot)) {
       const auto found = std::ranges::find_if(group, [&](const Node* one) { return in_file.contains(one); });
@@ -125,7 +125,8 @@ class Projector {
   }
 
   /// An array has no identity, so one that a peer removed may have been paired with what took its spot.
-  static void unmatch_removed_arrays(const Node& list, const std::vector<Node*>& shown, const std::vector<Written>& written, Matching& matching) {
+  static void unmatch_removed_arrays(const Node& list, const std::vector<Node*>& shown,
+                                     const std::vector<Written>& written, Matching& matching) {
     std::vector<const Node*> removed;
     list.entries().each_in_order([&](const Node& element) {
       if (!element.shows() && has_remains(element)) removed.push_back(&element);
@@ -134,7 +135,9 @@ class Projector {
       if (matching[i] == unmatched || !written[matching[i]].is_array()) continue;
       const Json own = written[matching[i]].json();
       const Json held = render(*shown[i], {});
-      const auto is_only_own = [&](const Node* element) { return has_remains_of(own, *element) && !has_remains_of(held, *element); };
+      const auto is_only_own = [&](const Node* element) {
+        return has_remains_of(own, *element) && !has_remains_of(held, *element);
+      };
       if (std::ranges::any_of(removed, is_only_own)) matching[i] = unmatched;
     }
   }
@@ -164,7 +167,8 @@ class Projector {
     result_.text += '[';
     for (const Node* const element : has_removed ? slots_of(list, Sight::remains) : shown) {
       if (!element->shows()) {
-        for (const Written& kept : strays.take_with_remains_of(*element)) write_element([&] { write_removed(*element, kept); });
+        for (const Written& kept : strays.take_with_remains_of(*element))
+          write_element([&] { write_removed(*element, kept); });
       } else if (!hidden.contains(element)) {
         write_element([&] {
           if (const auto others = rivals.find(element); others != rivals.end()) pin_overlap(*element, others->second);

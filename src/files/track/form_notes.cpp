@@ -141,7 +141,8 @@ class OrderNoter {
     if (!std::ranges::is_sorted(wanted)) {
       for (const std::size_t key : wanted) note.keys.push_back(key_hash(keys[key]));
     }
-    if (orders.empty() || orders.front().keys != note.keys) replace_note(editor_, map, NoteTag::key_order, note.payload());
+    if (orders.empty() || orders.front().keys != note.keys)
+      replace_note(editor_, map, NoteTag::key_order, note.payload());
   }
 
   Editor& editor_;

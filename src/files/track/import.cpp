@@ -46,7 +46,8 @@ class Unpinner {
       if (before.is_object()) {
         run(std::move(inner), depth + 1, member(&before, token), member(after, token));
       } else if (const auto index = parse_index(token); index && *index < before.size()) {
-        run(std::move(inner), depth + 1, &before[*index], to_new[*index] != unmatched ? &(*after)[to_new[*index]] : nullptr);
+        run(std::move(inner), depth + 1, &before[*index],
+            to_new[*index] != unmatched ? &(*after)[to_new[*index]] : nullptr);
       }
     }
     sweep(before);
@@ -61,7 +62,8 @@ class Unpinner {
     if (container.is_array()) {
       std::erase_if(container.get_ref<Json::array_t&>(), [](const Json& element) { return element.is_discarded(); });
     } else {
-      std::erase_if(container.get_ref<Json::object_t&>(), [](const auto& entry) { return entry.second.is_discarded(); });
+      std::erase_if(container.get_ref<Json::object_t&>(),
+                    [](const auto& entry) { return entry.second.is_discarded(); });
     }
   }
 
@@ -81,7 +83,8 @@ void drop_settled_remains(Editor& editor, const Unpinner& unpinned) {
     if (pin->remains) still_open.insert(*pin->remains);
   }
   for (const Pin* const pin : unpinned.touched) {
-    const Node* const slot = pin->remains && !still_open.contains(*pin->remains) ? node_at(editor.state(), *pin->remains) : nullptr;
+    const Node* const slot =
+        pin->remains && !still_open.contains(*pin->remains) ? node_at(editor.state(), *pin->remains) : nullptr;
     for (const Occupant& remains : slot != nullptr ? remains_at(*slot) : Occupants()) editor.remove(remains);
   }
   editor.state().settle();
@@ -104,7 +107,9 @@ bool came_with_others(const Node& element, const std::set<const Node*>& overlapp
   for (const std::size_t index : {index_of(element) - 1, index_of(element) + 1}) {
     if (index >= list.places().extent().items) continue;
     const Node& next = element_at(list, index);
-    if (dot_of(next.step()).writer == dot_of(element.step()).writer && !claims_of(next).empty() && !overlapping.contains(&next)) return true;
+    if (dot_of(next.step()).writer == dot_of(element.step()).writer && !claims_of(next).empty() &&
+        !overlapping.contains(&next))
+      return true;
   }
   return false;
 }
@@ -113,7 +118,9 @@ bool came_with_others(const Node& element, const std::set<const Node*>& overlapp
 bool is_one_edit(const std::vector<Node*>& group, const std::set<const Node*>& overlapping) {
   const Json first = render(*group.front(), {Syntax::typed});
   const auto is_same = [&](const Node* other) { return identical(render(*other, {Syntax::typed}), first); };
-  const auto was_renamed = [](const Node* one) { return std::ranges::count(claims_of(*one), renaming_claim(*one)) > 0; };
+  const auto was_renamed = [](const Node* one) {
+    return std::ranges::count(claims_of(*one), renaming_claim(*one)) > 0;
+  };
   const auto is_part = [&](const Node* one) { return came_with_others(*one, overlapping); };
   return std::ranges::all_of(group, is_same) && std::ranges::count_if(group, was_renamed) < 2 &&
          (is_self_contained(first) || std::ranges::count_if(group, is_part) < 2);

@@ -79,8 +79,7 @@ Json value_of(const Sighting& sighting) { return JsonText(sighting.text).root().
 
 }  // namespace
 
-Origin find_origin(std::span<const Sighting> recent, const JsonText& file,
-                        std::span<const std::string> record_keys) {
+Origin find_origin(std::span<const Sighting> recent, const JsonText& file, std::span<const std::string> record_keys) {
   const std::size_t newest = recent.size() - 1;
   if (newest == 0) return {newest};
   const Json saved = file.root().json();
@@ -92,7 +91,8 @@ Origin find_origin(std::span<const Sighting> recent, const JsonText& file,
     origin = i;
     origin_value = std::move(older);
   }
-  const bool reverts = origin != newest && same_value(origin_value, saved) && comments_in(recent[origin].text) == comments_in(file.text());
+  const bool reverts = origin != newest && same_value(origin_value, saved) &&
+                       comments_in(recent[origin].text) == comments_in(file.text());
   return {reverts ? newest : origin, reverts};
 }
 

@@ -43,8 +43,8 @@ void write_pin(ByteWriter& out, const Pin& pin) {
 }
 
 Pin read_pin(ByteReader& in) {
-  Pin pin{read_each(in, [](ByteReader& from) { return std::string(from.string()); }), static_cast<Pin::Holds>(in.byte()),
-          Json::from_cbor(in.string())};
+  Pin pin{read_each(in, [](ByteReader& from) { return std::string(from.string()); }),
+          static_cast<Pin::Holds>(in.byte()), Json::from_cbor(in.string())};
   if (in.byte() != 0) pin.remains = read_steps(in);
   pin.overlap = read_each(in, read_steps);
   return pin;

@@ -106,7 +106,8 @@ TrackReport FileTracker::look() {
       throw;
     }
     if (next == Next::swap) store_.batch([&] { swap(); });
-    if (next == Next::swap || next == Next::wait) std::this_thread::sleep_for(next == Next::swap ? swap_grace : wait_step);
+    if (next == Next::swap || next == Next::wait)
+      std::this_thread::sleep_for(next == Next::swap ? swap_grace : wait_step);
   }
   return report;
 }
@@ -167,7 +168,9 @@ FileTracker::Next FileTracker::finish_swap(TrackRecord& record, TrackReport& rep
   Sighting written = *std::exchange(record.pending, std::nullopt);
   std::optional<std::string> displaced = read(draft());
   const std::optional<std::string> text = read(target_);
-  const auto is_last = [&](const std::string& some) { return !record.recent.empty() && record.recent.back().text == some; };
+  const auto is_last = [&](const std::string& some) {
+    return !record.recent.empty() && record.recent.back().text == some;
+  };
   bool swapped = text == written.text || (displaced ? *displaced != written.text : text && !is_last(*text));
   if (swapped && displaced && *displaced != written.text && !is_last(*displaced)) {
     if (is_valid(*displaced)) {
@@ -185,9 +188,9 @@ FileTracker::Next FileTracker::finish_swap(TrackRecord& record, TrackReport& rep
 }
 
 void FileTracker::import(TrackRecord& record, std::string text, TrackReport& report) {
-  const ImportOptions options{.keys = keys_,
-                              .numbers_by_value = true,
-                              .on_kept = [&](const std::string& path) { report.kept.push_back(path); }};
+  const ImportOptions options{.keys = keys_, .numbers_by_value = true, .on_kept = [&](const std::string& path) {
+                                report.kept.push_back(path);
+                              }};
   std::optional<JsonText> file;
   try {
     file.emplace(text);
@@ -202,7 +205,8 @@ void FileTracker::import(TrackRecord& record, std::string text, TrackReport& rep
     report.restored |= base != &record.recent.back();
   } else if (document_.version().empty()) {
     // Devices that begin with one file then share its lists, as if they had synced.
-    if (Json start = file->root().json(); start != Json::object()) document_.merge(Delta::from_template(std::move(start)));
+    if (Json start = file->root().json(); start != Json::object())
+      document_.merge(Delta::from_template(std::move(start)));
   }
   document_.change([&](Transaction& tx) { import_file(Access::editor(tx), base, *file, options); });
   record.recent.clear();
@@ -232,7 +236,8 @@ void FileTracker::save(const TrackRecord& record) { store_.set_record(record_key
 
 /// It holds when a folder with both the store and the file is moved or copied.
 std::string FileTracker::record_key() const {
-  return "aunar.track." + std::to_string(stable_hash(stable_hash(0, document_.name()), target_.lexically_proximate(store_folder_).generic_string()));
+  return "aunar.track." + std::to_string(stable_hash(stable_hash(0, document_.name()),
+                                                     target_.lexically_proximate(store_folder_).generic_string()));
 }
 
 std::filesystem::path FileTracker::draft() const {
