@@ -34,7 +34,7 @@ foreach(search IN ITEMS greedy lazy lazy2 btlazy2 btopt btultra btultra2)
   endforeach()
 endforeach()
 
-# What every edit passes through is compiled for speed, and the rest for size.
+# All is compiled for size, but what every edit passes through gives up less speed for it.
 file(GLOB_RECURSE rare CONFIGURE_DEPENDS src/sync/*.cpp src/document/*.cpp ${CMAKE_CURRENT_LIST_DIR}/core/*.cpp)
 file(GLOB hot CONFIGURE_DEPENDS src/codec/*.cpp src/causal/*.cpp src/sequence/*.cpp)
 set(on_edit "calls|documents?|delta|editor.*|encoder|extract|facts?|node.*|pointer|replica|state|state_commit|step")

@@ -114,7 +114,9 @@ class Languages(ServerTest):
 
     def test_the_examples(self):
         self.assertEqual(python(EXAMPLES / "conflict.py", cwd=self.folder), "['blue', 'red']\nred\n")
-        self.assertEqual(python(EXAMPLES / "draft.py", cwd=self.folder), "{'done': True, 'due': 'Friday', 'title': 'Paint'}\n")
+        self.assertEqual(
+            python(EXAMPLES / "draft.py", cwd=self.folder), "{'done': True, 'due': 'Friday', 'title': 'Paint'}\n"
+        )
         self.assertRegex(node(EXAMPLES / "live_sync.mjs", self.serve().url), "^local .*'Hi'")
         self.assert_reads("server.db", {"body": "Hi"}, "--doc", "notes")
 

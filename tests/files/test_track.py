@@ -81,7 +81,9 @@ class Form(TrackTest):
         self.assertEqual(list(self.get("b.db")), ["a", "z"])
 
     def test_a_reordering_reaches_a_device_that_added_a_key(self):
-        self.diverge({"import": 1, "default": 2}, {"default": 2, "import": 1}, {"import": 1, "node": 3, "default": 2}, 0)
+        self.diverge(
+            {"import": 1, "default": 2}, {"default": 2, "import": 1}, {"import": 1, "node": 3, "default": 2}, 0
+        )
         for device in "ab":
             self.assertEqual(list(self.value(device)), ["default", "import", "node"])
 

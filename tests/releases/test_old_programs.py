@@ -20,10 +20,11 @@ import sys, unittest
 def each(suite):
     for test in suite:
         yield from each(test) if isinstance(test, unittest.TestSuite) else [test]
-tests = [test for test in each(unittest.defaultTestLoader.loadTestsFromName(sys.argv[1])) if test.id() not in sys.argv[2:]]
+suite = unittest.defaultTestLoader.loadTestsFromName(sys.argv[1])
+tests = [test for test in each(suite) if test.id() not in sys.argv[2:]]
 sys.exit(not (tests and unittest.TextTestRunner().run(unittest.TestSuite(tests)).wasSuccessful()))
 """
-LIBRARIES = "-lsqlite3 -lsodium -lzstd -lssl -lcrypto -lcurl -lpugixml -lnats -lboost_url".split()
+LIBRARIES = ["-lsqlite3", "-lsodium", "-lzstd", "-lssl", "-lcrypto", "-lcurl", "-lpugixml", "-lnats", "-lboost_url"]
 
 
 class OldPrograms(unittest.TestCase):
