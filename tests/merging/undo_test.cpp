@@ -80,13 +80,6 @@ class Table {
   std::string story;
 
  private:
-  /// Letters that arrived after their text had come back may move, as the manual says.
-  [[nodiscard]] Json comparable(Json all) const {
-    const Json::json_pointer text("/card/t");
-    if (raced_ && all.contains(text) && all[text].is_string()) std::ranges::sort(all[text].get_ref<std::string&>());
-    return all;
-  }
-
   void act(Document& replica, Verb verb) {
     const Json before = view(replica);
     const bool has_card = before.contains("card");
@@ -114,8 +107,7 @@ class Table {
     } else if (verb == Verb::undo && !replica.undo().empty()) {
       const Json undone = view(replica);
       replica.redo();
-      EXPECT_EQ(comparable(view(replica)), comparable(before)) << "undo gave " << undone << ", and then redo\n"
-                                                               << story;
+      EXPECT_EQ(view(replica), before) << "undo gave " << undone << ", and then redo\n" << story;
       replica.undo();
     } else if (verb == Verb::redo) {
       replica.redo();
