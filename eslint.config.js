@@ -10,8 +10,8 @@ export default defineConfig(
   { files: ["examples/task-board/public/*.js"], languageOptions: { globals: globals.serviceworker } },
   { files: ["bindings/js/core/*.js"], languageOptions: { globals: { addToLibrary: false, Module: false } } },
   {
-    // Parts of it run in a page.
-    files: ["tests/bindings/storage.test.js"],
+    // Parts of these run in a page.
+    files: ["tests/bindings/storage.test.js", "tests/bindings/indexeddb_sample.test.js"],
     languageOptions: { globals: { ...globals.browser, aunar: false, notes: false, store: false } },
   },
   {

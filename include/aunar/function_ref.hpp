@@ -23,7 +23,7 @@ class FunctionRef<Result(Arguments...)> {
     if constexpr (std::is_function_v<Target>) {
       target_ = reinterpret_cast<void*>(&callable);
     } else {
-      target_ = const_cast<std::remove_const_t<Target>*>(std::addressof(callable));
+      target_ = static_cast<void*>(const_cast<std::remove_const_t<Target>*>(std::addressof(callable)));
     }
     call_ = [](void* target, Arguments... arguments) {
       return static_cast<Result>((*reinterpret_cast<Target*>(target))(std::forward<Arguments>(arguments)...));

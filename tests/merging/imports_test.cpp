@@ -75,9 +75,9 @@ class Records {
       if (expected.contains(origin)) expected[origin][member] = (*chosen)[member];
     }
     if (verb <= 3) {
-      const Json moved = *chosen;
+      Json moved = std::move(*chosen);
       own.erase(chosen);
-      own.insert(at(own.size() + 1), moved);
+      own.insert(at(own.size() + 1), std::move(moved));
     }
   }
 

@@ -166,6 +166,24 @@ TEST(UndoAmongPeers, TakingTurnsAtAnyEditShowsNothingTwice) {
   });
 }
 
+TEST(UndoAmongPeers, RedoingAResetDoesNotSubtractWhatAPeerHasUndone) {
+  Dice dice(0);
+  Table table(dice, UndoStep::separate);
+  const auto step = [&](std::size_t who, FunctionRef<void(Document&)> act) {
+    act(table.replicas[who]);
+    table.sync();
+    return Table::view(table.replicas[2])["card"]["n"];
+  };
+  const auto undo_one = [](Document& replica) { replica.undo(); };
+  const auto redo_one = [](Document& replica) { replica.redo(); };
+  EXPECT_EQ(step(0, [](Document& own) { own.change([](Transaction& tx) { tx.increment("/card/n", 16); }); }), 17);
+  EXPECT_EQ(step(1, [](Document& own) { own.change([](Transaction& tx) { tx.reset("/card/n"); }); }), 0);
+  EXPECT_EQ(step(1, undo_one), 17);
+  EXPECT_EQ(step(0, undo_one), 1);
+  EXPECT_EQ(step(1, redo_one), 0);
+  EXPECT_EQ(step(0, redo_one), 16);
+}
+
 TEST(UndoAmongPeers, UndoingEveryIncrementAndLetterLeavesTheStart) {
   for_seeds(200, [](Dice& dice) {
     Table table(dice, UndoStep::separate);

@@ -166,7 +166,8 @@ std::vector<Chunk> place_changes(const Words& base, const Words& ours, const Wor
       (change->ours ? we_changed : they_changed) = true;
       inserts |= change->gap.new_size() > 0;
       if (change->gap.old_end >= furthest->gap.old_end) furthest = &*change;
-    } while (++change != changes.end() && meets(*furthest, *change, base));
+      ++change;
+    } while (change != changes.end() && meets(*furthest, *change, base));
     chunk.gap.old_end = furthest->gap.old_end + their_lead;
     chunk.gap.new_end = furthest->gap.old_end + our_lead;
     if (they_changed) chunk.state = inserts ? Chunk::Theirs::changed : Chunk::Theirs::deleted_too;

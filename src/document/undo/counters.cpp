@@ -93,9 +93,13 @@ bool corrects(const Fact& fact, Dot beginning) {
   return false;
 }
 
-void correct(Editor& editor, Node& counter, const Floor& increment, std::uint64_t correction) {
+void correct(Editor& editor, Node& counter, const Floor& increment, std::uint64_t correction, UndoStack from) {
   const Counts counts(editor, counter);
-  if (correction == 0 || !counts.counts(increment)) return;
+  if (correction == 0) return;
+  if (!counts.counts(increment)) {
+    if (from == UndoStack::redo) editor.increment(counter, correction);
+    return;
+  }
   const Dot beginning = counts.latest(increment.tally.beginning);
   const Dot dot = correction_of({beginning.writer, increment.reached});
   if (beginning == increment.tally.beginning || editor.known().contains(dot))
@@ -103,9 +107,21 @@ void correct(Editor& editor, Node& counter, const Floor& increment, std::uint64_
   editor.return_fact(counter, {dot, Tally{dot, correction}.payload()});
 }
 
+/// The floor with which to redo a reset. If the tally has changed since the undo, that may have taken back increments
+/// that the old floor would subtract again. So the reset is then of the tally as it is.
+Floor to_redo(const Floor& old, const Node& counter, Dot beginning, const Reversal& undo) {
+  const auto is_tally = [](Dot of) {
+    return [of](const Fact& fact) { return fact.tag() == Tag::tally && Tally::of(fact).beginning == of; };
+  };
+  const auto now = std::ranges::find_if(counter.facts(), is_tally(beginning));
+  const auto then = std::ranges::find_if(undo.uncovered, is_tally(old.tally.beginning));
+  if (now == counter.facts().end() || then == undo.uncovered.end() || now->dot.counter == then->dot.counter) return old;
+  return {Tally::of(*now), now->dot.counter};
+}
+
 }  // namespace
 
-void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal) {
+void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal, UndoStack from) {
   const Counts before(editor, counter);
   // The floors that came with a returned tally stay. They keep what was removed from counting again.
   const bool returned_any =
@@ -120,10 +136,10 @@ void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal) {
     if (found != going.end()) return fact.tag() == Tag::floor ? Floor::of(fact).reached == found->second : returned_any;
     return returned_any && std::ranges::any_of(going, [&](const auto& tally) { return corrects(fact, tally.first); });
   });
-  correct(editor, counter, reversal.incremented, reversal.correction);
+  correct(editor, counter, reversal.incremented, reversal.correction, from);
 }
 
-void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal) {
+void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal, UndoStack from) {
   Counts counts(editor, counter);
   std::map<Dot, std::uint64_t> times_by_beginning;
   for (const Fact& lost : reversal.removed) {
@@ -133,9 +149,12 @@ void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal) 
     if (lost.tag() != Tag::floor) continue;
     const Dot beginning = beginning_of(lost);
     const auto times = times_by_beginning.find(beginning);
-    if (times == times_by_beginning.end()) {
-      times_by_beginning.empty() ? counts.restore_floor(Floor::of(lost), counts.latest(beginning))
-                                 : counts.add_floor(Floor::of(lost), beginning);
+    if (times_by_beginning.empty()) {
+      const Dot latest = counts.latest(beginning);
+      const Floor old = Floor::of(lost);
+      counts.restore_floor(from == UndoStack::redo ? to_redo(old, counter, latest, reversal) : old, latest);
+    } else if (times == times_by_beginning.end()) {
+      counts.add_floor(Floor::of(lost), beginning);
     } else if (times->second > 0) {
       counts.add_floor(Floor::of(lost), returned(beginning, times->second));
     }

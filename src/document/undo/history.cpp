@@ -31,7 +31,7 @@ void UndoHistory::push(Prepared prepared, bool extend) noexcept {
 
 void UndoHistory::revert_top(Stack stack, Editor& editor) {
   const std::list<UndoRecord>& records = steps(stack).back().records;
-  for (const UndoRecord& record : std::views::reverse(records)) revert(editor, record, renames_, serial_);
+  for (const UndoRecord& record : std::views::reverse(records)) revert(editor, record, stack, renames_, serial_);
 }
 
 void UndoHistory::reverted(Stack stack, Prepared opposite) noexcept {

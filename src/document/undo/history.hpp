@@ -11,7 +11,7 @@ namespace aunar::detail {
 /// The two stacks of steps that a replica can undo and redo, within their limits.
 class UndoHistory {
  public:
-  enum class Stack { undo, redo };
+  using Stack = UndoStack;
 
   struct Group {
     /// Oldest first.

@@ -119,7 +119,9 @@ class Recorder {
 
   /// An increment replaces its writer's tally, which is then no loss.
   void complete_counter(const Node& counter, Reversal& reversal) const {
+    const bool uncovers = std::ranges::count(reversal.removed, Tag::floor, &Fact::tag) > 0;
     for (const Fact& fact : counter.facts()) {
+      if (uncovers && fact.tag() == Tag::tally) reversal.uncovered.push_back(fact);
       if (is_older(fact.dot)) continue;
       if (fact.tag() != Tag::tally || fact.dot.writer != editor_.writer()) {
         reversal.counted.push_back(fact);

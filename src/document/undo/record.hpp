@@ -23,6 +23,8 @@ struct Reversal {
   std::vector<Dot> other_places;
   /// Of a counter: the floors that it wrote, and the tallies that it brought back.
   std::vector<Fact> counted;
+  /// Where it removed floors: every tally as it then stood.
+  std::vector<Fact> uncovered;
   /// Its writer's own tally afterwards, and what to add to take back its increments.
   Floor incremented;
   std::uint64_t correction = 0;
@@ -70,7 +72,9 @@ class Renames {
   std::list<ByOld::iterator> by_age_;
 };
 
+enum class UndoStack { undo, redo };
+
 /// Makes the edits that revert a record, and leave what peers have written since.
-void revert(Editor& editor, const UndoRecord& record, Renames& renames, std::uint64_t serial);
+void revert(Editor& editor, const UndoRecord& record, UndoStack from, Renames& renames, std::uint64_t serial);
 
 }  // namespace aunar::detail

@@ -13,8 +13,8 @@ namespace {
 
 class Reverter {
  public:
-  Reverter(Editor& editor, Renames& renames, std::uint64_t serial) noexcept
-      : editor_(editor), state_(editor.state()), renames_(renames), serial_(serial) {}
+  Reverter(Editor& editor, UndoStack from, Renames& renames, std::uint64_t serial) noexcept
+      : editor_(editor), state_(editor.state()), from_(from), renames_(renames), serial_(serial) {}
 
   void revert(const UndoRecord& record) {
     std::vector<Target> targets;
@@ -69,7 +69,7 @@ class Reverter {
     } else if (node.kind() != StepKind::counter) {
       editor_.remove_facts(node, [&](const Fact& fact) { return !fact.is_marker() && is_added(target, fact); });
     } else if (target.reversal->hidden || shows(node)) {
-      take_back_counts(editor_, node, *target.reversal);
+      take_back_counts(editor_, node, *target.reversal, from_);
     }
   }
 
@@ -94,7 +94,7 @@ class Reverter {
     Node& node = *target.node;
     const Reversal& reversal = *target.reversal;
     if (!reversal.hidden && !shows(node)) return;
-    if (node.kind() == StepKind::counter) return bring_back_counts(editor_, node, reversal);
+    if (node.kind() == StepKind::counter) return bring_back_counts(editor_, node, reversal, from_);
 
     // In order of dot, so that of several containers or stamps the same one is still the greatest.
     std::vector<const Fact*> facts;
@@ -144,6 +144,7 @@ class Reverter {
 
   Editor& editor_;
   State& state_;
+  UndoStack from_;
   Renames& renames_;
   std::uint64_t serial_;
   const Node* overwritten_ = nullptr;
@@ -151,8 +152,8 @@ class Reverter {
 
 }  // namespace
 
-void revert(Editor& editor, const UndoRecord& record, Renames& renames, std::uint64_t serial) {
-  Reverter(editor, renames, serial).revert(record);
+void revert(Editor& editor, const UndoRecord& record, UndoStack from, Renames& renames, std::uint64_t serial) {
+  Reverter(editor, from, renames, serial).revert(record);
 }
 
 }  // namespace aunar::detail

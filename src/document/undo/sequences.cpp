@@ -117,13 +117,19 @@ void SequenceReverter::bring_back_removed(const std::vector<Items>& removed) {
     Slicer present(items);
     for (const DotRange& dots : here) parts.push_back(hollowed(present.take(dots)));
   }
+  Ranges news;
+  for (const Items& part : has_orphans ? parts : std::vector<Items>()) {
+    const DotRange dots{returned(part.dots.first, times), part.dots.length};
+    std::ranges::copy(subtract({dots}, editor_.known().within(dots)), std::back_inserter(news));
+  }
   for (const Items& part : parts) add_returned(part, times);
-  if (has_orphans) adopt_orphans();
+  normalize(news);
+  if (!news.empty()) adopt_orphans(news);
 }
 
 /// An item cannot change its parent, so those that hang from a removed one are written again, under what that came back
-/// as.
-void SequenceReverter::adopt_orphans() {
+/// as. Those whose parent a peer brought back are in view already, and stay where they are.
+void SequenceReverter::adopt_orphans(const Ranges& just_returned) {
   std::multimap<Dot, Items> by_parent;
   std::vector<std::pair<Items, std::uint64_t>> waiting;
   for (const Run* run = places_.first(); run != nullptr; run = Sequence::next(*run)) {
@@ -137,7 +143,9 @@ void SequenceReverter::adopt_orphans() {
     std::uint64_t times = 1;
     while (editor_.known().contains(returned(parent, times)) && places_.find(returned(parent, times)) == nullptr)
       ++times;
-    if (places_.find(parent) == nullptr && places_.find(returned(parent, times)) != nullptr)
+    const Dot back = returned(parent, times);
+    const auto after = std::ranges::upper_bound(just_returned, back, {}, &DotRange::first);
+    if (places_.find(parent) == nullptr && after != just_returned.begin() && std::prev(after)->contains(back))
       waiting.emplace_back(std::move(items), times);
   }
   Ranges adopted;

@@ -27,7 +27,7 @@ class SequenceReverter {
   [[nodiscard]] bool has_live_place(Dot element) const noexcept;
   void add_returned(const Items& items, std::uint64_t times);
   void take_over(DotRange originals, std::uint64_t times);
-  void adopt_orphans();
+  void adopt_orphans(const Ranges& just_returned);
   void bring_back_text(const Items& lost, bool in_blocks);
   void add_beside_hollows(const Items& part, bool in_blocks);
   [[nodiscard]] Dot present_place(Dot place);

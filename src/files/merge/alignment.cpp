@@ -154,7 +154,7 @@ class Aligner {
       }
       if (side == Source::ours) {
         row = rows_.size();
-        our_insertions_.push_back({i, anchor});
+        our_insertions_.emplace_back(i, anchor);
       } else {
         row = find_ours(insertion_names(side, i, anchor));
       }

@@ -8,7 +8,7 @@ namespace aunar::detail {
 namespace {
 
 /// This much at each end of an unchanged stretch is enough to tell what identifies a record.
-constexpr std::size_t context_bytes = 16 * 1024;
+constexpr std::size_t context_bytes = std::size_t{16} * 1024;
 
 /// An array in which one stand-in takes the place of each long unchanged stretch.
 struct Abridged {

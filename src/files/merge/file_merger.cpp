@@ -79,10 +79,8 @@ void FileMerger::merge(const Three<Written>& values, const Spot& spot) {
   };
   if (ours.text() == theirs.text()) {
     layout_.reindent(ours.text(), layouts_.ours, out_.text());
-  } else if (alone_changed(Source::ours)) {
-    take(Source::ours, ours, spot);
-  } else if (alone_changed(Source::theirs)) {
-    take(Source::theirs, theirs, spot);
+  } else if (const Source side = alone_changed(Source::ours) ? Source::ours : Source::theirs; alone_changed(side)) {
+    take(side, values[side], spot);
   } else if (alike && (base || ours.is_object() || have_one_value(ours, theirs))) {
     merge_container(values, spot);
   } else if (say_the_same(ours, theirs) || (base && say_the_same(base, theirs))) {

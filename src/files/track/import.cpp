@@ -140,6 +140,7 @@ void import_file(Editor& editor, const Sighting* base, const JsonText& file, con
   const JsonText old_file(base->text);
   Json before = old_file.root().json();
   std::vector<const Pin*> pins;
+  pins.reserve(base->pins.size());
   for (const Pin& pin : base->pins) pins.push_back(&pin);
   Unpinner unpinner(options.keys);
   if (!pins.empty()) unpinner.run(std::move(pins), 0, &before, &after);
