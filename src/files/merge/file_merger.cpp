@@ -79,8 +79,8 @@ void FileMerger::merge(const Three<Written>& values, const Spot& spot) {
   };
   if (ours.text() == theirs.text()) {
     layout_.reindent(ours.text(), layouts_.ours, out_.text());
-  } else if (const Source side = alone_changed(Source::ours) ? Source::ours : Source::theirs; alone_changed(side)) {
-    take(side, values[side], spot);
+  } else if (const Source one = alone_changed(Source::ours) ? Source::ours : Source::theirs; alone_changed(one)) {
+    take(one, values[one], spot);
   } else if (alike && (base || ours.is_object() || have_one_value(ours, theirs))) {
     merge_container(values, spot);
   } else if (say_the_same(ours, theirs) || (base && say_the_same(base, theirs))) {
