@@ -107,12 +107,13 @@ void correct(Editor& editor, Node& counter, const Floor& increment, std::uint64_
   editor.return_fact(counter, {dot, Tally{dot, correction}.payload()});
 }
 
-/// Whether all that the step did was to write a correction, which has since been reset with its increment.
-bool is_reset_correction(const Reversal& undo, const Node& counter, const Counts& counts) {
-  if (undo.counted.size() != 1 || undo.counted[0].tag() != Tag::tally) return false;
-  const Fact& own = undo.counted[0];
-  return !counts.counts({Tally::of(own), own.dot.counter}) &&
-         std::ranges::any_of(counter.facts(), [&](const Fact& fact) { return corrects(own, beginning_of(fact)); });
+/// The step's one tally, if that is a correction which has since been reset with its increment.
+const Fact* find_reset_correction(const Reversal& undo, const Node& counter, const Counts& counts) {
+  if (std::ranges::count(undo.counted, Tag::tally, &Fact::tag) != 1) return nullptr;
+  const Fact& own = *std::ranges::find(undo.counted, Tag::tally, &Fact::tag);
+  if (counts.counts({Tally::of(own), own.dot.counter})) return nullptr;
+  const auto is_corrected = [&](const Fact& fact) { return corrects(own, beginning_of(fact)); };
+  return std::ranges::any_of(counter.facts(), is_corrected) ? &own : nullptr;
 }
 
 /// The floor with which to redo a reset. If the tally has changed since the undo, that may have taken back increments
@@ -131,8 +132,8 @@ Floor to_redo(const Floor& old, const Node& counter, Dot beginning, const Revers
 
 void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal, UndoStack from) {
   const Counts before(editor, counter);
-  if (from == UndoStack::redo && is_reset_correction(reversal, counter, before))
-    return editor.increment(counter, 0 - Tally::of(reversal.counted[0]).total);
+  if (const Fact* const own = from == UndoStack::redo ? find_reset_correction(reversal, counter, before) : nullptr)
+    return editor.increment(counter, 0 - Tally::of(*own).total);
   // The floors that came with a returned tally stay. They keep what was removed from counting again.
   const bool returned_any =
       std::ranges::any_of(reversal.counted, [](const Fact& fact) { return fact.tag() == Tag::tally; });
