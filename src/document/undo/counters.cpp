@@ -6,6 +6,18 @@
 namespace aunar::detail {
 namespace {
 
+/// An increment in a tally that came back is taken back by a tally of its own, whose writer is derived from that one's.
+/// So whoever takes the first away again can tell that the second must go too.
+Dot correction_of(Dot increment) { return returned(increment, Return::item); }
+
+bool corrects(const Fact& fact, Dot beginning) {
+  constexpr std::uint64_t most_returns = 64;
+  for (std::uint64_t times = 0; times < most_returns; ++times) {
+    if (fact.dot.writer == returned(correction_of(beginning), times).writer) return true;
+  }
+  return false;
+}
+
 /// The tallies and floors of a counter, by beginning.
 class Counts {
  public:
@@ -48,6 +60,17 @@ class Counts {
     const Payload payload = floor.payload();
     if (std::ranges::find(counter_.facts(), payload, &Fact::payload) == counter_.facts().end())
       editor_.add_fact(counter_, payload);
+    floors_[beginning] = std::max(floors_[beginning], floor.reached);
+  }
+
+  /// A reset of an increment is also one of its correction.
+  void reset_corrections(Dot beginning) {
+    std::vector<Floor> corrections;
+    for (const Fact& fact : counter_.facts()) {
+      if (fact.tag() == Tag::tally && corrects(fact, beginning) && fact.dot.counter <= reach(floors_, beginning))
+        corrections.push_back({Tally::of(fact), fact.dot.counter});
+    }
+    for (const Floor& whole : corrections) add_floor(whole, whole.tally.beginning);
   }
 
   /// Returns how many times over it had to come back, which is 0 if it is here already.
@@ -81,18 +104,6 @@ Dot beginning_of(const Fact& fact) {
   return fact.tag() == Tag::floor ? Floor::of(fact).tally.beginning : Tally::of(fact).beginning;
 }
 
-/// An increment in a tally that came back is taken back by a tally of its own, whose writer is derived from that one's.
-/// So whoever takes the first away again can tell that the second must go too.
-Dot correction_of(Dot increment) { return returned(increment, Return::item); }
-
-bool corrects(const Fact& fact, Dot beginning) {
-  constexpr std::uint64_t most_returns = 64;
-  for (std::uint64_t times = 0; times < most_returns; ++times) {
-    if (fact.dot.writer == returned(correction_of(beginning), times).writer) return true;
-  }
-  return false;
-}
-
 void correct(Editor& editor, Node& counter, const Floor& increment, std::uint64_t correction, UndoStack from) {
   const Counts counts(editor, counter);
   if (correction == 0) return;
@@ -107,13 +118,14 @@ void correct(Editor& editor, Node& counter, const Floor& increment, std::uint64_
   editor.return_fact(counter, {dot, Tally{dot, correction}.payload()});
 }
 
-/// The step's one tally, if that is a correction which has since been reset with its increment.
-const Fact* find_reset_correction(const Reversal& undo, const Node& counter, const Counts& counts) {
-  if (std::ranges::count(undo.counted, Tag::tally, &Fact::tag) != 1) return nullptr;
-  const Fact& own = *std::ranges::find(undo.counted, Tag::tally, &Fact::tag);
-  if (counts.counts({Tally::of(own), own.dot.counter})) return nullptr;
-  const auto is_corrected = [&](const Fact& fact) { return corrects(own, beginning_of(fact)); };
-  return std::ranges::any_of(counter.facts(), is_corrected) ? &own : nullptr;
+/// The one tally among these facts, if that is a correction whose increment has since been reset.
+const Fact* find_reset_correction(const std::vector<Fact>& facts, const Node& counter, const Counts& counts) {
+  if (std::ranges::count(facts, Tag::tally, &Fact::tag) != 1) return nullptr;
+  const Fact& own = *std::ranges::find(facts, Tag::tally, &Fact::tag);
+  const auto was_reset = [&](const Fact& fact) {
+    return corrects(own, beginning_of(fact)) && !counts.counts({{beginning_of(fact), 0}, own.dot.counter});
+  };
+  return std::ranges::any_of(counter.facts(), was_reset) ? &own : nullptr;
 }
 
 /// The floor with which to redo a reset. If the tally has changed since the undo, that may have taken back increments
@@ -132,7 +144,8 @@ Floor to_redo(const Floor& old, const Node& counter, Dot beginning, const Revers
 
 void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal, UndoStack from) {
   const Counts before(editor, counter);
-  if (const Fact* const own = from == UndoStack::redo ? find_reset_correction(reversal, counter, before) : nullptr)
+  if (const Fact* const own =
+          from == UndoStack::redo ? find_reset_correction(reversal.counted, counter, before) : nullptr)
     return editor.increment(counter, 0 - Tally::of(*own).total);
   // The floors that came with a returned tally stay. They keep what was removed from counting again.
   const bool returned_any =
@@ -152,6 +165,7 @@ void take_back_counts(Editor& editor, Node& counter, const Reversal& reversal, U
 
 void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal, UndoStack from) {
   Counts counts(editor, counter);
+  if (find_reset_correction(reversal.removed, counter, counts) != nullptr) return;
   std::map<Dot, std::uint64_t> times_by_beginning;
   for (const Fact& lost : reversal.removed) {
     if (lost.tag() == Tag::tally) times_by_beginning[beginning_of(lost)] = counts.add_tally(lost);
@@ -164,6 +178,7 @@ void bring_back_counts(Editor& editor, Node& counter, const Reversal& reversal, 
       const Dot latest = counts.latest(beginning);
       const Floor old = Floor::of(lost);
       counts.restore_floor(from == UndoStack::redo ? to_redo(old, counter, latest, reversal) : old, latest);
+      counts.reset_corrections(latest);
     } else if (times == times_by_beginning.end()) {
       counts.add_floor(Floor::of(lost), beginning);
     } else if (times->second > 0) {
