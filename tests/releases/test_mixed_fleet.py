@@ -64,8 +64,8 @@ class MixedFleet(MixedTest):
 
     def test_by_bundle(self):
         for sender, receiver in [(OLD, NEW), (NEW, OLD)]:
-            self.by(receiver, "summary", STORES[receiver], "has.summary")
-            self.by(sender, "bundle", STORES[sender], "lacks.bundle", "--since", "has.summary")
+            self.by(receiver, "summary", STORES[receiver], "-o", "has.summary")
+            self.by(sender, "bundle", STORES[sender], "-o", "lacks.bundle", "--since", "has.summary")
             self.by(receiver, "merge", STORES[receiver], "lacks.bundle")
         self.assert_merged()
 
@@ -75,7 +75,7 @@ class MixedFleet(MixedTest):
 
     def test_through_one_encrypted_folder(self):
         (self.folder / "box").mkdir()
-        self.by(OLD, "keygen", "box.key")
+        self.by(OLD, "keygen", "-o", "box.key")
         self.sync_through("box", "--key", "box.key")
 
     def test_each_writes_to_the_other_s_file(self):

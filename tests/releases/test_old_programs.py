@@ -37,6 +37,11 @@ class OldPrograms(unittest.TestCase):
         )
         for link in ["build", "node_modules", "bindings/js"]:
             (cls.tree / link).symlink_to(ROOT / link)
+        # Two tests compare a build with its own stubs and its own table of commands, so those are today's too.
+        shutil.copy(ROOT / "bindings/python/aunar/_core.pyi", cls.tree / "bindings/python/aunar")
+        rows = [line for line in (ROOT / "docs/command-line.md").read_text().splitlines() if line.startswith("| `")]
+        with (cls.tree / "docs/command-line.md").open("a") as manual:
+            manual.write("\n" + "\n".join(rows) + "\n")
         cls.env = {**os.environ, "AUNAR": NEW, "AUNAR_TEST_DATA": str(DATA), "PYTHONPATH": str(cls.tree / "tests/cli")}
         cls.env.pop("AUNAR_SOAK", None)
 
