@@ -76,7 +76,7 @@ class MixedFleet(MixedTest):
     def test_through_one_encrypted_folder(self):
         (self.folder / "box").mkdir()
         self.by(OLD, "keygen", "-o", "box.key")
-        self.sync_through("box", "--key", "box.key")
+        self.sync_through("box", "--key-file", "box.key")
 
     def test_each_writes_to_the_other_s_file(self):
         self.by(NEW, "merge", "old.db", "new.db")
