@@ -7,8 +7,16 @@
 namespace aunar::detail {
 namespace {
 
-/// This much at each end of an unchanged stretch is enough to tell what identifies a record.
-constexpr std::size_t context_bytes = std::size_t{16} * 1024;
+/// How much to keep at each end of an unchanged stretch, to tell what identifies a record. Many stretches tell that
+/// between them, so each then gives less.
+std::size_t context_bytes_for(const Matching& same) {
+  constexpr std::size_t kib = 1024;
+  std::size_t stretches = 1;
+  for (std::size_t i = 1; i < same.size(); ++i) {
+    if (same[i] != unmatched && (same[i - 1] == unmatched || same[i] != same[i - 1] + 1)) ++stretches;
+  }
+  return std::clamp(512 * kib / stretches, kib, 16 * kib);
+}
 
 /// An array in which one stand-in takes the place of each long unchanged stretch.
 struct Abridged {
@@ -40,7 +48,7 @@ Matching match_texts(std::span<const Written> old_elements, std::span<const Writ
 }
 
 /// What is left of a stretch without the context at its ends.
-std::span<const Written> middle_of(std::span<const Written> stretch) {
+std::span<const Written> middle_of(std::span<const Written> stretch, std::size_t context_bytes) {
   for (std::size_t bytes = 0; !stretch.empty() && (bytes += stretch.front().text().size()) <= context_bytes;)
     stretch = stretch.subspan(1);
   for (std::size_t bytes = 0; !stretch.empty() && (bytes += stretch.back().text().size()) <= context_bytes;)
@@ -55,10 +63,11 @@ Pairing match_elements(std::span<const Written> old_elements, std::span<const Wr
   Abridged old_array;
   Abridged new_array;
   const Matching same = match_texts(old_elements, new_elements);
+  const std::size_t context_bytes = context_bytes_for(same);
   for (std::size_t begin = 0, end = 1; begin < same.size(); begin = end++) {
     if (same[begin] == unmatched) continue;
     while (end < same.size() && same[end] == same[end - 1] + 1) ++end;
-    const std::span<const Written> middle = middle_of(old_elements.subspan(begin, end - begin));
+    const std::span<const Written> middle = middle_of(old_elements.subspan(begin, end - begin), context_bytes);
     if (middle.empty()) continue;
     const auto first = static_cast<std::size_t>(middle.data() - old_elements.data());
     old_array.add(old_elements, first);
