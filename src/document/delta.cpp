@@ -39,7 +39,9 @@ Delta Delta::from_template(Json json, Syntax syntax) {
   detail::State state;
   detail::Editor editor(state, template_writer(json, syntax), stopped);
   detail::write(editor, state.root(), json, syntax);
-  return detail::Access::make_first_delta(state, editor.finish());
+  detail::Ranges added;
+  editor.finish(added);
+  return detail::Access::make_first_delta(state, added);
 }
 
 void Delta::join(const Delta& other) {

@@ -83,7 +83,7 @@ class LocalChange final : public OpenTransaction {
 
   const Delta& prepare() override {
     if (replica_.state.journal().entries.empty()) return delta_;
-    added_ = editor_.finish();
+    editor_.finish(added_);
     delta_ = change_.delta(added_);
     undoable_ = replica_.history && step_ != UndoStep::none;
     if (undoable_) record_ = replica_.history->prepare(editor_);

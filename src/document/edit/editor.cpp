@@ -36,10 +36,9 @@ DotRange Editor::issue(Lane lane, std::uint64_t count) {
   return dots;
 }
 
-Ranges Editor::finish() {
+void Editor::finish(Ranges& all) {
   if (std::ranges::any_of(state_.journal().entries, &Journal::Entry::loses) || (returns_ && returns_->any_hollow))
     issue(Lane::removals);
-  Ranges all;
   for (const DotRange& dots : issued_) {
     if (dots.length > 0) all.emplace_back(dots);
   }
@@ -47,7 +46,6 @@ Ranges Editor::finish() {
     all.insert(all.end(), returns_->dots.begin(), returns_->dots.end());
     normalize(all);
   }
-  return all;
 }
 
 Node& Editor::make_slot(Node& start, const Pointer& pointer, std::size_t from, std::size_t to) {

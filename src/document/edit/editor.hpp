@@ -41,8 +41,8 @@ class Editor {
 
   [[nodiscard]] Writer writer() const noexcept { return writer_; }
 
-  /// Takes the one more dot if anything was removed, and returns all that were issued.
-  [[nodiscard]] Ranges finish();
+  /// Takes the one more dot if anything was removed, and adds all that were issued to `all`.
+  void finish(Ranges& all);
 
   struct Savepoint {
     std::size_t journal;
