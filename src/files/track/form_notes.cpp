@@ -219,6 +219,7 @@ void note_form(Editor& editor, const JsonText* base, const JsonText& file, std::
   if (!root.shows()) return;
   OrderNoter(editor, record_keys).visit(root, base != nullptr ? base->root() : Written(), file.root());
   note_layout(editor, base, file);
+  editor.state().settle();
 }
 
 }  // namespace aunar::detail
