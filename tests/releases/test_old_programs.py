@@ -1,6 +1,7 @@
 """Release 1.0's own examples and tests pass against today's build, and today's pins pass against 1.0."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -39,9 +40,9 @@ class OldPrograms(unittest.TestCase):
             (cls.tree / link).symlink_to(ROOT / link)
         # Two tests compare a build with its own stubs and its own table of commands, so those are today's too.
         shutil.copy(ROOT / "bindings/python/aunar/_core.pyi", cls.tree / "bindings/python/aunar")
-        rows = [line for line in (ROOT / "docs/command-line.md").read_text().splitlines() if line.startswith("| `")]
+        commands = re.findall(r"(?m)^\| `.*?` \|", (ROOT / "docs/command-line.md").read_text())
         with (cls.tree / "docs/command-line.md").open("a") as manual:
-            manual.write("\n" + "\n".join(rows) + "\n")
+            manual.write("\n" + "\n".join(commands) + "\n")
         cls.env = {**os.environ, "AUNAR": NEW, "AUNAR_TEST_DATA": str(DATA), "PYTHONPATH": str(cls.tree / "tests/cli")}
         cls.env.pop("AUNAR_SOAK", None)
 
