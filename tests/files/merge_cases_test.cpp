@@ -74,6 +74,7 @@ TEST(MergeFile, PrefersAConflictToAGuess) {
       {R"({"a":1,"b":0})", R"({"b":0})", R"({"a":2,"a":1,"b":0})"},
       {R"([{"at":[1,2],"properties":{"name":"a"}}])", R"([{"at":[7,8],"properties":{"name":"b"}}])",
        R"([{"at":[1,2],"properties":{"name":"a","open":true}}])"},
+      {R"([{"x":"a","y":"b","z":9.5}])", R"([{"x":"c","y":"b","z":9.5},[1]])", "[]"},
       {"", "[1]", "[2]"},
       {"1", "2", "3"},
   });

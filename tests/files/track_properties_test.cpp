@@ -102,6 +102,18 @@ TEST(Track, ConcurrentEditsAreInBothFilesOrEachKeepsItsOwnInAConflict) {
   EXPECT_GT(conflicts, 50U);
 }
 
+TEST(Track, AFileKeepsItsEditOfARecordThatAPeerReplaced) {
+  Dice dice(0);
+  Device a(dice);
+  Device b(dice);
+  a.save(R"([{"x":"a","y":"b"}])");
+  b.take_from(a);
+  a.save(R"([{"x":"mine","n":"new"}])");
+  b.save(R"([{"x":"c","y":"b","q":1}])");
+  EXPECT_TRUE(a.take_from(b).find(R"({"x":"mine","n":"new"})") != std::string::npos) << a.seen->text;
+  EXPECT_EQ(a.document.conflicts().size(), 1U);
+}
+
 std::size_t origin_of(const std::string& saved, std::initializer_list<std::string> recent) {
   std::vector<Sighting> sightings;
   for (const std::string& text : recent) sightings.push_back({text});

@@ -71,7 +71,7 @@ void ArrayRules::contest(std::vector<Row>& rows, const Three<std::vector<std::si
 }
 
 /// Where both sides removed an element and each put something else in its spot, or something that resembles it, those
-/// are two rewrites of one thing.
+/// are two rewrites of one thing. Unless an id tells them apart, what resembles it may also be an edit of it.
 void ArrayRules::contest_successors(std::vector<Row>& rows, const Three<std::vector<std::size_t>>& orders) const {
   Three<std::vector<Gap>> gaps;
   for (const Source side : both_sides) gaps[side] = gaps_of(keep_in_order(to_side(side)), orders[side].size());
@@ -98,6 +98,8 @@ void ArrayRules::contest_successors(std::vector<Row>& rows, const Three<std::vec
       in_spot[side] = order.subspan(gap.new_begin, gap.new_size());
       const std::size_t like = pairings_[side].resembles[i];
       likeliest[side] = like != unmatched ? order.subspan(like, 1) : in_spot[side].first(gap.new_size() == 1 ? 1 : 0);
+      if (like != unmatched && !pairings_[side].identity.fixed)
+        rows[order[like]].contested |= is_own_insertion(rows[order[like]], side);
     }
     if (is_new_spot) contest_both(in_spot);
     contest_both(likeliest);

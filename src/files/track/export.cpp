@@ -27,6 +27,12 @@ bool escapes_all_but_ascii(std::string_view text) {
   return false;
 }
 
+bool share_a_member(const Json& left, const Json& right) {
+  return left.is_object() && std::ranges::any_of(left.get_ref<const Json::object_t&>(), [&](const auto& member) {
+           return right.contains(member.first) && identical(member.second, right[member.first], Numbers::by_value);
+         });
+}
+
 bool has_remains(const Node& slot) { return !slot.is_plain() && !remains_at(slot).empty(); }
 
 /// Writes a document as compact JSON, as one file should have it, and pins the places where the two must differ.
@@ -124,21 +130,21 @@ class Projector {
     return rivals;
   }
 
-  /// An array has no identity, so one that a peer removed may have been paired with what took its spot.
-  static void unmatch_removed_arrays(const Node& list, const std::vector<Node*>& shown,
-                                     const std::vector<Written>& written, Matching& matching) {
+  /// A container that a peer removed may have been paired with what took its spot, by that spot alone.
+  static void unmatch_removed(const Node& list, const std::vector<Node*>& shown, const std::vector<Written>& written,
+                              Matching& matching) {
     std::vector<const Node*> removed;
     list.entries().each_in_order([&](const Node& element) {
       if (!element.shows() && has_remains(element)) removed.push_back(&element);
     });
     for (std::size_t i = 0; i < shown.size() && !removed.empty(); ++i) {
-      if (matching[i] == unmatched || !written[matching[i]].is_array()) continue;
+      if (matching[i] == unmatched || !written[matching[i]].is_container()) continue;
       const Json own = written[matching[i]].json();
       const Json held = render(*shown[i], {});
       const auto is_only_own = [&](const Node* element) {
         return has_remains_of(own, *element) && !has_remains_of(held, *element);
       };
-      if (std::ranges::any_of(removed, is_only_own)) matching[i] = unmatched;
+      if (!share_a_member(own, held) && std::ranges::any_of(removed, is_only_own)) matching[i] = unmatched;
     }
   }
 
@@ -147,7 +153,7 @@ class Projector {
     const std::vector<Written> written = mine.is_array() ? JsonText::inside(mine).values() : std::vector<Written>();
     const bool has_removed = list.content != nullptr && list.content->entries().size() > shown.size();
     Matching matching = match_list(shown, mine, record_keys_);
-    if (has_removed) unmatch_removed_arrays(*list.content, shown, written, matching);
+    if (has_removed) unmatch_removed(*list.content, shown, written, matching);
     std::map<const Node*, Written> in_file;
     for (std::size_t i = 0; i < shown.size(); ++i) {
       if (matching[i] != unmatched) in_file.emplace(shown[i], written[matching[i]]);
