@@ -114,6 +114,21 @@ TEST(Track, AFileKeepsItsEditOfARecordThatAPeerReplaced) {
   EXPECT_EQ(a.document.conflicts().size(), 1U);
 }
 
+TEST(Track, AFileKeepsItsSideOfAConflictBesideARemovedRecord) {
+  for (const std::string mine : {"a", "z"}) {
+    Dice dice(0);
+    Device a(dice);
+    Device b(dice);
+    a.save(R"([{},"old"])");
+    b.take_from(a);
+    a.save(R"([{"k":1},")" + mine + R"("])");
+    b.save(R"([{"m":{"n":2}},"theirs",{"p":3}])");
+    const std::string merged = a.take_from(b);
+    EXPECT_TRUE(merged.find('"' + mine + '"') != std::string::npos) << merged;
+    EXPECT_EQ(a.look(), merged);
+  }
+}
+
 std::size_t origin_of(const std::string& saved, std::initializer_list<std::string> recent) {
   std::vector<Sighting> sightings;
   for (const std::string& text : recent) sightings.push_back({text});

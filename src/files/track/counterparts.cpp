@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "document/import/pairing.hpp"
 #include "document/json/spelling.hpp"
@@ -45,9 +46,21 @@ Written Members::find(const std::string& key) const {
 
 Matching match_list(std::span<Node* const> elements, const Written& array, std::span<const std::string> record_keys) {
   if (!array.is_array()) return Matching(elements.size(), unmatched);
+  const Json written = array.json();
+  std::set<std::uint64_t> written_hashes;
   Json held = Json::array();
-  for (const Node* const element : elements) held.push_back(render(*element, {}));
-  return inverse_of(pair_elements(array.json(), held, record_keys).to_new, elements.size());
+  for (const Node* const element : elements) {
+    held.push_back(render(*element, {}));
+    const Occupants sides = occupants_at(*element);
+    if (sides.size() < 2) continue;
+    // An element in conflict is known by the side that the file has.
+    if (written_hashes.empty())
+      std::ranges::transform(written, std::inserter(written_hashes, written_hashes.end()), hash_json);
+    for (const Occupant& side : sides) {
+      if (Json shown = render(side, {}); written_hashes.contains(hash_json(shown))) held.back() = std::move(shown);
+    }
+  }
+  return inverse_of(pair_elements(written, held, record_keys).to_new, elements.size());
 }
 
 const Occupant& side_in_file(const Occupants& sides, const Written& value) {
