@@ -37,6 +37,14 @@ TEST(MergeFile, MatchesArraysAsAnImportDoes) {
                 {.keys = {"sku"}});
 }
 
+TEST(MergeFile, FollowsANumberThatMovedInAListThatChangedItsLength) {
+  expect_merges({
+      {"[1,2,3]", "[3]", "[2,1]", "[]"},
+      {"[1,2,3]", "[2,3]", "[2,1]", "[2]"},
+      {"[[1,1],[2,2],[3,3]]", "[[2,2],[3,3]]", "[[2,2],[1,1]]", "[[2,2]]"},
+  });
+}
+
 TEST(MergeFile, KeepsEachOfTwoInsertionsWhole) {
   expect_merges({
       {R"(["a"])", R"(["-e","A=1","a"])", R"(["a","-e","B=2"])", R"(["-e","A=1","a","-e","B=2"])"},

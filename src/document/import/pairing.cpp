@@ -59,7 +59,8 @@ class Pairer {
       to_new_ = match_equal(old_names_, new_names_);
       if (!is_reordering()) prefer_positions();
       to_old_ = inverse_of(to_new_, new_.size());
-      pair_moved(is_reordering());
+      // Where the length stays, a number's position counts for more than its value.
+      pair_moved(is_reordering() || old_.size() != new_.size());
       find_resemblances();
       for (const Gap& gap : gaps_of(keep_in_order(to_new_), new_.size())) pair_within(gap);
       pair_moved(true);
