@@ -51,12 +51,11 @@ Matching match_list(std::span<Node* const> elements, const Written& array, std::
   Json held = Json::array();
   for (const Node* const element : elements) {
     held.push_back(render(*element, {}));
-    const Occupants sides = occupants_at(*element);
-    if (sides.size() < 2) continue;
+    if (!is_conflict_spelling(held.back())) continue;
     // An element in conflict is known by the side that the file has.
     if (written_hashes.empty())
       std::ranges::transform(written, std::inserter(written_hashes, written_hashes.end()), hash_json);
-    for (const Occupant& side : sides) {
+    for (const Occupant& side : occupants_at(*element)) {
       if (Json shown = render(side, {}); written_hashes.contains(hash_json(shown))) held.back() = std::move(shown);
     }
   }
