@@ -34,6 +34,10 @@ Delta Document::change(FunctionRef<void(Transaction&)> edit, UndoStep step, Befo
   return replica_->change(edit, step, before);
 }
 
+void Document::edit(FunctionRef<void(Transaction&)> edit, UndoStep step) { replica_->edit(edit, step); }
+
+Handle Document::handle(std::string_view path) const { return Handle(path_by_ids(replica_->state.root(), path)); }
+
 bool Document::merge(const Delta& delta, BeforeCommit before) {
   return detail::Access::with_facts(delta, [&](const detail::Facts& facts) { return replica_->merge(facts, before); });
 }
@@ -48,6 +52,10 @@ Reading Document::read(std::string_view path, Syntax syntax) const {
 
 Json Document::to_json(std::string_view path, OnConflict policy, Syntax syntax) const {
   return detail::to_json(replica_->state, path, policy, syntax);
+}
+
+std::string Document::to_json_text(std::string_view path, OnConflict policy, Syntax syntax, std::size_t indent) const {
+  return to_json(path, policy, syntax).dump(indent > 0 ? static_cast<int>(indent) : -1);
 }
 
 std::size_t Document::size(std::string_view path, Unit unit) const { return detail::size(replica_->state, path, unit); }

@@ -69,12 +69,15 @@ class OpenChange {
   std::optional<Insertion> insertion_;
 };
 
+enum class Wants : bool { no_delta, delta };
+
 /// A change that this replica makes.
 class LocalChange final : public OpenTransaction {
  public:
-  LocalChange(Replica& replica, UndoStep step)
+  LocalChange(Replica& replica, UndoStep step, Wants wants = Wants::delta)
       : replica_(replica),
         step_(step),
+        wants_(wants),
         change_(replica),
         editor_(replica.state, replica.own_writer(), replica.environment.now) {}
 
@@ -84,7 +87,7 @@ class LocalChange final : public OpenTransaction {
   const Delta& prepare() override {
     if (replica_.state.journal().entries.empty()) return delta_;
     editor_.finish(added_);
-    delta_ = change_.delta(added_);
+    if (wants_ == Wants::delta) delta_ = change_.delta(added_);
     undoable_ = replica_.history && step_ != UndoStep::none;
     if (undoable_) record_ = replica_.history->prepare(editor_);
     change_.prepare(added_, Origin::local);
@@ -99,7 +102,7 @@ class LocalChange final : public OpenTransaction {
   /// `remember` takes what would revert the change, before any listener is called.
   template <class Remember>
   Delta commit(const Remember& remember) noexcept {
-    if (delta_.empty()) return {};
+    if (added_.empty()) return {};
     change_.commit();
     editor_.advance_tokens(added_);
     if (undoable_) remember(std::move(record_));
@@ -110,6 +113,7 @@ class LocalChange final : public OpenTransaction {
  private:
   Replica& replica_;
   UndoStep step_;
+  Wants wants_;
   bool undoable_ = false;
   OpenChange change_;
   Editor editor_;
@@ -154,6 +158,17 @@ Listeners& Replica::make_listeners() {
 
 std::unique_ptr<OpenTransaction> begin_transaction(Document& document, UndoStep step) {
   return std::make_unique<LocalChange>(Access::replica(document), step);
+}
+
+std::unique_ptr<OpenTransaction> begin_edit(Document& document, UndoStep step) {
+  return std::make_unique<LocalChange>(Access::replica(document), step, Wants::no_delta);
+}
+
+void Replica::edit(FunctionRef<void(Transaction&)> edit, UndoStep step) {
+  LocalChange change(*this, step, Wants::no_delta);
+  edit(change.transaction());
+  change.prepare();
+  change.commit();
 }
 
 Delta Replica::change(FunctionRef<void(Transaction&)> edit, UndoStep step, BeforeCommit before) {

@@ -12,6 +12,7 @@ struct Replica {
   explicit Replica(Environment given);
 
   Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step, BeforeCommit before);
+  void edit(FunctionRef<void(Transaction&)> edit, UndoStep step);
   bool merge(const Facts& facts, BeforeCommit before);
   Delta revert(UndoHistory::Stack stack, BeforeCommit before);
 

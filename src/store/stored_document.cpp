@@ -83,6 +83,15 @@ Json StoredDocument::to_json(std::string_view path, OnConflict policy, Syntax sy
   return view([&](const Document& document) { return document.to_json(path, policy, syntax); });
 }
 
+std::string StoredDocument::to_json_text(std::string_view path, OnConflict policy, Syntax syntax,
+                                         std::size_t indent) const {
+  return view([&](const Document& document) { return document.to_json_text(path, policy, syntax, indent); });
+}
+
+Handle StoredDocument::handle(std::string_view path) const {
+  return view([&](const Document& document) { return document.handle(path); });
+}
+
 std::size_t StoredDocument::size(std::string_view path, Unit unit) const {
   return view([&](const Document& document) { return document.size(path, unit); });
 }

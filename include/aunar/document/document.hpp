@@ -2,6 +2,7 @@
 
 #include <aunar/document/delta.hpp>
 #include <aunar/document/event.hpp>
+#include <aunar/document/handle.hpp>
 #include <aunar/document/transaction.hpp>
 #include <aunar/error.hpp>
 
@@ -64,6 +65,10 @@ class Document {
   /// Runs `edit` as one transaction, and returns its delta. It costs what the edits do. If `edit` throws, nothing has
   /// changed. Inside `edit`, read through the transaction: a call that needs the whole document throws (misuse).
   Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step = UndoStep::separate, BeforeCommit before = {});
+  /// The same, but it builds no delta, which is much of what a small edit costs. `difference` gives one later.
+  void edit(FunctionRef<void(Transaction&)> edit, UndoStep step = UndoStep::separate);
+  /// A handle to what is at `path`, or will be once an edit creates it. Throws not_found for an element that is absent.
+  [[nodiscard]] Handle handle(std::string_view path) const;
   /// Joins a delta or a whole state, in O(log n) for each of its runs, and says whether any of it was new.
   /// `before` is shown the new part, which is valid only on top of this replica's state.
   /// Throws `Error` (diverged) if the delta uses one of this replica's dots for another fact.
@@ -76,6 +81,9 @@ class Document {
   /// What is at `path` as one JSON value. An empty root is `{}`. O(its size).
   /// Throws not_found if nothing is there, and conflict as `policy` says.
   [[nodiscard]] Json to_json(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain) const;
+  /// The same as JSON text, with no `Json` made on the way. `indent` is in spaces, and with none it is one line.
+  [[nodiscard]] std::string to_json_text(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain,
+                                         std::size_t indent = 0) const;
   /// The length of the list or text at `path`, in O(1). It is 0 if nothing is there; another kind throws wrong_kind.
   [[nodiscard]] std::size_t size(std::string_view path, Unit unit = Unit::code_points) const;
   /// The text at `path` with its marks, as a Quill Delta: `[{"insert": "fox", "attributes": {"bold": true}}, ...]`.

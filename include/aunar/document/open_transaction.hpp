@@ -23,5 +23,7 @@ class OpenTransaction {
 };
 
 [[nodiscard]] std::unique_ptr<OpenTransaction> begin_transaction(Document& document, UndoStep step);
+/// Likewise for `edit`. Its deltas are empty.
+[[nodiscard]] std::unique_ptr<OpenTransaction> begin_edit(Document& document, UndoStep step);
 
 }  // namespace aunar::detail

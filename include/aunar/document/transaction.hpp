@@ -106,6 +106,9 @@ class Transaction {
   /// Makes `path` equal to `value`, writing only what differs and keeping kinds: a counter is incremented, a text
   /// spliced, and a list's records are matched by identity. O(both).
   void import_json(std::string_view path, Json value, Syntax syntax = Syntax::plain, const ImportOptions& options = {});
+  /// The same from JSON text, in less time and memory. It also throws as `parse_json` does.
+  void import_json_text(std::string_view path, std::string_view json, Syntax syntax = Syntax::plain,
+                        const ImportOptions& options = {});
   /// Applies what differs between `base` and `value`, and removes only what still equals `base`, so that others'
   /// edits stay, in place or as conflicts. Repeating it changes nothing.
   void import_changes(std::string_view path, const Json& base, Json value, Syntax syntax = Syntax::plain,

@@ -68,6 +68,9 @@ class StoredDocument {
   [[nodiscard]] std::vector<Value> get(std::string_view path, Syntax syntax = Syntax::plain) const;
   [[nodiscard]] Reading read(std::string_view path, Syntax syntax = Syntax::plain) const;
   [[nodiscard]] Json to_json(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain) const;
+  [[nodiscard]] std::string to_json_text(std::string_view path, OnConflict policy, Syntax syntax = Syntax::plain,
+                                         std::size_t indent = 0) const;
+  [[nodiscard]] Handle handle(std::string_view path) const;
   [[nodiscard]] std::size_t size(std::string_view path, Unit unit = Unit::code_points) const;
   [[nodiscard]] Json spans(std::string_view path) const;
   [[nodiscard]] std::vector<Conflict> conflicts(std::string_view path = "", Syntax syntax = Syntax::plain) const;

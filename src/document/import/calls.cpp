@@ -45,6 +45,11 @@ void Transaction::import_json(std::string_view path, Json value, Syntax syntax, 
   detail::import_at(editor_, path, nullptr, value, syntax, options);
 }
 
+void Transaction::import_json_text(std::string_view path, std::string_view json, Syntax syntax,
+                                   const ImportOptions& options) {
+  import_json(path, parse_json(json), syntax, options);
+}
+
 void Transaction::import_changes(std::string_view path, const Json& base, Json value, Syntax syntax,
                                  const ImportOptions& options) {
   detail::import_at(editor_, path, &base, value, syntax, options);

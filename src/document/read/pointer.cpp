@@ -154,6 +154,23 @@ Node* find_slot(Node& root, const Pointer& pointer) {
   return tokens == pointer.size() ? slot : nullptr;
 }
 
+std::string path_by_ids(Node& root, std::string_view path) {
+  const Pointer pointer(path);
+  std::string by_ids;
+  // An id reaches a node at any depth from the top of its tree.
+  std::size_t list_ends = 0;
+  Node* slot = &root;
+  for (std::size_t i = 0; i < pointer.size(); ++i) {
+    const bool in_list = slot != nullptr && addresses_list(*slot, pointer[i]);
+    if (in_list && slot->role() != Role::children) list_ends = by_ids.size();
+    if (slot != nullptr) slot = follow(*slot, pointer[i]);
+    if (in_list && (slot == nullptr || !slot->shows())) refuse_missing(pointer.prefix(i + 1));
+    if (in_list) by_ids.resize(list_ends);
+    append_token(by_ids, in_list ? format_element_id(dot_of(slot->step())) : pointer[i].rest());
+  }
+  return by_ids;
+}
+
 std::optional<std::string> pointer_to(const Node& slot) {
   const Node* const parent = slot.around();
   if (parent == nullptr) return "";

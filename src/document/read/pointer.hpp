@@ -49,6 +49,8 @@ struct Reached {
 [[nodiscard]] Reached reach(Node& root, const Pointer& pointer, std::size_t tokens);
 /// The slot at the pointer's end, shown or hidden, or null.
 [[nodiscard]] Node* find_slot(Node& root, const Pointer& pointer);
+/// The same path with each element's id in place of its index. Throws `Error` (not_found) if one is absent.
+[[nodiscard]] std::string path_by_ids(Node& root, std::string_view path);
 /// The pointer to a slot, if all the containers around it show.
 [[nodiscard]] std::optional<std::string> pointer_to(const Node& slot);
 

@@ -2,16 +2,9 @@
 
 #include <algorithm>
 
-#include "document/state/mark_index.hpp"
 #include "document/state/tree.hpp"
 
 namespace aunar::detail {
-
-Places::Places(RunIndex& index, Node& owner, bool is_text) : Sequence(index, is_text), node(owner) {
-  if (is_tree(Marker::of(owner.step()))) tree = std::make_unique<Tree>(*this);
-}
-
-Places::~Places() = default;
 
 Node::Node(Node* parent, Step step) noexcept
     : parent_(parent),
@@ -60,17 +53,6 @@ bool Node::finds_marker(const Marker& marker) const {
 
 Node* Node::find(const Step& step) const noexcept {
   return (is_container(kind_of(step)) ? containers() : entries()).find(step);
-}
-
-DotRange first_chain(const Places& places) noexcept {
-  const Run* run = places.first();
-  while (run != nullptr && run->items.anchor.parent) run = Sequence::next(*run);
-  DotRange chain{run != nullptr ? run->first() : Dot{}, 0};
-  while (run != nullptr && (chain.length == 0 || run->items.anchor == Anchor{chain.last()})) {
-    chain.length += run->items.dots.length;
-    run = places.find(chain.end());
-  }
-  return chain;
 }
 
 std::vector<Step> steps_to(const Node& node) {

@@ -2,43 +2,15 @@
 
 #include <memory>
 #include <new>
-#include <set>
 #include <span>
 #include <vector>
 
 #include "document/facts/fact.hpp"
-#include "document/state/claim_index.hpp"
-#include "document/state/fact_list.hpp"
-#include "document/state/moved_places.hpp"
+#include "document/indexes/fact_list.hpp"
 #include "document/state/node_set.hpp"
-#include "sequence/sequence.hpp"
+#include "document/state/places.hpp"
 
 namespace aunar::detail {
-
-class MarkIndex;
-class Tree;
-
-/// The sequence of a list or text, and what it takes to find where a list's elements stand.
-struct Places : Sequence {
-  Places(RunIndex& index, Node& owner, bool is_text);
-  ~Places();
-  [[nodiscard]] static Places& of(const Run& run) noexcept { return static_cast<Places&>(*run.sequence); }
-
-  Node& node;
-  MovedPlaces moves;
-  /// The elements that show and have no place here. They stand last.
-  std::set<Dot> placeless;
-  /// Null until an element has a claim.
-  std::unique_ptr<ClaimIndex> claims;
-  /// Of a text: see `MarkIndex::of`.
-  std::unique_ptr<MarkIndex> marks;
-  /// Of a list that is a tree.
-  std::unique_ptr<Tree> tree;
-  /// It is known to have more than the items that it was created with.
-  bool extended = false;
-
-  [[nodiscard]] bool has_contested_claims() const noexcept { return claims && !claims->contested().empty(); }
-};
 
 /// What a node is to a tree: see tree_node.hpp.
 enum class Role : std::uint8_t { none, tree_node, children };
@@ -149,10 +121,6 @@ class Node {
   bool in_tree_;
   Role role_ = Role::none;
 };
-
-/// The items of a sequence that come one after another from its root, with consecutive dots. In a container that was
-/// created with content, they are that content. O(runs).
-[[nodiscard]] DotRange first_chain(const Places& places) noexcept;
 
 /// From the root.
 [[nodiscard]] std::vector<Step> steps_to(const Node& node);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "document/facts/placement.hpp"
+#include "document/indexes/summed_tree.hpp"
 #include "document/state/node.hpp"
-#include "document/state/summed_tree.hpp"
 
 namespace aunar::detail {
 

@@ -2,8 +2,8 @@
 
 #include <aunar/function_ref.hpp>
 
+#include "document/indexes/summed_tree.hpp"
 #include "document/state/placed_mark.hpp"
-#include "document/state/summed_tree.hpp"
 
 namespace aunar::detail {
 

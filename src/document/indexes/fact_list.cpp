@@ -1,4 +1,4 @@
-#include "document/state/fact_list.hpp"
+#include "document/indexes/fact_list.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "document/state/claim_index.hpp"
+#include "document/indexes/claim_index.hpp"
 
 namespace aunar::detail {
 
