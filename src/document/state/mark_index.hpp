@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "document/indexes/interval_tree.hpp"
+#include "document/state/interval_tree.hpp"
 
 namespace aunar::detail {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <set>
 
-#include "document/state/claim_index.hpp"
-#include "document/state/moved_places.hpp"
+#include "document/indexes/claim_index.hpp"
+#include "document/indexes/moved_places.hpp"
 #include "sequence/sequence.hpp"
 
 namespace aunar::detail {

@@ -1,4 +1,4 @@
-#include "document/indexes/interval_tree.hpp"
+#include "document/state/interval_tree.hpp"
 
 namespace aunar::detail {
 namespace {
