@@ -7,23 +7,24 @@ namespace {
 
 void run_churn() {
   constexpr std::size_t window = 1000;
-  const std::size_t keys = 1'000'000 * scale();
-  const auto paths = numbered("/key", window + keys);
+  const std::size_t count = 1'000'000 * scale();
+  const auto keys = numbered("key", window + count);
   Document old;
-  for (std::size_t key = 0; key < window; ++key) set(old, paths[key], key);
+  for (std::size_t key = 0; key < window; ++key) set(old, "/" + keys[key], key);
   const Bytes start = old.save();
 
   const Memory memory;
   Document document = Document::load(start);
-  time_edits(keys, memory, at_most(flat_memory), [&](std::size_t oldest) {
-    document.change([&](Transaction& tx) {
-      tx.set(paths[oldest + window], oldest + window);
-      tx.remove(paths[oldest]);
+  Handle map = document.handle("");
+  time_edits(count, memory, at_most(flat_memory), [&](std::size_t oldest) {
+    document.edit([&](Transaction& tx) {
+      map.set(tx, keys[oldest + window], oldest + window);
+      map.remove(tx, keys[oldest]);
     });
   });
 
   Json expected;
-  for (std::size_t key = keys; key < keys + window; ++key) expected[paths[key].substr(1)] = key;
+  for (std::size_t key = count; key < count + window; ++key) expected[keys[key]] = key;
   check_history_left_no_trace(document, old, std::move(expected), memory);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // What the document's workloads share. `bench/peers` repeats these steps, and the workloads' edits, for other
-// libraries: change both together.
+// libraries: change both together. Like those, Aunar edits through a handle, and builds a delta only to send it.
 
 #include "documents.hpp"
 

@@ -11,10 +11,11 @@ void run_queue() {
 
   const Memory memory;
   Document document;
+  Handle queue = document.handle("/queue");
   time_edits(elements, memory, {}, [&](std::size_t element) {
-    document.change([&](Transaction& tx) {
-      tx.insert("/queue/-", element);
-      if (element >= length) tx.remove("/queue/0");
+    document.edit([&](Transaction& tx) {
+      queue.insert(tx, std::min(element, length), element);
+      if (element >= length) queue.remove(tx, 0);
     });
   });
 

@@ -24,10 +24,11 @@ struct Marking {
 using RichEdit = std::variant<traces::Patch, Marking>;
 
 inline void play(Document& document, std::span<const RichEdit> edits) {
+  Handle text = document.handle(traces::text_path);
   for (const RichEdit& edit : edits) {
-    document.change([&](Transaction& tx) {
+    document.edit([&](Transaction& tx) {
       if (const auto* patch = std::get_if<traces::Patch>(&edit)) {
-        tx.splice(traces::text_path, patch->at, patch->deleted, patch->text);
+        text.splice(tx, patch->at, patch->deleted, patch->text);
       } else {
         const auto& mark = std::get<Marking>(edit);
         tx.mark(traces::text_path, mark.from, mark.to, mark.name, mark.value, mark.expand);

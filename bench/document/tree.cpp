@@ -11,29 +11,28 @@ namespace {
 
 constexpr std::string_view first_number = "/tree/0/number";
 
-/// The paths of each node and of its children, by the node's number.
-struct NodePaths {
-  std::vector<std::string> nodes{""};
-  std::vector<std::string> children{"/tree/"};
+/// Each node and its children, by the node's number.
+struct Handles {
+  std::vector<Handle> nodes;
+  std::vector<Handle> children;
+
+  void move(Transaction& tx, const NodeMove& move) { nodes[move.node].move(tx, children[move.parent], move.index); }
 };
 
 /// `start` has had no moves. Each node holds its number.
-NodePaths plant(Document& document, const PlainTree& start) {
-  document.change([](Transaction& tx) { tx.set("/tree", {{"$tree", Json::array()}}, Syntax::typed); });
-  NodePaths paths;
+Handles plant(Document& document, const PlainTree& start) {
+  document.edit([](Transaction& tx) { tx.set("/tree", {{"$tree", Json::array()}}, Syntax::typed); });
+  Handles handles{{document.handle("/tree")}, {document.handle("/tree")}};
   std::vector<std::size_t> sizes(start.parents.size());
   for (std::size_t node = 1; node < start.parents.size(); ++node) {
-    const std::size_t parent = start.parents[node];
-    const std::string place = paths.children[parent] + std::to_string(sizes[parent]++);
-    document.change([&](Transaction& tx) { tx.insert(place, {{"number", node}}); });
-    paths.children.push_back(paths.nodes.emplace_back("/tree/" + document.element_id(place)) + "/children/");
+    Handle& siblings = handles.children[start.parents[node]];
+    const std::size_t index = sizes[start.parents[node]]++;
+    document.edit([&](Transaction& tx) { siblings.insert(tx, index, {{"number", node}}); });
+    const std::string path = "/tree/" + document.element_id(siblings.path() + "/" + std::to_string(index));
+    handles.nodes.push_back(document.handle(path));
+    handles.children.push_back(document.handle(path + "/children"));
   }
-  return paths;
-}
-
-Delta move_node(Document& document, const NodePaths& paths, const NodeMove& move) {
-  const std::string to = paths.children[move.parent] + std::to_string(move.index);
-  return document.change([&](Transaction& tx) { tx.move(paths.nodes[move.node], to); });
+  return handles;
 }
 
 /// Also checks that each of the `nodes` shows once.
@@ -60,13 +59,13 @@ PlainTree read_tree(const Document& document, std::size_t nodes) {
 void move_on_two(const PlainTree& start, sim::Random& random) {
   const std::size_t nodes = start.parents.size() - 1;
   Document planted;
-  const NodePaths paths = plant(planted, start);
+  Handles handles = plant(planted, start);
   std::array replicas{Document::load(planted.save()), Document::load(planted.save())};
   std::array sides{start, start};
   std::vector<Bytes> singly;
   for (const std::size_t side : {0U, 1U}) {
     for (const NodeMove& move : sides[side].draw_moves(random, nodes)) {
-      singly.push_back(move_node(replicas[side], paths, move).encode());
+      singly.push_back(replicas[side].change([&](Transaction& tx) { handles.move(tx, move); }).encode());
     }
   }
 
@@ -90,7 +89,8 @@ void move_on_two(const PlainTree& start, sim::Random& random) {
   for (const Conflict& conflict : planted.conflicts()) listed.insert("/tree/" + planted.element_id(conflict.path));
   for (std::size_t node = 1; node <= nodes; ++node) {
     const std::size_t parent = merged.parents[node];
-    check(parent == sides[0].parents[node] || parent == sides[1].parents[node] || listed.contains(paths.nodes[node]),
+    check(parent == sides[0].parents[node] || parent == sides[1].parents[node] ||
+              listed.contains("/tree/" + planted.element_id(handles.nodes[node].path())),
           "each node is where one replica left it, or is listed");
   }
 }
@@ -102,8 +102,9 @@ void move_on_one(const PlainTree& start, sim::Random& random) {
 
   const Memory memory;
   Document document;
-  const NodePaths paths = plant(document, start);
-  time_edits(moves.size(), memory, {}, [&](std::size_t i) { move_node(document, paths, moves[i]); });
+  Handles handles = plant(document, start);
+  time_edits(moves.size(), memory, {},
+             [&](std::size_t i) { document.edit([&](Transaction& tx) { handles.move(tx, moves[i]); }); });
 
   const Document loaded = save_and_load(document, first_number, memory);
   Json all;

@@ -20,19 +20,80 @@ traces::Trace repeated(const traces::Trace& once) {
   return all;
 }
 
+/// A trace's transactions, laid out as the peers' are: all the edits in one array, and all their text in one string.
+class Script {
+ public:
+  explicit Script(const traces::Trace& trace) {
+    for (const traces::Step& step : trace.steps) {
+      for (const traces::Patch& patch : step.patches) typed_ += patch.text;
+    }
+    std::string_view rest = typed_;
+    for (const traces::Step& step : trace.steps) {
+      for (const traces::Patch& patch : step.patches) {
+        edits_.push_back({patch.at, patch.deleted, rest.substr(0, patch.text.size())});
+        rest.remove_prefix(patch.text.size());
+      }
+      starts_.push_back(edits_.size());
+    }
+  }
+  Script(const Script&) = delete;
+  Script& operator=(const Script&) = delete;
+
+  void type(Transaction& tx, Handle& text, std::size_t step) const {
+    for (std::size_t i = starts_[step]; i < starts_[step + 1]; ++i) {
+      text.splice(tx, edits_[i].at, edits_[i].deleted, edits_[i].text);
+    }
+  }
+
+ private:
+  struct Splice {
+    std::size_t at;
+    std::size_t deleted;
+    std::string_view text;
+  };
+  std::string typed_;
+  std::vector<Splice> edits_;
+  std::vector<std::size_t> starts_{0};
+};
+
+/// Times a load up to the end of one keystroke in the middle, which counts any work that reading puts off too.
+void load_and_edit(const Document& document) {
+  const Bytes saved = document.save();
+  const std::size_t length = document.size(traces::text_path);
+  Document loaded;
+  const auto work = [&] {
+    loaded = Document::load(saved);
+    loaded.edit([&](Transaction& tx) { tx.splice(traces::text_path, length / 2, 0, "x"); });
+  };
+  report("load_and_edit_seconds", cpu_seconds(work));
+  check(loaded.size(traces::text_path) == length + 1, "the loaded replica took the keystroke");
+}
+
 void report_text(const Document& document, const traces::Trace& trace, const Memory& memory) {
   report("memory_bytes", memory.held());
   const Target size = input() == "automerge-paper" ? at_most(65'000 * static_cast<double>(scale())) : Target{};
   const Document loaded = save_and_load(document, traces::text_path, memory, size);
   check(traces::text_of(loaded) == trace.final_text, "the text is the recorded one");
+  load_and_edit(document);
 }
 
-/// Returns each step's delta, from a second replay that is not timed.
+/// Returns each step's delta, from another replay that is not timed.
 std::vector<Bytes> type_alone(const traces::Trace& trace) {
+  const Script script(trace);
   const Memory memory;
   Document document;
-  report("write_seconds", cpu_seconds([&] { document = traces::replay(trace); }));
+  Handle text = document.handle(traces::text_path);
+  const auto write = [&] {
+    for (std::size_t step = 0; step < trace.steps.size(); ++step) {
+      document.edit([&](Transaction& tx) { script.type(tx, text, step); });
+    }
+  };
+  report("write_seconds", cpu_seconds(write));
   report_text(document, trace, memory);
+
+  Document by_path;
+  report("write_by_path_seconds", cpu_seconds([&] { by_path = traces::replay(trace); }));
+  check(traces::text_of(by_path) == trace.final_text, "typing by path leaves the same text");
   std::vector<Bytes> sent;
   (void)traces::replay(trace, [&](const Delta& delta) { sent.push_back(delta.encode()); });
   return sent;
@@ -41,12 +102,15 @@ std::vector<Bytes> type_alone(const traces::Trace& trace) {
 /// The agents send each other their steps as bytes. Then a new replica merges all of those, which are returned.
 std::vector<Bytes> type_together(const traces::Trace& trace) {
   const auto merges = traces::merges_before(trace);
+  const Script script(trace);
   std::vector<Document> agents(trace.agents);
+  std::vector<Handle> texts(trace.agents, agents.front().handle(traces::text_path));
   std::vector<Bytes> sent;
   const auto write = [&] {
     for (const traces::Step& step : trace.steps) {
       for (const std::size_t earlier : merges[sent.size()]) agents[step.agent].merge(Delta::decode(sent[earlier]));
-      sent.push_back(traces::type(agents[step.agent], step).encode());
+      const auto type = [&](Transaction& tx) { script.type(tx, texts[step.agent], sent.size()); };
+      sent.push_back(agents[step.agent].change(type).encode());
     }
   };
   report("write_seconds", cpu_seconds(write));
