@@ -18,8 +18,9 @@ class InvariantChecker {
     expect(std::ranges::adjacent_find(state_.context(), touch) == state_.context().end(), "ranges are maximal");
     check_node(state_.root());
     expect(facts_ == state_.points().size(), "the index has only the facts that are held");
-    expect(runs_ == std::distance(state_.runs().begin(), state_.runs().end()),
-           "the index has only the runs that are held");
+    std::ptrdiff_t indexed_runs = 0;
+    state_.runs().each([&](const Run& /*run*/) { ++indexed_runs; });
+    expect(runs_ == indexed_runs, "the index has only the runs that are held");
     expect(suspects_ == state_.suspects().size(), "each suspect is a node of the state");
     return broken_;
   }
@@ -68,20 +69,21 @@ class InvariantChecker {
   void check_sequence(const Places& places) {
     std::uint64_t shown = 0;
     for (Run* run = places.first(); run != nullptr; run = Sequence::next(*run), ++runs_) {
-      const Items& items = run->items;
-      expect(run->sequence == &places && state_.runs().find(items.dots.last()) == run, "the index leads to each run");
+      const ItemsView items = run->items();
+      expect(&Places::of(*run) == &places && state_.runs().find(items.dots.last()) == run,
+             "the index leads to each run");
       expect(state_.context().contains(items.dots) && in_lane(items.dots, Lane::places),
              "a run's dots are in the context");
       expect(Sequence::extent_before(*run, run->first()).items == shown, "positions count the shown items before");
-      if (run->shown) shown += items.dots.length;
+      if (run->shown()) shown += items.dots.length;
       if (places.is_text()) {
-        expect(run->shown != items.hollow, "a text shows its live items");
+        expect(run->shown() != items.hollow, "a text shows its live items");
         expect(Extent::of(items.text).items == (items.hollow ? 0 : items.dots.length), "a live item is one code point");
       }
       Run* const parent = items.anchor.parent ? places.find(items.anchor.parent) : nullptr;
-      expect(parent != nullptr || run->loose == static_cast<bool>(items.anchor.parent),
+      expect(parent != nullptr || run->loose() == static_cast<bool>(items.anchor.parent),
              "an orphan hangs from the root");
-      if (parent == nullptr || run->loose) continue;
+      if (parent == nullptr || run->loose()) continue;
       const bool before = Sequence::precedes({run, items.dots}, {parent, {items.anchor.parent}});
       expect(before == (items.anchor.side == Side::left), "an item stands on its side of its parent");
     }
@@ -96,7 +98,7 @@ class InvariantChecker {
       ++showing;
       const Dot id = dot_of(element.step());
       const Dot place = standing_place(places, id);
-      expect(place ? places.find(place)->shown : places.placeless.contains(id), "an element shows where it stands");
+      expect(place ? places.find(place)->shown() : places.placeless.contains(id), "an element shows where it stands");
     });
     expect(showing == places.extent().items + places.placeless.size(), "each element shows once");
     if (!places.tree) return;

@@ -5,6 +5,7 @@
 namespace aunar::detail {
 
 Extent Extent::of(std::string_view text) noexcept {
+  if (is_ascii(text)) return {text.size(), text.size(), text.size()};
   Extent extent{.utf8 = text.size()};
   for (const char part : text) {
     const auto byte = static_cast<unsigned char>(part);
@@ -15,10 +16,10 @@ Extent Extent::of(std::string_view text) noexcept {
   return extent;
 }
 
-Items Slicer::take(DotRange part) {
+ItemsView Slicer::view(DotRange part) noexcept {
   const Anchor anchor =
       part.first == items_.dots.first ? items_.anchor : Anchor{{part.first.writer, part.first.counter - 1}};
-  return {part, anchor, items_.hollow, std::string(take_text(part)), items_.element};
+  return {part, anchor, items_.hollow, take_text(part), items_.element};
 }
 
 std::string_view Slicer::take_text(DotRange part) noexcept {

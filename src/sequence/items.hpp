@@ -2,6 +2,7 @@
 
 #include <aunar/causal/dot.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -40,20 +41,27 @@ struct Anchor {
 };
 
 /// Items with consecutive dots, each the right child of the one before: what typing or appending makes.
-struct Items {
+template <class Text>
+struct BasicItems {
   DotRange dots;
   /// Of the first item.
   Anchor anchor;
   /// Hollow items have lost their content, and keep their place because others may hang from it.
   bool hollow = false;
   /// In a text, one code point for each item.
-  std::string text;
+  Text text;
   /// In a list, the element that was moved to this one place. Otherwise each place is the first of its own element.
   Dot element;
 
-  bool operator==(const Items&) const = default;
+  bool operator==(const BasicItems&) const = default;
+  template <std::same_as<std::string_view> View>
+  operator BasicItems<View>() const noexcept {  // NOLINT(google-explicit-constructor): as a string's view is.
+    return {dots, anchor, hollow, text, element};
+  }
+  [[nodiscard]] BasicItems<std::string> copy() const { return {dots, anchor, hollow, std::string(text), element}; }
+
   /// Whether `next` could be the tail of these.
-  [[nodiscard]] bool continues_with(const Items& next) const noexcept {
+  [[nodiscard]] bool continues_with(const BasicItems<std::string_view>& next) const noexcept {
     return next.dots.first == dots.end() && next.anchor == Anchor{dots.last()} && next.hollow == hollow && !element &&
            !next.element;
   }
@@ -61,16 +69,20 @@ struct Items {
   [[nodiscard]] Dot element_at(Dot dot) const noexcept { return element ? element : dot; }
 };
 
-/// Takes parts of `Items` from front to back, and passes over their text once.
+using Items = BasicItems<std::string>;
+using ItemsView = BasicItems<std::string_view>;
+
+/// Takes parts of items from front to back, and passes over their text once. That text outlives it.
 class Slicer {
  public:
-  explicit Slicer(const Items& items) noexcept : items_(items), next_(items.dots.first) {}
+  explicit Slicer(const ItemsView& items) noexcept : items_(items), next_(items.dots.first) {}
   /// `part` lies within the items, after any part taken before.
-  [[nodiscard]] Items take(DotRange part);
+  [[nodiscard]] ItemsView view(DotRange part) noexcept;
+  [[nodiscard]] Items take(DotRange part) { return view(part).copy(); }
   [[nodiscard]] std::string_view take_text(DotRange part) noexcept;
 
  private:
-  const Items& items_;
+  ItemsView items_;
   Dot next_;
   std::size_t next_byte_ = 0;
 };

@@ -3,8 +3,9 @@
 #include "sequence/order_tree.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace aunar::detail {
@@ -14,12 +15,14 @@ void OrderTree::Branch::put(std::size_t index, Entry& child) noexcept {
   children[index] = &child;
   child.up = this;
   ++count;
+  make_stale(*this);
 }
 
 OrderTree::Entry& OrderTree::Branch::take(std::size_t index) noexcept {
   Entry& child = *children[index];
   std::copy(children.data() + index + 1, children.data() + count, children.data() + index);
   children[--count] = nullptr;
+  make_stale(*this);
   return child;
 }
 
@@ -31,53 +34,24 @@ void OrderTree::Branch::give_tail(std::size_t from, Branch& right) noexcept {
 }
 
 void OrderTree::Branch::sum() noexcept {
-  Entry total{.up = up, .least_depth = std::numeric_limits<std::int32_t>::max()};
-  for (std::size_t i = 0; i < count; ++i) {
-    total.extent += children[i]->extent;
-    total.least_depth = std::min(total.least_depth, total.net_depth + children[i]->least_depth);
-    total.net_depth += children[i]->net_depth;
-  }
-  static_cast<Entry&>(*this) = total;
+  extent = {};
+  for (std::size_t i = 0; i < count; ++i) extent += children[i]->extent;
 }
 
-/// Once a branch's depths come out as they were, its ancestors need only the change in its extent.
-void OrderTree::sum_upwards(Branch* branch) noexcept {
-  for (; branch != nullptr; branch = branch->up) {
-    const Entry before = static_cast<const Entry&>(*branch);
-    branch->sum();
-    if (branch->up != nullptr && branch->net_depth == before.net_depth && branch->least_depth == before.least_depth) {
-      return grow_by(*branch->up, branch->extent - before.extent);
-    }
-  }
-}
-
-/// Leaves the branches above it to be summed.
-void OrderTree::count_brackets(Leaf& leaf, std::int32_t opens, std::int32_t closes) noexcept {
-  leaf.opens += opens;
-  leaf.closes += closes;
-  leaf.net_depth = leaf.least_depth = leaf.opens - leaf.closes;
-}
-
-void OrderTree::add_brackets(Leaf& leaf, std::int32_t opens, std::int32_t closes) noexcept {
-  count_brackets(leaf, opens, closes);
-  if (opens != closes) sum_upwards(leaf.up);
-}
-
-void OrderTree::destroy(Branch* branch) noexcept {
-  for (std::size_t i = 0; branch->height > 1 && i < branch->count; ++i) destroy(&branch->branch(i));
-  delete branch;
+void OrderTree::destroy(Entry& entry) noexcept {
+  if (entry.height == 0) return;
+  const std::unique_ptr<Branch> branch(static_cast<Branch*>(&entry));
+  for (std::size_t i = 0; i < branch->count; ++i) destroy(*branch->children[i]);
 }
 
 void OrderTree::clear() noexcept {
-  if (root_ != nullptr) destroy(root_);
-  root_ = nullptr;
+  if (root_ != nullptr) destroy(*std::exchange(root_, nullptr));
 }
 
 void OrderTree::assign(std::vector<Entry*> leaves) {
-  for (Entry* const leaf : leaves) count_brackets(static_cast<Leaf&>(*leaf), 0, 0);
   std::vector<std::unique_ptr<Branch>> made;
   std::vector<Entry*> level = std::move(leaves);
-  for (std::uint32_t height = 1; height == 1 || level.size() > 1; ++height) {
+  for (std::uint16_t height = 1; level.size() > 1; ++height) {
     const std::uint64_t count = level.size();
     const std::uint64_t branches = (count + capacity - 1) / capacity;
     for (std::uint64_t i = 0; i < branches; ++i) {
@@ -91,13 +65,13 @@ void OrderTree::assign(std::vector<Entry*> leaves) {
     }
     level.resize(branches);
   }
-  // The root is the last to be made, and owns the others.
-  for (auto& branch : made) root_ = branch.release();
+  root_ = level.front();
+  for (auto& branch : made) std::ignore = branch.release();
 }
 
 void OrderTree::grow() {
   auto* const root = new Branch;
-  root->height = root_->height + 1;
+  root->height = static_cast<std::uint16_t>(root_->height + 1);
   root->put(0, *root_);
   root->sum();
   root_ = root;
@@ -112,32 +86,23 @@ void OrderTree::make_room(Branch& branch) {
   branch.up->put(branch.up->index_of(branch) + 1, *right);
 }
 
-void OrderTree::insert(Leaf& leaf, const Gap& gap) {
-  if (root_ == nullptr) {
-    root_ = new Branch;
-    root_->put(0, leaf);
-  } else {
-    Leaf& beside = gap.after != nullptr ? *gap.after : *first();
-    make_room(*beside.up);
-    beside.up->put(gap.after != nullptr ? beside.up->index_of(beside) + 1 : 0, leaf);
-  }
-  count_brackets(leaf, gap.opens, gap.closes);
-  if (gap.lender != nullptr) count_brackets(*gap.lender, -gap.opens, -gap.closes);
-  sum_upwards(leaf.up);
-  if (gap.lender != nullptr && gap.lender->up != leaf.up) sum_upwards(gap.lender->up);
+void OrderTree::insert(Entry& leaf, Entry& after) {
+  if (&after == root_) grow();
+  make_room(*after.up);
+  after.up->put(after.up->index_of(after) + 1, leaf);
 }
 
-void OrderTree::erase(Leaf& leaf) noexcept {
+void OrderTree::erase(Entry& leaf) noexcept {
+  if (&leaf == root_) return clear();
+  grow_by(leaf, Extent{} - leaf.extent);
   Branch* branch = leaf.up;
   branch->take(branch->index_of(leaf));
-  leaf.up = nullptr;
   while (branch->count == 0) {
     if (branch == root_) return clear();
     const std::unique_ptr<Branch> emptied(branch);
     branch = branch->up;
     branch->take(branch->index_of(*emptied));
   }
-  sum_upwards(branch);
   mend(branch);
 }
 
@@ -163,53 +128,53 @@ void OrderTree::mend(Branch* branch) noexcept {
     if (right.count == 0) delete &static_cast<Branch&>(parent.take(index));
     branch = &left;
   }
-  while (root_->count == 1 && root_->height > 1) {
-    const std::unique_ptr<Branch> old(root_);
-    root_ = &old->branch(0);
+  while (root_->height > 1 && root().count == 1) {
+    const std::unique_ptr<Branch> old(&root());
+    root_ = old->children[0];
     root_->up = nullptr;
   }
 }
 
 /// Splits every branch below the root that holds both `leaf` and the next one.
-void OrderTree::cut_after(Leaf* leaf) {
+void OrderTree::cut_after(Entry* leaf) {
   if (leaf == nullptr) return;
-  std::vector<std::unique_ptr<Branch>> spares(root_->height - 1);
+  std::vector<std::unique_ptr<Branch>> spares(root_->height - 1U);
   for (auto& spare : spares) spare = std::make_unique<Branch>();
   for (Entry* at = leaf; at->up != root_; at = at->up) {
     Branch& branch = *at->up;
     const std::size_t tail = branch.index_of(*at) + 1;
     if (tail == branch.count) continue;
-    Branch& right = *spares[branch.height - 1].release();
+    Branch& right = *spares[branch.height - 1U].release();
     branch.give_tail(tail, right);
     branch.up->put(branch.up->index_of(branch) + 1, right);
   }
 }
 
-std::size_t OrderTree::root_index_after(const Leaf* leaf) const noexcept {
+std::size_t OrderTree::root_index_after(const Entry* leaf) const noexcept {
   if (leaf == nullptr) return 0;
   const Entry* at = leaf;
   while (at->up != root_) at = at->up;
-  return root_->index_of(*at) + 1;
+  return root().index_of(*at) + 1;
 }
 
-void OrderTree::move(Leaf& from, Leaf& to, Leaf* after) {
-  Leaf* const before = previous(from);
+void OrderTree::move(Entry& from, Entry& to, Entry* after) {
+  Entry* const before = neighbour(from, Side::left);
   if (after == before || after == &to) return;
   // After three cuts the leaves to move fill whole children of the root, which change places.
   const std::array seams{before, &to, after};
-  if (root_->count + seams.size() > capacity) grow();
-  std::array<Leaf*, 2 * seams.size()> beside_seams{};
+  if (root().count + seams.size() > capacity) grow();
+  std::array<Entry*, 2 * seams.size()> beside_seams{};
   for (std::size_t i = 0; i < seams.size(); ++i) {
     beside_seams[2 * i] = seams[i];
-    beside_seams[(2 * i) + 1] = seams[i] != nullptr ? next(*seams[i]) : nullptr;
+    beside_seams[(2 * i) + 1] = seams[i] != nullptr ? neighbour(*seams[i], Side::right) : nullptr;
     cut_after(seams[i]);
   }
   std::array bounds{root_index_after(before), root_index_after(&to), root_index_after(after)};
   std::ranges::sort(bounds);
-  Entry** const children = root_->children.data();
+  Entry** const children = root().children.data();
   std::rotate(children + bounds[0], children + bounds[1], children + bounds[2]);
-  root_->sum();
-  for (const Leaf* leaf : beside_seams) {
+  make_stale(*root_);
+  for (const Entry* leaf : beside_seams) {
     if (leaf != nullptr) mend(leaf->up);
   }
 }

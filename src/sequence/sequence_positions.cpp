@@ -5,39 +5,36 @@
 
 namespace aunar::detail {
 
-Run* Sequence::find(Dot dot) const noexcept {
-  Run* const run = index_.find(dot);
-  return run != nullptr && run->sequence == this ? run : nullptr;
-}
-
 bool Sequence::precedes(const Slice& left, const Slice& right) noexcept {
-  return left.run == right.run ? left.dots.first < right.dots.first : OrderTree::precedes(*left.run, *right.run);
+  if (left.run == right.run) return left.dots.first < right.dots.first;
+  return of(*left.run).order_.precedes(*left.run, *right.run);
 }
 
 Slice Sequence::at(std::uint64_t index) const noexcept {
-  if (sought_ != nullptr && index - sought_at_ < sought_->extent.items) {
-    return {sought_, {sought_->first() + (index - sought_at_), sought_->extent.items - (index - sought_at_)}};
+  Run* run = sought_;
+  std::uint64_t skipped = index - sought_at_;
+  if (run == nullptr || !run->shown() || skipped >= run->length()) {
+    const RunOrder::Found found = order_.find(index, &Extent::items);
+    run = found.run;
+    skipped = index - found.before.items;
   }
-  const auto [leaf, before] = order_.find(index, &Extent::items);
-  auto* const run = static_cast<Run*>(leaf);
-  const std::uint64_t skipped = index - before.items;
-  return {run, {run->first() + skipped, run->items.dots.length - skipped}};
+  return {run, {run->first() + skipped, run->length() - skipped}};
 }
 
 Slice Sequence::seek(std::uint64_t index) noexcept {
   const Slice slice = at(index);
   sought_ = slice.run;
-  sought_at_ = index - (slice.dots.first.counter - slice.run->first().counter);
+  sought_at_ = index - (slice.run->length() - slice.dots.length);
   index_.remember(*slice.run);
   return slice;
 }
 
 Extent Sequence::extent_before(const Run& run, Dot dot) noexcept {
-  Extent before = OrderTree::extent_before(run);
-  if (!run.shown) return before;
+  Extent before = of(run).order_.extent_before(run);
+  if (!run.shown()) return before;
   const std::uint64_t count = dot.counter - run.first().counter;
-  if (run.items.text.empty()) return before += {count, count, count};
-  return before += Extent::of(Slicer(run.items).take_text({run.first(), count}));
+  if (run.text().size() <= run.length()) return before += {count, count, count};
+  return before += Extent::of(Slicer(run.items()).take_text({run.first(), count}));
 }
 
 std::optional<std::uint64_t> Sequence::index_at(std::uint64_t offset, Measure measure) const noexcept {
@@ -45,8 +42,8 @@ std::optional<std::uint64_t> Sequence::index_at(std::uint64_t offset, Measure me
   if (offset > all.*measure) return std::nullopt;
   if (all.*measure == all.items) return offset;
   if (offset == all.*measure) return all.items;
-  auto [leaf, before] = order_.find(offset, measure);
-  for (std::string_view text = static_cast<Run*>(leaf)->items.text; before.*measure < offset;) {
+  auto [run, before] = order_.find(offset, measure);
+  for (std::string_view text = run->text(); before.*measure < offset;) {
     const std::size_t size = code_point_size(text.front());
     before += Extent::of(text.substr(0, size));
     text.remove_prefix(size);
@@ -61,19 +58,16 @@ Anchor Sequence::anchor_at(std::uint64_t index) const noexcept {
 }
 
 Anchor Sequence::anchor_after(const Run& run, Dot dot) noexcept {
-  if (dot != run.items.dots.last()) return {dot + 1, Side::left};
-  const bool has_right_child = run.closes == 0;
+  if (dot != run.dots().last()) return {dot + 1, Side::left};
+  const bool has_right_child = run.closes() == 0;
   return has_right_child ? Anchor{next(run)->first(), Side::left} : Anchor{dot};
 }
 
 Anchor Sequence::anchor_before(const Run& run, Dot dot) noexcept {
-  const bool has_left_child = dot == run.first() && run.opens == 0;
-  return has_left_child ? Anchor{static_cast<Run*>(OrderTree::previous(run))->items.dots.last()}
-                        : Anchor{dot, Side::left};
+  const bool has_left_child = dot == run.first() && run.opens() == 0;
+  return has_left_child ? Anchor{of(run).order_.previous(run)->dots().last()} : Anchor{dot, Side::left};
 }
 
-Anchor Sequence::anchor_at_end() const noexcept {
-  return empty() ? Anchor{} : Anchor{static_cast<Run*>(order_.last())->items.dots.last()};
-}
+Anchor Sequence::anchor_at_end() const noexcept { return empty() ? Anchor{} : Anchor{order_.last()->dots().last()}; }
 
 }  // namespace aunar::detail

@@ -1,4 +1,5 @@
 #include "sequence/sequence.hpp"
+#include "sequence/sequence_builder.hpp"
 
 #include <gtest/gtest.h>
 
@@ -44,18 +45,46 @@ class NaiveTree {
 std::vector<Dot> order_of(const Sequence& sequence) {
   std::vector<Dot> all;
   for (const Run* run = sequence.first(); run != nullptr; run = Sequence::next(*run)) {
-    for (std::uint64_t i = 0; i < run->items.dots.length; ++i) all.push_back(run->first() + i);
+    for (std::uint64_t i = 0; i < run->length(); ++i) all.push_back(run->first() + i);
   }
   return all;
 }
 
-/// Adds, hollows and removes runs whose parents are any dots at all: present, absent, or their own descendants.
+/// Holds a text's content, and its positions in each unit, to what each of its items was given.
+void expect_text(const Sequence& sequence, const std::vector<Dot>& order, const std::map<Dot, std::string>& letters) {
+  std::string expected;
+  Extent before;
+  for (const Dot dot : order) {
+    ASSERT_EQ(Sequence::extent_before(*sequence.find(dot), dot).utf16, before.utf16);
+    const std::string& letter = letters.at(dot);
+    if (letter.empty()) continue;
+    ASSERT_EQ(sequence.at(before.items).dots.first, dot);
+    ASSERT_EQ(sequence.index_at(before.utf8, &Extent::utf8), before.items);
+    expected += letter;
+    before += {1, letter.size(), letter.size() == 4 ? 2U : 1U};
+  }
+  std::string text;
+  sequence.each_shown([&](const detail::Run& run) { text += run.text(); });
+  ASSERT_EQ(text, expected);
+  ASSERT_EQ(sequence.extent().utf16, before.utf16);
+}
+
+/// Adds, hollows, refills and removes runs whose parents are any dots at all: present, absent, or their own
+/// descendants. Every other seed has counters on both sides of 2^32.
 void shake(std::uint64_t seed, std::uint64_t counters, int steps, int steps_between_checks) {
   std::mt19937_64 random(seed);
-  const auto any_dot = [&] { return Dot{1 + (random() % 2), 1 + (random() % counters)}; };
+  const std::uint64_t least = seed % 2 == 0 ? 1 : (std::uint64_t{1} << 32) - (counters / 2);
+  const auto any_dot = [&] { return Dot{1 + (random() % 2), least + (random() % counters)}; };
   RunIndex index;
   Sequence sequence(index, true);
   NaiveTree naive;
+  std::map<Dot, std::string> letters;
+  const auto write = [&](DotRange dots) {
+    constexpr std::array some{"a", "b", "c", "ñ", "語", "😀"};
+    std::string text;
+    for (Dot dot = dots.first; dot < dots.end(); dot = dot + 1) text += letters[dot] = some.at(random() % some.size());
+    return text;
+  };
   for (int step = 1; step <= steps; ++step) {
     DotRange dots{any_dot(), 0};
     const bool present = naive.items.contains(dots.first);
@@ -65,16 +94,23 @@ void shake(std::uint64_t seed, std::uint64_t counters, int steps, int steps_betw
       Anchor anchor{any_dot(), random() % 2 == 0 ? Side::left : Side::right};
       if (random() % 4 == 0) anchor = {{dots.first.writer, dots.first.counter - 1}};
       if (!anchor.parent) anchor = {};
-      sequence.add({dots, anchor, false, std::string(dots.length, 'x')});
+      sequence.add({dots, anchor, false, write(dots)});
       for (Dot dot = dots.first; dot < dots.end(); dot = dot + 1) naive.items[dot] = std::exchange(anchor, {dot});
     } else if (random() % 3 == 0) {
       sequence.remove(dots);
       naive.items.erase(naive.items.find(dots.first), naive.items.lower_bound(dots.end()));
+    } else if (random() % 4 == 0) {
+      sequence.refill({dots, {}, false, write(dots)});
     } else {
       sequence.hollow(dots);
+      for (Dot dot = dots.first; dot < dots.end(); dot = dot + 1) letters[dot].clear();
     }
+    if (const std::uint64_t size = sequence.extent().items; size > 0) sequence.seek(random() % size);
     if (step % steps_between_checks == 0) {
-      ASSERT_EQ(order_of(sequence), naive.order()) << "seed " << seed << ", step " << step;
+      SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(step));
+      const std::vector<Dot> order = naive.order();
+      ASSERT_EQ(order_of(sequence), order);
+      ASSERT_NO_FATAL_FAILURE(expect_text(sequence, order, letters));
     }
   }
 }
@@ -93,7 +129,7 @@ TEST(Sequence, RunsThatArriveBackwardsBecomeOne) {
   for (std::uint64_t counter = 1000; counter > 0; --counter) {
     sequence.add({{{7, counter}}, counter > 1 ? Anchor{{7, counter - 1}} : Anchor{}});
   }
-  EXPECT_EQ(sequence.first()->items.dots, (DotRange{{7, 1}, 1000}));
+  EXPECT_EQ(sequence.first()->dots(), (DotRange{{7, 1}, 1000}));
 }
 
 TEST(Sequence, BuiltAllAtOnceItHasTheSameOrderAndTakesMoreEdits) {
@@ -118,12 +154,37 @@ TEST(Sequence, BuiltAllAtOnceItHasTheSameOrderAndTakesMoreEdits) {
 
     RunIndex index;
     Sequence sequence(index, true);
-    sequence.add_all(all);
+    SequenceBuilder builder;
+    for (const Items& items : all) builder.add(sequence, items);
+    ASSERT_TRUE(builder.finish());
     ASSERT_EQ(order_of(sequence), naive.order()) << "seed " << seed;
     for (int more = 0; more < 20; ++more) sequence.add(new_items());
     ASSERT_EQ(order_of(sequence), naive.order()) << "seed " << seed;
     ASSERT_EQ(sequence.extent().items, known.size());
   }
+}
+
+TEST(Sequence, TheBuilderRefusesDotsThatAnotherSequenceHas) {
+  RunIndex index;
+  Sequence one(index, false);
+  Sequence other(index, false);
+  one.add({{{1, 5}, 3}});
+  SequenceBuilder builder;
+  builder.add(other, {{{1, 1}, 5}});
+  EXPECT_FALSE(builder.finish());
+  EXPECT_TRUE(other.empty());
+}
+
+TEST(Sequence, AHollowRunOfAnyLengthIsOneRun) {
+  RunIndex index;
+  Sequence sequence(index, true);
+  const DotRange all{{1, 1}, lane_size - 1};
+  sequence.add({all, {}, true});
+  sequence.add({{{2, 1}}, {{1, lane_size / 2}, Side::left}, false, "x"});
+  EXPECT_EQ(sequence.run_count(), 3U);
+  sequence.remove({{2, 1}});
+  EXPECT_EQ(sequence.run_count(), 1U);
+  EXPECT_EQ(sequence.first()->dots(), all);
 }
 
 TEST(Sequence, AHeldDeleteOrBackspaceKeyLeavesOneHollowRun) {
@@ -133,7 +194,7 @@ TEST(Sequence, AHeldDeleteOrBackspaceKeyLeavesOneHollowRun) {
   for (const std::uint64_t counter : {4, 5, 3, 6, 2}) sequence.hollow({{1, counter}});
   std::vector<Items> runs;
   for (const detail::Run* run = sequence.first(); run != nullptr; run = Sequence::next(*run))
-    runs.push_back(run->items);
+    runs.push_back(run->items().copy());
   const std::vector<Items> expected{
       {{{1, 1}}, {}, false, "a"}, {{{1, 2}, 5}, {{1, 1}}, true}, {{{1, 7}, 2}, {{1, 6}}, false, "eé"}};
   EXPECT_EQ(runs, expected);

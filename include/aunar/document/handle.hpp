@@ -17,11 +17,11 @@ class Transaction;
 namespace detail {
 class Node;
 
-/// What a path led to. It holds while the state has the same `Layout`.
+/// The container that a path led to, and its kind. It holds while the state has the same layout.
 struct Lookup {
   std::uint64_t layout = 0;
-  Node* slot = nullptr;
   Node* container = nullptr;
+  std::uint8_t kind = 0;
 };
 }  // namespace detail
 
@@ -59,6 +59,8 @@ class Handle {
   friend class Document;
   explicit Handle(std::string path) noexcept : path_(std::move(path)) {}
   void set_string(Transaction& tx, std::string_view key, std::string_view value);
+  template <class Edit>
+  void edit(Transaction& tx, const Edit& edit);
 
   std::string path_;
   detail::Lookup lookup_;

@@ -124,7 +124,7 @@ class Editor {
   // editor_sequences.cpp: lists and texts. Positions count items.
 
   /// `items` has all but its first dot, which is returned.
-  Dot add_items(Node& sequence, Items items, bool shown = false);
+  Dot add_items(Node& sequence, ItemsView items, bool shown = false);
   /// A new element or node, which the caller goes on to write something in.
   Node& insert_element(Node& list, std::size_t index);
   Node& make_element(Node& list, Dot id) { return state_.make_child(list, make_step(StepKind::element, id)); }

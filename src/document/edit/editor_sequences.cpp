@@ -21,7 +21,7 @@ void Editor::end_first_chain(Node& sequence, const Anchor& anchor) {
   }
 }
 
-Dot Editor::add_items(Node& sequence, Items items, bool shown) {
+Dot Editor::add_items(Node& sequence, ItemsView items, bool shown) {
   if (items.anchor.parent && !sequence.places().extended) end_first_chain(sequence, items.anchor);
   items.dots = issue(Lane::places, items.dots.length);
   // A peer may have named an element after this very place. It is then the element's first, and no move.
@@ -41,7 +41,8 @@ void Editor::give_places(Node& list) {
 Anchor Editor::anchor_in_list(Node& list, std::size_t index) {
   give_places(list);
   assert(index <= list_size(&list));
-  return list.places().anchor_at(index);
+  // After all the hollows, a lone writer's next places go on from its last. So refilling a list leaves no new run.
+  return list_size(&list) == 0 ? list.places().anchor_at_end() : list.places().anchor_at(index);
 }
 
 Node& Editor::insert_element(Node& list, std::size_t index) {
@@ -54,7 +55,7 @@ void Editor::hollow_places(Node& element) {
   const Places& places = element.parent()->places();
   const Dot id = dot_of(element.step());
   while (!places.moves.of(id).empty()) state_.hollow({places.moves.of(id).front()});
-  if (const Run* const first = places.find(id); first != nullptr && !first->items.element) state_.hollow({id});
+  if (const Run* const first = places.find(id); first != nullptr && !first->element()) state_.hollow({id});
 }
 
 void Editor::move(Node& element, std::size_t index) { move_to(element, anchor_in_list(*element.parent(), index)); }
@@ -77,11 +78,9 @@ void Editor::splice(Node& text, std::size_t index, std::size_t deleted, std::str
   }
   if (inserted.empty()) return;
   if (index > 0) places.seek(index - 1);
-  const auto items = [&] {
-    return Items{{{}, Extent::of(inserted).items}, places.anchor_at(index), false, std::string(inserted)};
-  };
-  if (has_marks) return type_among_marks(*this, text, index, items());
-  add_items(text, items());
+  const ItemsView items{{{}, Extent::of(inserted).items}, places.anchor_at(index), false, inserted};
+  if (has_marks) return type_among_marks(*this, text, index, items);
+  add_items(text, items);
 }
 
 }  // namespace aunar::detail

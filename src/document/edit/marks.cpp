@@ -118,7 +118,7 @@ struct Neighbours {
 };
 
 /// Returns the first new dot.
-Dot insert_among_boundaries(Editor& editor, Node& text, std::size_t index, Items items) {
+Dot insert_among_boundaries(Editor& editor, Node& text, std::size_t index, ItemsView items) {
   const Places& places = text.places();
   const FoundBoundary gap_start = FoundBoundary::gap_start(places, index);
   const FoundBoundary gap_end = FoundBoundary::gap_end(places, index);
@@ -144,7 +144,7 @@ Dot insert_among_boundaries(Editor& editor, Node& text, std::size_t index, Items
   }
   const std::size_t end = index + static_cast<std::size_t>(items.dots.length);
   items.anchor = spot.item ? Sequence::anchor_after(*spot.run, spot.item) : places.anchor_at(0);
-  const Dot first = editor.add_items(text, std::move(items));
+  const Dot first = editor.add_items(text, items);
   // A peer may have named these very items, which has the index place its marks anew.
   if (!MarkIndex::is_current(places)) return first;
 
@@ -236,12 +236,12 @@ void drop_marks_on(Editor& editor, Node& text, DotRange deleted) {
   remove_all(editor, text, doomed);
 }
 
-void type_among_marks(Editor& editor, Node& text, std::size_t index, Items items) {
+void type_among_marks(Editor& editor, Node& text, std::size_t index, const ItemsView& items) {
   const MarkIndex& marks = *MarkIndex::of(text);
   DotRange typed = marks.typed();
   const std::uint64_t length = items.dots.length;
-  const Dot first = marks.is_plain_gap(index) ? editor.add_items(text, std::move(items))
-                                              : insert_among_boundaries(editor, text, index, std::move(items));
+  const Dot first =
+      marks.is_plain_gap(index) ? editor.add_items(text, items) : insert_among_boundaries(editor, text, index, items);
   typed = typed.end() == first ? DotRange{typed.first, typed.length + length} : DotRange{first, length};
   if (MarkIndex::is_current(text.places())) text.places().marks->note_typed(typed);
 }

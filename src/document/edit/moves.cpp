@@ -27,6 +27,12 @@ Node& element_to_move(Editor& editor, std::string_view path) {
   return element;
 }
 
+void check_same_list(const Node& element, const Node* list, std::string_view path, std::string_view to) {
+  if (list != nullptr && &whole_list(*list) == element.parent()) return;
+  refuse_move(path, std::string("out of its ") + (element.role() == Role::tree_node ? "tree" : "list") + ", to " +
+                        path_name(to));
+}
+
 void move_element(Editor& editor, Node& element, Node& list, std::size_t to, std::string_view path) {
   if (const std::size_t size = size_with(list, element); to >= size) {
     refuse_move(path, "to index " + std::to_string(to) + ": the list " +
@@ -52,10 +58,7 @@ void move_to_path(Editor& editor, Node& element, std::string_view path, std::str
   const std::optional<Occupant> array = names_sibling ? std::nullopt : primary(*slot, Tag::list);
   Node* list = array ? array->content : nullptr;
   if (names_sibling && slot->kind() == StepKind::element) list = slot->around();
-  if (list == nullptr || &whole_list(*list) != element.parent()) {
-    refuse_move(path, std::string("out of its ") + (element.role() == Role::tree_node ? "tree" : "list") + ", to " +
-                          path_name(to));
-  }
+  check_same_list(element, list, path, to);
   if (names_sibling) {
     index = index_of(*slot);
     if (element.around() == list && index_of(element) < *index) --*index;

@@ -13,5 +13,7 @@ void move_to_path(Editor& editor, Node& element, std::string_view path, std::str
 
 /// Settles a node's `moved` conflict for one of its parents, and says whether it had one.
 bool settle_move(Editor& editor, Node& slot, std::size_t side, std::string_view path);
+/// Throws `Error` (invalid_input) unless the element at `path` may move to `list`, which is at `to` or is null.
+void check_same_list(const Node& element, const Node* list, std::string_view path, std::string_view to);
 
 }  // namespace aunar::detail

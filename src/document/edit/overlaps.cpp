@@ -37,7 +37,7 @@ void supersede(Editor& editor, Node& margin, const Places& text, std::span<const
   for (const PlacedRewrite& old : earlier.placed) {
     auto edit = std::ranges::lower_bound(edits, old.begin, {}, &TextEdit::end);
     const auto covers = [&] { return edit != edits.end() && edit->begin <= old.begin && old.end <= edit->end; };
-    const auto is_hollow = [&](Dot end) { return end && text.find(end)->items.hollow; };
+    const auto is_hollow = [&](Dot end) { return end && text.find(end)->hollow(); };
     if (covers() || (old.piece.empty() && is_hollow(old.left) && is_hollow(old.right))) {
       gone.push_back(old.note);
       continue;

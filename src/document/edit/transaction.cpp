@@ -21,30 +21,13 @@ using detail::Node;
 using detail::Pointer;
 using detail::Tag;
 
-namespace {
-
-Node& open_container(detail::Editor& editor, std::string_view path, Tag container) {
-  return editor.open(editor.make_slot(Pointer(path)), container, path);
-}
-
-/// An empty slot, for a value.
-Node& vacant_slot(detail::Editor& editor, std::string_view path) {
-  Node& slot = editor.make_slot(Pointer(path));
-  if (slot.role() != detail::Role::none)
-    slot.role() == detail::Role::children ? detail::refuse_children() : detail::refuse_node();
-  editor.state().clear(slot);
-  return slot;
-}
-
-}  // namespace
-
 void Transaction::set(std::string_view path, Json value, Syntax syntax) {
   editor_.atomically([&] { replace(editor_, editor_.make_slot(Pointer(path)), value, syntax); });
 }
 
 void Transaction::set_string(std::string_view path, std::string_view value) {
   editor_.atomically([&] {
-    Node& slot = vacant_slot(editor_, path);
+    Node& slot = vacated(editor_, editor_.make_slot(Pointer(path)));
     editor_.add_fact(slot, detail::encode_string(value));
   });
 }
@@ -59,7 +42,7 @@ void Transaction::set(const Token& token, Json value, Syntax syntax) {
 
 void Transaction::set_latest(std::string_view path, const Json& value) {
   editor_.atomically([&] {
-    Node& slot = vacant_slot(editor_, path);
+    Node& slot = vacated(editor_, editor_.make_slot(Pointer(path)));
     editor_.add_latest(slot, detail::encode_value(value, slot.depth()).view());
   });
 }
@@ -118,11 +101,7 @@ void Transaction::move(std::string_view path, std::string_view to) {
 void Transaction::splice(std::string_view path, std::size_t at, std::size_t deleted, std::string_view text, Unit unit) {
   editor_.atomically([&] {
     detail::check_utf8(text, "the text");
-    Node& node = open_container(editor_, path, Tag::text);
-    const std::size_t first = text_index(node.places(), at, unit, path);
-    const std::size_t end_offset = at + std::min(deleted, std::numeric_limits<std::size_t>::max() - at);
-    const std::size_t end = deleted > 0 ? text_index(node.places(), end_offset, unit, path) : first;
-    editor_.splice(node, first, end - first, text);
+    splice_text(editor_, open_container(editor_, path, Tag::text), at, deleted, text, unit, path);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "document/edit/transaction_paths.hpp"
 
 #include "document/edit/write.hpp"
+#include "document/json/spelling.hpp"
 #include "document/read/render.hpp"
 #include "document/read/spans.hpp"
 
@@ -12,6 +13,24 @@ Node& existing_slot(Editor& editor, std::string_view path) {
   if (slot == nullptr) refuse_missing(path);
   editor.drop_equals_around(*slot);
   return *slot;
+}
+
+Node& open_container(Editor& editor, std::string_view path, Tag container) {
+  return editor.open(editor.make_slot(Pointer(path)), container, path);
+}
+
+Node& vacated(Editor& editor, Node& slot) {
+  if (slot.role() != Role::none) slot.role() == Role::children ? refuse_children() : refuse_node();
+  editor.state().clear(slot);
+  return slot;
+}
+
+Node& inserted_element(Editor& editor, Node& list, std::size_t index, std::string_view path) {
+  if (const std::size_t size = list_size(&list); index > size) {
+    throw Error(ErrorCode::invalid_input, "index " + std::to_string(index) + " is past the end of the list at " +
+                                              path_name(path) + ", which has " + std::to_string(size) + " elements");
+  }
+  return editor.insert_element(list, index);
 }
 
 Node& inserted_slot(Editor& editor, std::string_view path) {
@@ -29,19 +48,21 @@ Node& inserted_slot(Editor& editor, std::string_view path) {
     return editor.insert_element(*next.around(), index_of(next));
   }
   Node& list = editor.open(editor.make_slot(editor.state().root(), pointer, 0, last), Tag::list, pointer.prefix(last));
-  const std::size_t size = list_size(&list);
-  if (index > size) {
-    throw Error(ErrorCode::invalid_input, "index " + std::string(token) + " is past the end of the list at " +
-                                              path_name(pointer.prefix(last)) + ", which has " + std::to_string(size) +
-                                              " elements");
-  }
-  return editor.insert_element(list, index.value_or(size));
+  return inserted_element(editor, list, index.value_or(list_size(&list)), pointer.prefix(last));
 }
 
 std::size_t text_index(const Places& text, std::size_t offset, Unit unit, std::string_view path) {
   const Measure measure = measure_of(unit);
   if (const auto index = text.index_at(offset, measure)) return *index;
   refuse_position(offset, text.extent().*measure, path);
+}
+
+void splice_text(Editor& editor, Node& text, std::size_t at, std::size_t deleted, std::string_view inserted, Unit unit,
+                 std::string_view path) {
+  const std::size_t first = text_index(text.places(), at, unit, path);
+  const std::size_t end_offset = at + std::min(deleted, std::numeric_limits<std::size_t>::max() - at);
+  const std::size_t end = deleted > 0 ? text_index(text.places(), end_offset, unit, path) : first;
+  editor.splice(text, first, end - first, inserted);
 }
 
 Node* text_to_mark(Editor& editor, std::string_view path, std::size_t& from, std::size_t& to, Unit unit) {

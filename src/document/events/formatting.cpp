@@ -42,7 +42,7 @@ class FormattingDiff {
     for (const Fact* const fact : changes.removed) note_former(*fact);
     for (const DotRange& dots : items) {
       text_.each_in(dots, [&](const Slice& slice) {
-        if (!slice.run->shown) return;
+        if (!slice.run->shown()) return;
         const auto position = [&](Dot dot) {
           return static_cast<std::size_t>(Sequence::extent_before(*slice.run, dot).*measure_);
         };

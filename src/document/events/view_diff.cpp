@@ -124,7 +124,7 @@ std::vector<ViewDiff::Stretch> ViewDiff::stretches_of(const Ranges& dots) const 
   std::vector<Stretch> stretches;
   for (const DotRange& range : dots) {
     state_.runs().each_in(range, [&](const Slice& slice) {
-      if (!slice.run->shown) return;
+      if (!slice.run->shown()) return;
       const std::string_view text = slice.text();
       stretches.push_back({Sequence::extent_before(*slice.run, slice.dots.first), Extent::of(text), std::string(text)});
     });

@@ -45,7 +45,7 @@ struct Facts {
     return static_cast<std::uint32_t>(locations.size());
   }
   void add_point(std::uint32_t location, Fact fact) { points.emplace_back(location, std::move(fact)); }
-  void add_span(std::uint32_t location, Items&& items) { spans.emplace_back(location, std::move(items)); }
+  void add_span(std::uint32_t location, const ItemsView& items) { spans.emplace_back(location, items.copy()); }
   [[nodiscard]] const Step& step_to(std::uint32_t location) const noexcept { return locations[location - 1].step; }
 
   /// The dots that name a fact here, in no order.

@@ -150,7 +150,7 @@ class Decoder {
     Frame& frame = path_.back();
     if (frame.kind != StepKind::text && frame.kind != StepKind::list) fail("items stand outside a list or text");
     const Dot first = read_first_dot(op, next_span_);
-    Items items{.dots = {first, std::min(in(wire::lengths).varint(), counter_limit) + 1}};
+    ItemsView items{.dots = {first, std::min(in(wire::lengths).varint(), counter_limit) + 1}};
     claim(items.dots, Lane::places, next_span_);
     items.anchor = {read_parent(op & 3, first), (op & wire::span_left) != 0 ? Side::left : Side::right};
     if (!items.anchor.parent && items.anchor.side == Side::left) fail("an item hangs from the left of the root");
@@ -166,7 +166,7 @@ class Decoder {
     if (!frame.next_element) frame.next_element = first;
     std::tie(last_span_.dots, last_span_.hollow, last_span_.element) =
         std::tie(items.dots, items.hollow, items.element);
-    sink_.add_span(frame.location, std::move(items));
+    sink_.add_span(frame.location, items);
   }
 
   Dot read_parent(int how, Dot first) {
@@ -235,7 +235,7 @@ class Decoder {
   std::uint32_t locations_ = 0;
   Dot last_point_;
   /// Without its text.
-  Items last_span_;
+  ItemsView last_span_;
 };
 
 [[noreturn]] void refuse_repeated_dot() { throw Error(ErrorCode::damaged, "damaged data: two facts have one dot"); }

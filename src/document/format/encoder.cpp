@@ -57,7 +57,7 @@ void Encoder::add_point(std::uint32_t /*location*/, const Fact& fact) {
   last_point_ = fact.dot;
 }
 
-void Encoder::add_span(std::uint32_t /*location*/, const Items& items) {
+void Encoder::add_span(std::uint32_t /*location*/, const ItemsView& items) {
   const Dot first = items.dots.first;
   const Dot parent = items.anchor.parent;
   wire::Parent how = wire::root;

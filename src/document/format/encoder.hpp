@@ -16,7 +16,7 @@ class Encoder {
   /// Returns the new location. The facts that follow stand there.
   std::uint32_t add_location(std::uint32_t parent, const Step& step);
   void add_point(std::uint32_t location, const Fact& fact);
-  void add_span(std::uint32_t location, const Items& items);
+  void add_span(std::uint32_t location, const ItemsView& items);
   [[nodiscard]] Bytes finish();
 
  private:

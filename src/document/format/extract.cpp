@@ -9,18 +9,24 @@
 namespace aunar::detail {
 namespace {
 
-/// Adds slices, which are in order of dot, as maximal spans.
-template <class Sink, class Slices>
-void add_slices(Sink& sink, std::uint32_t location, const Slices& slices) {
-  for (auto slice = slices.begin(); slice != slices.end();) {
-    Items items = slice->items();
-    for (++slice; slice != slices.end(); ++slice) {
-      if (slice->dots.first != slice->run->first() || !items.continues_with(slice->run->items)) break;
-      items.dots.length += slice->dots.length;
-      items.text += slice->text();
+/// Adds the items of slices or runs, which are in order of dot, as maximal spans.
+template <class Sink, class Parts, class ItemsOf>
+void add_spans(Sink& sink, std::uint32_t location, const Parts& parts, ItemsOf items_of) {
+  std::optional<ItemsView> span;
+  std::string joined;
+  for (const auto& part : parts) {
+    const ItemsView items = items_of(part);
+    if (!span || !span->continues_with(items)) {
+      if (span) sink.add_span(location, *span);
+      span = items;
+      continue;
     }
-    sink.add_span(location, std::move(items));
+    span->dots.length += items.dots.length;
+    if (items.text.empty()) continue;
+    if (span->text.data() != joined.data()) joined = span->text;
+    span->text = joined += items.text;
   }
+  if (span) sink.add_span(location, *span);
 }
 
 /// A node on the way down. It gets a location only if it leads to a fact, as one that an open change emptied does not.
@@ -41,27 +47,38 @@ template <class Sink>
 class Walker {
  public:
   Walker(const State& state, Sink& sink) : sink_(sink) {
-    std::vector<Slice>* slices = nullptr;
-    for (const Run& run : state.runs()) {
-      if (slices == nullptr || slices->back().run->sequence != run.sequence) slices = &slices_[run.sequence];
-      slices->push_back({const_cast<Run*>(&run), run.items.dots});
-    }
+    std::vector<const Run*>* runs = nullptr;
+    const Sequence* sequence = nullptr;
+    state.runs().each([&](const Run& run) {
+      if (&Sequence::of(run) != sequence) {
+        sequence = &Sequence::of(run);
+        if (sequence->run_count() == 1) return (void)(sequence = nullptr);
+        runs = &runs_[sequence];
+        runs->reserve(sequence->run_count());
+      }
+      runs->push_back(&run);
+    });
   }
 
   void walk(Visit visit) {
     const Node& node = visit.node;
     for (const Fact& fact : node.facts()) sink_.add_point(visit.locate(sink_), fact);
     if (node.is_plain()) return;
-    if (node.has_places() && !node.places().empty()) add_slices(sink_, visit.locate(sink_), slices_[&node.places()]);
+    if (node.has_places() && !node.places().empty()) add_runs(visit.locate(sink_), node.places());
     const auto walk_child = [&](const Node& child) { walk({child, &visit}); };
     node.entries().each_in_order(walk_child);
     node.containers().each_in_order(walk_child);
   }
 
  private:
+  void add_runs(std::uint32_t location, const Sequence& sequence) {
+    if (sequence.run_count() == 1) return sink_.add_span(location, sequence.first()->items());
+    add_spans(sink_, location, runs_[&sequence], [](const Run* run) { return run->items(); });
+  }
+
   Sink& sink_;
-  /// Each sequence's runs, in order of dot.
-  boost::unordered_flat_map<const Sequence*, std::vector<Slice>> slices_;
+  /// The runs of each sequence that has several, in order of dot.
+  boost::unordered_flat_map<const Sequence*, std::vector<const Run*>> runs_;
 };
 
 /// Adds the steps from the root to a node, to facts that have no location yet.
@@ -109,7 +126,7 @@ class Picker {
   using Edges = SmallVector<Edge, 8>;
 
   static void write_picks(const Node& node, const auto& picks, std::uint32_t location, Facts& out) {
-    if (node.has_places()) return add_slices(out, location, picks);
+    if (node.has_places()) return add_spans(out, location, picks, [](const Slice& slice) { return slice.items(); });
     for (const Pick& pick : picks) out.add_point(location, *node.find_fact(pick.dots.first));
   }
 
@@ -164,7 +181,7 @@ bool write_lone_keystroke(const State& state, Facts& out) {
   const Journal::Entry& entry = state.journal().entries[0];
   if (entry.node == nullptr || entry.node->kind() != StepKind::text) return false;
   const Slice slice{state.runs().find(entry.dots.first), entry.dots};
-  if (slice.run == nullptr || !slice.run->items.dots.contains(entry.dots.last())) return false;
+  if (slice.run == nullptr || !slice.run->dots().contains(entry.dots.last())) return false;
   out.add_span(write_chain(*entry.node, out), slice.items());
   return true;
 }
@@ -205,11 +222,12 @@ void extract_all(const State& state, Ranges context, Facts& out) {
 Bytes encode_all(const State& state, const Ranges& context) {
   std::size_t entries = state.points().size();
   const Run* before = nullptr;
-  for (const Run& run : state.runs()) {
-    if (entries > wire::most_entries_in_one_stream) break;
-    if (before == nullptr || before->sequence != run.sequence || !before->items.continues_with(run.items)) ++entries;
+  state.runs().each([&](const Run& run) {
+    if (entries > wire::most_entries_in_one_stream) return;
+    if (before == nullptr || &before->owner() != &run.owner() || !before->items().continues_with(run.items()))
+      ++entries;
     before = &run;
-  }
+  });
   Encoder encoder(context, entries);
   Walker(state, encoder).walk({state.root()});
   return encoder.finish();
@@ -227,7 +245,7 @@ void extract_difference(const State& state, const Context& known, Facts& out) {
   for (const DotRange& range : intersect(all, {known.begin(), known.end()})) {
     state.points().each_in(range, [&](Dot dot, const Node*) { append(live, {dot}); });
     state.runs().each_in(range, [&](const Slice& slice) {
-      if (!slice.run->items.hollow) append(live, slice.dots);
+      if (!slice.run->hollow()) append(live, slice.dots);
     });
   }
   normalize(live);
@@ -236,9 +254,7 @@ void extract_difference(const State& state, const Context& known, Facts& out) {
 
 void collect_dots(const Node& node, Ranges& dots) {
   for (const Fact& fact : node.facts()) append(dots, {fact.dot});
-  if (node.has_places()) {
-    for (Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run)) append(dots, run->items.dots);
-  }
+  if (node.has_places()) node.places().each([&](const Run& run) { append(dots, run.dots()); });
   each(node.entries(), [&](const Node& child) { collect_dots(child, dots); });
   each(node.containers(), [&](const Node& child) { collect_dots(child, dots); });
 }

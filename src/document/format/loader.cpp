@@ -21,22 +21,15 @@ void Loader::add_point(Node* node, Fact fact) {
   node->add_fact(std::move(fact));
 }
 
-void Loader::add_span(Node* node, Items&& items) {
+void Loader::add_span(Node* node, const ItemsView& items) {
   Places& places = node->places();
-  if (sequences_.empty() || sequences_.back().first != &places) sequences_.emplace_back(&places, items_.size());
+  if (std::exchange(places_, &places) != &places) dot_repeated_ |= !builder_.finish();
   if (items.element) places.moves.add(items.element, items.dots.first);
-  items_.push_back(std::move(items));
+  builder_.add(places, items);
 }
 
 bool Loader::finish(const Ranges& context) {
-  Ranges dots;
-  for (const Items& items : items_) append(dots, items.dots);
-  if (dot_repeated_ || !normalize(dots)) return false;
-  for (std::size_t i = 0; i < sequences_.size(); ++i) {
-    const auto& [places, start] = sequences_[i];
-    const std::size_t end = i + 1 < sequences_.size() ? sequences_[i + 1].second : items_.size();
-    places->add_all(std::span(items_).subspan(start, end - start));
-  }
+  if (!builder_.finish() || dot_repeated_) return false;
   for (Node* const slot : branches_) {
     if (may_conflict(*slot)) state_.touch(*slot);
   }

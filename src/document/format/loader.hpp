@@ -2,6 +2,7 @@
 
 #include "document/read/pointer.hpp"
 #include "document/state/state.hpp"
+#include "sequence/sequence_builder.hpp"
 
 namespace aunar::detail {
 
@@ -14,7 +15,7 @@ class Loader {
 
   Node* add_location(Node* parent, Step step);
   void add_point(Node* node, Fact fact);
-  void add_span(Node* node, Items&& items);
+  void add_span(Node* node, const ItemsView& items);
   [[nodiscard]] static const Step& step_to(const Node* node) noexcept { return node->step(); }
 
  private:
@@ -26,9 +27,9 @@ class Loader {
   bool dot_repeated_ = false;
   /// The slots that are more than one value.
   std::vector<Node*> branches_;
-  /// Each list or text, and where its items start.
-  std::vector<std::pair<Places*, std::size_t>> sequences_;
-  std::vector<Items> items_;
+  /// The list or text whose items are being read.
+  Places* places_ = nullptr;
+  SequenceBuilder builder_;
 };
 
 }  // namespace aunar::detail

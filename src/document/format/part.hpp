@@ -21,8 +21,8 @@ class PartFilter {
   void add_point(std::size_t location, Fact fact) {
     if (Node* const node = levels_[location].node) loader_.add_point(node, std::move(fact));
   }
-  void add_span(std::size_t location, Items&& items) {
-    if (Node* const node = levels_[location].node) loader_.add_span(node, std::move(items));
+  void add_span(std::size_t location, const ItemsView& items) {
+    if (Node* const node = levels_[location].node) loader_.add_span(node, items);
   }
   [[nodiscard]] const Step& step_to(std::size_t location) const noexcept { return levels_[location].step; }
 

@@ -44,7 +44,7 @@ std::optional<Position> locate_in_tree(const Node& list, Dot parent, const Node*
 Dot present_anchor(const State& state, Dot anchor) {
   const auto shows = [&](Dot dot) {
     const Run* const run = state.runs().find(dot);
-    return run != nullptr ? !run->items.hollow : state.points().find(dot) != nullptr;
+    return run != nullptr ? !run->hollow() : state.points().find(dot) != nullptr;
   };
   if (shows(anchor)) return anchor;
   for (const DotRange& later : KnownDots{state.context(), Context()}.with_returns({anchor})) {

@@ -112,7 +112,7 @@ TextOverlap overlap_of(const std::vector<std::size_t>& group, const Rewrites& re
 /// The one that shows, of an item and what it has come back as by itself.
 std::optional<Slice> showing_return(const Places& text, Dot dot) {
   while (Run* const run = text.find(dot)) {
-    if (run->shown) return Slice{run, {dot}};
+    if (run->shown()) return Slice{run, {dot}};
     const Dot as_item = returned(dot, Return::item);
     dot = text.find(as_item) != nullptr ? as_item : returned(dot, Return::block);
   }
@@ -166,7 +166,7 @@ bool was_added_to(const Occupant& container) {
     });
   }
   for (const Run* run = places.first(); run != nullptr; run = Sequence::next(*run)) {
-    if (run->shown && !created.contains(run->first())) return true;
+    if (run->shown() && !created.contains(run->first())) return true;
   }
   return false;
 }

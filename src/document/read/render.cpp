@@ -35,7 +35,7 @@ void add_writers_inside(const Node& node, bool own_facts, std::vector<Writer>& w
   }
   if (node.kind() == StepKind::text) {
     for (const Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run)) {
-      if (run->shown) writers.push_back(run->first().writer);
+      if (run->shown()) writers.push_back(run->first().writer);
     }
   }
   each(node.entries(), [&](const Node& child) { add_writers_inside(child, true, writers); });

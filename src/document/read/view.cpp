@@ -217,12 +217,12 @@ std::vector<Node*> slots_of(const Occupant& container, Sight sight) {
     return nodes_of(node, *siblings, sight);
   if (container.is(Tag::list) && sight == Sight::shown) {
     slots.reserve(list_size(&node));
-    while (slots.size() < node.places().extent().items) {
-      const auto [run, dots] = node.places().at(slots.size());
-      for (std::uint64_t i = 0; i < dots.length; ++i) {
-        slots.push_back(&element_named(node, run->items.element_at(dots.first + i)));
+    node.places().each_shown([&](const Run& run) {
+      const ItemsView items = run.items();
+      for (std::uint64_t i = 0; i < items.dots.length; ++i) {
+        slots.push_back(&element_named(node, items.element_at(items.dots.first + i)));
       }
-    }
+    });
     for (const Dot id : node.places().placeless) slots.push_back(&element_named(node, id));
     return slots;
   }
@@ -267,7 +267,7 @@ std::string text_of(const Occupant& text) {
   if (text.content == nullptr) return all;
   const Places& places = text.content->places();
   all.reserve(places.extent().utf8);
-  for (const Run* run = places.first(); run != nullptr; run = Sequence::next(*run)) all += run->items.text;
+  places.each_shown([&](const Run& run) { all += run.text(); });
   return all;
 }
 
@@ -317,7 +317,7 @@ Node& element_at_flat(const Node& list, std::size_t index) {
     return element_named(list, *std::next(places.placeless.begin(), static_cast<std::ptrdiff_t>(index - placed)));
   }
   const auto [run, dots] = places.at(index);
-  return element_named(list, run->items.element_at(dots.first));
+  return element_named(list, run->items().element_at(dots.first));
 }
 
 std::size_t flat_index_of(const Node& element) {

@@ -163,8 +163,8 @@ bool MarkIndex::is_plain_gap(std::size_t index) const noexcept {
   if (any_in(Hold::after, {rest.first, std::min<std::uint64_t>(rest.length, 2)})) return false;
   if (rest.length > 1) return true;
   const Run* run = Sequence::next(*before);
-  for (int tried = 0; run != nullptr && !run->shown; run = Sequence::next(*run)) {
-    if (++tried > most_hollow_runs_tried || any_in(Hold::after, run->items.dots)) return false;
+  for (int tried = 0; run != nullptr && !run->shown(); run = Sequence::next(*run)) {
+    if (++tried > most_hollow_runs_tried || any_in(Hold::after, run->dots())) return false;
   }
   return run == nullptr || !any_in(Hold::after, {run->first()});
 }

@@ -26,7 +26,7 @@ class ItemFinder {
   /// Likewise, and on through each time that it was deleted and came back.
   [[nodiscard]] Dot latest(Dot item) const {
     item = with_text(item);
-    for (bool more = item && text_.has_writers_from(least_single_returner); more && text_.find(item)->items.hollow;) {
+    for (bool more = item && text_.has_writers_from(least_single_returner); more && text_.find(item)->hollow();) {
       const Dot alone = returned(item, Return::item);
       const Dot next = is_here(alone) ? alone : returned(item, Return::block);
       more = is_here(next);
@@ -98,7 +98,7 @@ bool any_came_back(const Places& text, DotRange items, const Context* among) noe
 Dot next_to_hold(const Places& text, Dot item) {
   do {
     const Run& run = *text.find(item);
-    const Run* const next = item != run.items.dots.last() ? &run : Sequence::next(run);
+    const Run* const next = item != run.dots().last() ? &run : Sequence::next(run);
     if (next == nullptr) return {};
     item = next == &run ? item + 1 : next->first();
   } while (ItemFinder(text, nullptr).latest(item) != item);

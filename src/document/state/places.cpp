@@ -13,10 +13,10 @@ Places::~Places() = default;
 
 DotRange first_chain(const Places& places) noexcept {
   const Run* run = places.first();
-  while (run != nullptr && run->items.anchor.parent) run = Sequence::next(*run);
+  while (run != nullptr && run->anchor().parent) run = Sequence::next(*run);
   DotRange chain{run != nullptr ? run->first() : Dot{}, 0};
-  while (run != nullptr && (chain.length == 0 || run->items.anchor == Anchor{chain.last()})) {
-    chain.length += run->items.dots.length;
+  while (run != nullptr && (chain.length == 0 || run->anchor() == Anchor{chain.last()})) {
+    chain.length += run->length();
     run = places.find(chain.end());
   }
   return chain;

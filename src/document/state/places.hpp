@@ -17,7 +17,7 @@ class Tree;
 struct Places : Sequence {
   Places(RunIndex& index, Node& owner, bool is_text);
   ~Places();
-  [[nodiscard]] static Places& of(const Run& run) noexcept { return static_cast<Places&>(*run.sequence); }
+  [[nodiscard]] static Places& of(const Run& run) noexcept { return static_cast<Places&>(Sequence::of(run)); }
 
   Node& node;
   MovedPlaces moves;

@@ -58,7 +58,7 @@ Rewrites::Rewrites(const Node& margin, const Places& text) {
     }
     for (const DotRange& dots : rewrite.piece) {
       text.each_in(dots, [&](const Slice& slice) {
-        if (slice.run->shown) rewrite.live.push_back(slice);
+        if (slice.run->shown()) rewrite.live.push_back(slice);
       });
     }
     if (rewrite.live.empty() && !rewrite.piece.empty()) {

@@ -70,14 +70,14 @@ void State::unsettle(const Node& element) {
 }
 
 /// Before a change to these items.
-void State::touch_items(Places& places, const Items& items) {
+void State::touch_items(Places& places, const ItemsView& items) {
   touch(places.node);
   if (places.marks) MarkIndex::changing_items(places, items.dots);
   if (!places.is_text()) unsettle(places, items);
 }
 
 /// Notes the elements that a change to these places may move.
-void State::unsettle(Places& places, const Items& items) {
+void State::unsettle(Places& places, const ItemsView& items) {
   const DotRange dots = items.dots;
   if (items.element) {
     unsettled_.emplace_back(&places, items.element);
@@ -123,6 +123,7 @@ void State::add_fact(Node& node, Fact fact) {
   std::vector<Journal::Entry>& entries = journal_.entries;
   reserve_one(entries);
   const Dot dot = fact.dot;
+  if (fact.is_marker()) layout_ = 0;
   node.reserve_fact(dot);
   each_marked_text(node, fact, [&](Places& text) { MarkIndex::adding_mark(text, dot); });
   points_.assign(dot, &node);
@@ -152,13 +153,14 @@ void State::remove_fact(Node& node, Dot dot) {
   journal_.entries.push_back({Journal::Action::fact_removed, false, {dot}, &node, journal_.facts.size()});
   journal_.facts.push_back(node.take_fact(dot));
   points_.erase(dot);
+  if (journal_.facts.back().is_marker()) layout_ = 0;
   each_marked_text(node, journal_.facts.back(), [&](Places& text) { MarkIndex::removing_mark(text, dot); });
   if (node.kind() == StepKind::element && note_of(journal_.facts.back(), NoteTag::claims)) {
     node.parent()->places().claims->remove(claims_of(journal_.facts.back()), dot_of(node.step()));
   }
 }
 
-void State::add_items(Node& node, const Items& items, bool shown) {
+void State::add_items(Node& node, const ItemsView& items, bool shown) {
   assert(node.has_places() && items.dots.length > 0 && in_lane(items.dots, Lane::places));
   Places& places = node.places();
   touch_items(places, items);
@@ -172,29 +174,29 @@ void State::add_items(Node& node, const Items& items, bool shown) {
 /// Saves what a slice holds, before it is removed or hollowed.
 void State::log_loss(Journal::Action action, const Slice& slice) {
   Places& places = Places::of(*slice.run);
-  Items items = slice.items();
+  Items items = slice.items().copy();
   touch_items(places, items);
   if (places.marks && action == Journal::Action::items_removed) MarkIndex::removing_items(places, items.dots);
-  if (slice.run->shown && !places.is_text() && !items.element) {
+  if (slice.run->shown() && !places.is_text() && !items.element) {
     for (std::uint64_t i = 0; i < items.dots.length; ++i) unsettled_.emplace_back(&places, items.dots.first + i);
   }
   reserve_one(journal_.entries);
   reserve_one(journal_.items);
   if (items.element) places.moves.erase(items.element, items.dots.first);
-  journal_.entries.push_back({action, slice.run->shown, slice.dots, &places.node, journal_.items.size()});
+  journal_.entries.push_back({action, slice.run->shown(), slice.dots, &places.node, journal_.items.size()});
   journal_.items.push_back(std::move(items));
 }
 
 void State::hollow(DotRange dots) {
   const std::size_t first = journal_.entries.size();
   runs_.each_in(dots, [&](const Slice& slice) {
-    if (!slice.run->items.hollow) log_loss(Journal::Action::hollowed, slice);
+    if (!slice.run->hollow()) log_loss(Journal::Action::hollowed, slice);
   });
   for (const Journal::Entry& entry : std::span(journal_.entries).subspan(first))
     entry.node->places().hollow(entry.dots);
 }
 
-void State::refill(Node& node, const Items& items) {
+void State::refill(Node& node, const ItemsView& items) {
   Places& places = node.places();
   touch_items(places, items);
   journal_.entries.push_back({Journal::Action::refilled, false, items.dots, &node});
@@ -215,13 +217,13 @@ void State::remove(const Ranges& dots) {
 
   // The journal lists items in their order, for undo.
   std::ranges::sort(slices, [](const Slice& left, const Slice& right) {
-    const Sequence* const sequence = left.run->sequence;
-    return sequence == right.run->sequence ? Sequence::precedes(left, right)
-                                           : std::less()(sequence, right.run->sequence);
+    const Sequence* const one = &Sequence::of(*left.run);
+    const Sequence* const other = &Sequence::of(*right.run);
+    return one == other ? Sequence::precedes(left, right) : std::less()(one, other);
   });
   std::vector<std::pair<DotRange, Sequence*>> doomed;
   for (const Slice& slice : slices) {
-    doomed.emplace_back(slice.dots, slice.run->sequence);
+    doomed.emplace_back(slice.dots, &Sequence::of(*slice.run));
     log_loss(Journal::Action::items_removed, slice);
   }
   // Later items hang from earlier ones, so this way round few runs are left loose on the way.
@@ -233,9 +235,7 @@ void State::clear(Node& node) {
   while (const Fact* const fact = node.last_fact()) remove_fact(node, fact->dot);
   if (node.is_plain()) return;
   if (node.has_places()) {
-    for (Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run)) {
-      log_loss(Journal::Action::items_removed, {run, run->items.dots});
-    }
+    node.places().each([&](Run& run) { log_loss(Journal::Action::items_removed, {&run, run.dots()}); });
     node.places().clear();
   }
   each(node.entries(), [&](Node& child) { clear(child); });

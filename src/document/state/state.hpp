@@ -22,6 +22,8 @@ class State {
   [[nodiscard]] Node& root() const noexcept { return root_; }
   /// No other state of this process has the same.
   [[nodiscard]] std::uint64_t serial() const noexcept { return serial_; }
+  /// Nor the same of this, which changes whenever a marker comes or goes, or a container's node goes.
+  [[nodiscard]] std::uint64_t layout() noexcept { return layout_ != 0 ? layout_ : layout_ = next_serial(); }
   [[nodiscard]] const Context& context() const noexcept { return context_; }
   [[nodiscard]] const Journal& journal() const noexcept { return journal_; }
   [[nodiscard]] const DotIndex<Node*>& points() const noexcept { return points_; }
@@ -48,7 +50,7 @@ class State {
   void add_fact(Node& node, Fact fact);
   void remove_fact(Node& node, Dot dot);
   /// `shown` is for the places of list elements that are about to be written. It only saves `settle` work.
-  void add_items(Node& node, const Items& items, bool shown = false);
+  void add_items(Node& node, const ItemsView& items, bool shown = false);
   /// These pass over dots that are not held.
   void hollow(DotRange dots);
   void remove(const Ranges& dots);
@@ -93,15 +95,15 @@ class State {
     if (node.kind() == StepKind::element) unsettle(node);
   }
   void unsettle(const Node& element);
-  void unsettle(Places& places, const Items& items);
+  void unsettle(Places& places, const ItemsView& items);
   void index_claims(Node& node, const Fact& fact);
   void count_height(const Node& node, const Fact& fact, bool adds);
   void count_height(const TreeNode& node, std::size_t height, bool adds);
   void settle_once();
   void suspect(Node& slot);
-  void touch_items(Places& places, const Items& items);
+  void touch_items(Places& places, const ItemsView& items);
   void log_loss(Journal::Action action, const Slice& slice);
-  void refill(Node& node, const Items& items);
+  void refill(Node& node, const ItemsView& items);
   void invert(const Journal::Entry& entry);
   void invert_since(std::size_t first);
   void close() noexcept;
@@ -109,6 +111,8 @@ class State {
   [[nodiscard]] static std::uint64_t next_serial() noexcept;
 
   std::uint64_t serial_ = next_serial();
+  /// It is 0 from a change until it is asked for.
+  std::uint64_t layout_ = 0;
   Context context_;
   DotIndex<Node*> points_;
   RunIndex runs_;

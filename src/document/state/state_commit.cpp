@@ -139,6 +139,7 @@ void State::close() noexcept {
       }
       if (!empty || node == &root_) break;
       Node& child = *std::exchange(node, node->parent());
+      if (is_container(child.kind())) layout_ = 0;
       node->erase_child(child);
     }
   }

@@ -46,8 +46,8 @@ void join_span(State& state, Locations& locations, const Facts::Span& span) {
   const Items& items = span.items;
   Slicer seen(items);
   state.runs().each_in(items.dots, [&](const Slice& slice) {
-    const Items theirs = seen.take(slice.dots);
-    const Items ours = slice.items();
+    const ItemsView theirs = seen.view(slice.dots);
+    const ItemsView ours = slice.items();
     const bool same = ours.hollow || theirs.hollow ? ours.anchor == theirs.anchor : ours == theirs;
     if (!same || &Places::of(*slice.run).node != &locations.make(span.location)) refuse_divergence();
   });
@@ -56,7 +56,7 @@ void join_span(State& state, Locations& locations, const Facts::Span& span) {
   state.context().each_missing(items.dots, [&](DotRange dots) {
     Node& node = locations.make(span.location);
     if (dots == items.dots) return state.add_items(node, items);
-    state.add_items(node, unseen.take(dots));
+    state.add_items(node, unseen.view(dots));
   });
 }
 

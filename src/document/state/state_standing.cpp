@@ -10,14 +10,14 @@ namespace {
 /// The run of the place that the element is named after, if that is here.
 const Run* first_place(const Places& list, Dot element) noexcept {
   const Run* const run = list.find(element);
-  return run != nullptr && !run->items.element ? run : nullptr;
+  return run != nullptr && !run->element() ? run : nullptr;
 }
 
 /// Shows and hides places. It gathers consecutive ones, so that a whole run is not split for each of its elements.
 class VisibilityBatch {
  public:
   void set(Places& list, const Run& run, Dot place, bool shown) {
-    if (run.shown == shown) return;
+    if (run.shown() == shown) return;
     if (&list == list_ && shown == shown_ && dots_.end() == place) {
       ++dots_.length;
       return;
@@ -44,7 +44,7 @@ Dot standing_place(const Places& list, Dot element) noexcept {
   if (!moved.empty() && element < moved.back()) return moved.back();
   const Run* const first = first_place(list, element);
   if (moved.empty()) return first != nullptr ? element : Dot{};
-  return first != nullptr && !first->items.hollow ? element : moved.back();
+  return first != nullptr && !first->hollow() ? element : moved.back();
 }
 
 /// A tree that is inside a node of another may leave that node unsettled.

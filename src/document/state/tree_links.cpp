@@ -57,7 +57,7 @@ void Tree::link(State& state, TreeNode& node) {
   node.seat_.place = node.is_live_ ? node.choice_.place : Dot{};
   const bool was_moved_there = node.seat_.place && node.seat_.place != node.id();
   Run* const run = was_moved_there ? list_.find(node.seat_.place) : nullptr;
-  node.seat_.run = run != nullptr && run->items.element == node.id() ? run : nullptr;
+  node.seat_.run = run != nullptr && run->element() == node.id() ? run : nullptr;
   if (!node.is_live_) return update_height(&node);
 
   if (is_fresh) state.shifts_.erase(&node);

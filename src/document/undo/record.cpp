@@ -80,7 +80,7 @@ class Recorder {
       return true;
     for (const Run* run = node.has_places() ? node.places().first() : nullptr; run != nullptr;
          run = Sequence::next(*run)) {
-      if (is_older(run->first()) || has_left_out(run->items.dots)) return true;
+      if (is_older(run->first()) || has_left_out(run->dots())) return true;
     }
     return node.entries().any(child_holds) || (own_facts && node.containers().any(child_holds));
   }

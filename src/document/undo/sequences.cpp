@@ -61,7 +61,7 @@ Ranges SequenceReverter::back_by_themselves(DotRange dots) {
 
 bool SequenceReverter::has_live_place(Dot element) const noexcept {
   const Dot standing = standing_place(places_, element);
-  return standing && !places_.find(standing)->items.hollow;
+  return standing && !places_.find(standing)->hollow();
 }
 
 /// Each hangs from what its parent comes back as. Those that are known already are passed over.
@@ -87,7 +87,7 @@ void SequenceReverter::add_returned(const Items& items, std::uint64_t times) {
 void SequenceReverter::take_over(DotRange originals, std::uint64_t times) {
   Ranges live;
   places_.each_in({returned(originals.first, times), originals.length}, [&](const Slice& slice) {
-    if (!slice.run->items.hollow) live.push_back(slice.dots);
+    if (!slice.run->hollow()) live.push_back(slice.dots);
   });
   for (const DotRange& dots : live) {
     state_.hollow(dots);
@@ -133,10 +133,10 @@ void SequenceReverter::adopt_orphans(const Ranges& just_returned) {
   std::multimap<Dot, Items> by_parent;
   std::vector<std::pair<Items, std::uint64_t>> waiting;
   for (const Run* run = places_.first(); run != nullptr; run = Sequence::next(*run)) {
-    Items items = run->items;
-    items.hollow = items.hollow && !run->shown;
+    Items items = run->items().copy();
+    items.hollow = items.hollow && !run->shown();
     const Dot parent = items.anchor.parent;
-    if (!run->loose) {
+    if (!run->loose()) {
       by_parent.emplace(parent, std::move(items));
       continue;
     }
@@ -189,7 +189,7 @@ void SequenceReverter::bring_back_text(const Items& lost, bool in_blocks) {
     back = united(back, under(writer, back_by_themselves(dots)));
     Ranges& here = hollows.emplace_back(dots.first.writer, Ranges()).second;
     Ranges live;
-    places_.each_in(dots, [&](const Slice& slice) { (slice.run->items.hollow ? here : live).push_back(slice.dots); });
+    places_.each_in(dots, [&](const Slice& slice) { (slice.run->hollow() ? here : live).push_back(slice.dots); });
     here = under(writer, here);
     back = united(back, under(writer, live));
   }
