@@ -53,19 +53,19 @@ class OpenChange {
 
   void commit() noexcept {
     replica_->state.commit(*insertion_);
-    if (!deliveries_.empty()) listeners_ = replica_->listeners.get();
+    if (deliveries_ && !deliveries_->empty()) listeners_ = replica_->listeners.get();
     std::exchange(replica_, nullptr)->changing = false;
   }
 
   /// The replica may be gone when this returns.
   void announce() noexcept {
-    if (listeners_ != nullptr) listeners_->deliver(std::move(deliveries_));
+    if (listeners_ != nullptr) listeners_->deliver(std::move(*deliveries_));
   }
 
  private:
   Replica* replica_;
   Listeners* listeners_ = nullptr;
-  Listeners::Deliveries deliveries_;
+  std::optional<Listeners::Deliveries> deliveries_;
   std::optional<Insertion> insertion_;
 };
 
@@ -88,8 +88,7 @@ class LocalChange final : public OpenTransaction {
     if (replica_.state.journal().entries.empty()) return delta_;
     editor_.finish(added_);
     if (wants_ == Wants::delta) delta_ = change_.delta(added_);
-    undoable_ = replica_.history && step_ != UndoStep::none;
-    if (undoable_) record_ = replica_.history->prepare(editor_);
+    if (replica_.history && step_ != UndoStep::none) record_ = replica_.history->prepare(editor_);
     change_.prepare(added_, Origin::local);
     return delta_;
   }
@@ -105,7 +104,7 @@ class LocalChange final : public OpenTransaction {
     if (added_.empty()) return {};
     change_.commit();
     editor_.advance_tokens(added_);
-    if (undoable_) remember(std::move(record_));
+    if (record_) remember(std::move(*record_));
     change_.announce();
     return std::move(delta_);
   }
@@ -114,13 +113,12 @@ class LocalChange final : public OpenTransaction {
   Replica& replica_;
   UndoStep step_;
   Wants wants_;
-  bool undoable_ = false;
   OpenChange change_;
   Editor editor_;
   Transaction transaction_ = Access::transaction(editor_);
   Ranges added_;
   Delta delta_;
-  UndoHistory::Prepared record_;
+  std::optional<UndoHistory::Prepared> record_;
 };
 
 }  // namespace

@@ -37,12 +37,15 @@ class OrderTree {
   ~OrderTree() { clear(); }
 
   [[nodiscard]] bool empty() const noexcept { return root_ == nullptr; }
-  [[nodiscard]] Extent extent() const noexcept { return root_ != nullptr ? root_->extent : Extent{}; }
+  [[nodiscard]] const Extent& extent() const noexcept {
+    static constexpr Extent none;
+    return root_ != nullptr ? root_->extent : none;
+  }
   /// These give null past either end.
   [[nodiscard]] Entry* edge(Side side) const noexcept { return root_ != nullptr ? edge(*root_, side) : nullptr; }
   [[nodiscard]] static Entry* neighbour(const Entry& leaf, Side side) noexcept;
-  /// The leaf that holds `offset`, which is less than the whole extent. What comes before it is added to `before`.
-  [[nodiscard]] Entry& find(std::uint64_t offset, Measure measure, Extent& before) const noexcept;
+  /// The leaf that holds `offset`, which is less than the whole extent. It becomes the offset in that leaf.
+  [[nodiscard]] Entry& find(std::uint64_t& offset, Measure measure) const noexcept;
   [[nodiscard]] static Extent extent_before(const Entry& leaf) noexcept;
   [[nodiscard]] static bool precedes(const Entry& left, const Entry& right) noexcept;
   /// The nearest leaf on one side in which the depth is negative after some node, or null. `depth` is that at the edge

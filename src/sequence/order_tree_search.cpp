@@ -32,14 +32,11 @@ OrderTree::Entry* OrderTree::neighbour(const Entry& leaf, Side side) noexcept {
   return nullptr;
 }
 
-OrderTree::Entry& OrderTree::find(std::uint64_t offset, Measure measure, Extent& before) const noexcept {
+OrderTree::Entry& OrderTree::find(std::uint64_t& offset, Measure measure) const noexcept {
   Entry* at = root_;
   while (at->height > 0) {
     Entry* const* child = static_cast<Branch*>(at)->children.data();
-    for (; (*child)->extent.*measure <= offset; ++child) {
-      offset -= (*child)->extent.*measure;
-      before += (*child)->extent;
-    }
+    for (; (*child)->extent.*measure <= offset; ++child) offset -= (*child)->extent.*measure;
     at = *child;
   }
   return *at;

@@ -105,9 +105,8 @@ class Run {
   [[nodiscard]] bool has_content() const noexcept { return holds_ >= characters; }
   /// What its content takes beyond a byte for each item.
   [[nodiscard]] std::uint32_t extra_bytes() const noexcept { return high_ & ((1U << extra_bits) - 1); }
-  [[nodiscard]] std::string_view content() const noexcept {
-    return {owner().bytes.data() + low_, (high_ >> extra_bits) + extra_bytes()};
-  }
+  [[nodiscard]] std::size_t content_size() const noexcept { return (high_ >> extra_bits) + extra_bytes(); }
+  [[nodiscard]] std::string_view content() const noexcept { return {owner().bytes.data() + low_, content_size()}; }
 
   /// These leave the sums of the order to the caller.
   void hold_nothing(std::uint64_t length, bool hollow) noexcept {

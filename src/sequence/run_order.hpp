@@ -19,7 +19,9 @@ struct Twig : OrderTree::Entry {
   std::uint64_t live = 0;
   SmallVector<RunId, 2> runs;
 
-  [[nodiscard]] std::size_t index_of(const Run& run) const noexcept;
+  [[nodiscard]] std::size_t index_of(const Run& run) const noexcept {
+    return static_cast<std::size_t>(std::find(runs.data(), runs.data() + runs.size(), run.id()) - runs.data());
+  }
 };
 
 /// The runs of one sequence in order, each with how many subtrees start and end at it. Every call is O(log n).
@@ -37,10 +39,6 @@ class RunOrder {
     std::int32_t opens = 0;
     std::int32_t closes = 0;
   };
-  struct Found {
-    Run* run;
-    Extent before;
-  };
 
   /// `pool` outlives it.
   explicit RunOrder(RunPool& pool) noexcept : pool_(pool) {}
@@ -49,14 +47,24 @@ class RunOrder {
   ~RunOrder() { clear(); }
 
   [[nodiscard]] bool empty() const noexcept { return tree_.empty(); }
-  [[nodiscard]] Extent extent() const noexcept { return tree_.extent(); }
+  [[nodiscard]] const Extent& extent() const noexcept { return tree_.extent(); }
   /// These give null past either end.
   [[nodiscard]] Run* first() const noexcept { return edge_of(tree_.edge(Side::left), Side::left); }
   [[nodiscard]] Run* last() const noexcept { return edge_of(tree_.edge(Side::right), Side::right); }
   [[nodiscard]] Run* next(const Run& run) const noexcept { return neighbour(run, Side::right); }
   [[nodiscard]] Run* previous(const Run& run) const noexcept { return neighbour(run, Side::left); }
-  /// The run that holds `offset`, which is less than the whole extent.
-  [[nodiscard]] Found find(std::uint64_t offset, Measure measure) const noexcept;
+  /// The run that holds `offset`, which is less than the whole extent. It becomes the offset in that run.
+  template <Measure In>
+  [[nodiscard]] Run& find(std::uint64_t& offset) const noexcept {
+    std::uint64_t rest = offset;
+    const auto& twig = static_cast<const Twig&>(tree_.find(rest, In));
+    for (std::uint64_t live = twig.live;; live &= live - 1) {
+      Run& run = pool_[twig.runs[std::countr_zero(live)]];
+      const std::uint64_t size = In != &Extent::items ? run.extent().*In : run.shown() ? run.length() : 0;
+      offset = std::exchange(rest, rest - size);
+      if (offset < size) return run;
+    }
+  }
   [[nodiscard]] Extent extent_before(const Run& run) const noexcept;
   [[nodiscard]] bool precedes(const Run& left, const Run& right) const noexcept;
 

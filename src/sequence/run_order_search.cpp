@@ -6,15 +6,6 @@
 
 namespace aunar::detail {
 
-/// It looks at them all, which compilers do several at a time.
-std::size_t Twig::index_of(const Run& run) const noexcept {
-  const RunId id = run.id();
-  std::uint32_t index = 0;
-  for (std::uint32_t i = 0, count = static_cast<std::uint32_t>(runs.size()); i < count; ++i)
-    index |= runs[i] == id ? i : 0;
-  return index;
-}
-
 Run* RunOrder::edge_of(const OrderTree::Entry* twig, Side side) const noexcept {
   if (twig == nullptr) return nullptr;
   const auto& runs = static_cast<const Twig*>(twig)->runs;
@@ -26,19 +17,6 @@ Run* RunOrder::neighbour(const Run& run, Side side) const noexcept {
   const std::size_t index = side == Side::left ? twig.index_of(run) - 1 : twig.index_of(run) + 1;
   if (index < twig.runs.size()) return &pool_[twig.runs[index]];
   return edge_of(beside(twig, side), side == Side::left ? Side::right : Side::left);
-}
-
-RunOrder::Found RunOrder::find(std::uint64_t offset, Measure measure) const noexcept {
-  Extent before;
-  const auto& twig = static_cast<const Twig&>(tree_.find(offset, measure, before));
-  offset -= before.*measure;
-  for (std::uint64_t live = twig.live;; live &= live - 1) {
-    Run& run = pool_[twig.runs[std::countr_zero(live)]];
-    const Extent extent = run.extent();
-    if (offset < extent.*measure) return {&run, before};
-    offset -= extent.*measure;
-    before += extent;
-  }
 }
 
 Extent RunOrder::extent_before(const Run& run) const noexcept {

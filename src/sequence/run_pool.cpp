@@ -32,11 +32,9 @@ Shelf& RunPool::shelf_with_room(const Shelf::Kin& kin) {
   return *shelf.release();
 }
 
-void RunPool::count(Shelf& shelf, int change) noexcept {
-  const bool was_full = shelf.count == shelf.capacity;
-  shelf.count = static_cast<std::uint8_t>(shelf.count + change);
-  recent_ = shelf.count > 0 && shelf.count < shelf.capacity ? &shelf : nullptr;
-  if (recent_ != nullptr && !was_full) return;
+/// After a shelf has filled up, emptied, or stopped being full.
+void RunPool::refile(Shelf& shelf) noexcept {
+  recent_ = nullptr;
   by_room_.erase(by_room_.iterator_to(shelf));
   if (shelf.count > 0) return (void)by_room_.insert(shelf);
   shelves_.remove(shelf.number);
@@ -45,7 +43,8 @@ void RunPool::count(Shelf& shelf, int change) noexcept {
 
 RunPool::Owned RunPool::make(Contents& owner, Dot first, const Anchor& anchor) {
   const Shelf::Kin kin{&owner, base_of(first), anchor.parent ? base_of(anchor.parent) : Dot{first.writer, 0}};
-  Shelf& shelf = recent_ != nullptr && recent_->kin == kin ? *recent_ : shelf_with_room(kin);
+  if (recent_ == nullptr || recent_->kin != kin) recent_ = &shelf_with_room(kin);
+  Shelf& shelf = *recent_;
   // A free slot holds the number of the next.
   const std::uint8_t slot = shelf.count == shelf.reached
                                 ? shelf.reached++
@@ -55,14 +54,21 @@ RunPool::Owned RunPool::make(Contents& owner, Dot first, const Anchor& anchor) {
   run->first_ = static_cast<std::uint32_t>(first.counter);
   run->parent_ = static_cast<std::uint32_t>(anchor.parent.counter);
   run->left_ = anchor.side == Side::left;
-  count(shelf, 1);
+  if (++shelf.count == shelf.capacity) refile(shelf);
   return {run, {this}};
+}
+
+RunPool::Owned RunPool::make_tail(const Run& run, std::uint64_t kept) {
+  Owned tail = make(run.owner(), run.first() + kept, {run.first() + (kept - 1)});
+  tail->hold_part(run, kept, run.length() - kept);
+  tail->shown_ = run.shown_;
+  return tail;
 }
 
 void RunPool::release(Run& run) noexcept {
   Shelf& shelf = run.shelf();
   run.low_ = std::exchange(shelf.free, static_cast<std::uint8_t>(run.slot_));
-  count(shelf, -1);
+  if (shelf.count-- == shelf.capacity || shelf.count == 0) refile(shelf);
 }
 
 bool RunPool::try_to_start_at(Run& run, Dot first) noexcept {

@@ -28,6 +28,8 @@ class RunPool {
 
   /// A run that holds nothing yet. O(1) if the last was of its kin, and otherwise O(log n).
   [[nodiscard]] Owned make(Contents& owner, Dot first, const Anchor& anchor);
+  /// One with the items of `run` that follow its first `kept`. `run` has yet to give them up.
+  [[nodiscard]] Owned make_tail(const Run& run, std::uint64_t kept);
   void release(Run& run) noexcept;
   /// Makes a run that is its parent's sole heir start at another dot, if its shelf allows that.
   [[nodiscard]] static bool try_to_start_at(Run& run, Dot first) noexcept;
@@ -42,11 +44,12 @@ class RunPool {
   };
 
   Shelf& shelf_with_room(const Shelf::Kin& kin);
-  void count(Shelf& shelf, int change) noexcept;
+  void refile(Shelf& shelf) noexcept;
 
   Roster<Shelf> shelves_;
   Roster<Twig> twigs_;
   boost::intrusive::multiset<Shelf, boost::intrusive::key_of_value<ByRoom>> by_room_;
+  /// It has room.
   Shelf* recent_ = nullptr;
 };
 

@@ -38,7 +38,7 @@ void Sequence::add_run(const ItemsView& items, bool shown) {
   Run* const host = host_of(items.anchor);
   if (host != nullptr && host->closes() > 0 && can_absorb(*host, items, shown)) {
     index_.remember(*host);
-    return extend(*host, items);
+    return extend(*host, items.dots.length, items.text);
   }
 
   RunPool::Owned run = index_.pool().make(*this, items.dots.first, items.anchor);
@@ -61,7 +61,7 @@ void Sequence::add_run(const ItemsView& items, bool shown) {
     throw;
   }
   order_.insert(*run, gap);
-  note_growth(*run, run->extent());
+  if (shown) sought_ = nullptr;
   index_.remember(*run.release());
   ++run_count_;
   if (!sibling.empty()) rare_->siblings.merge(sibling);

@@ -26,7 +26,7 @@ class Sequence : Contents {
   [[nodiscard]] bool empty() const noexcept { return run_count_ == 0; }
   [[nodiscard]] std::size_t run_count() const noexcept { return run_count_; }
   /// Of the shown items.
-  [[nodiscard]] Extent extent() const noexcept { return order_.extent(); }
+  [[nodiscard]] const Extent& extent() const noexcept { return order_.extent(); }
   /// Goes up whenever items that were here may have changed their order.
   [[nodiscard]] std::uint64_t reorderings() const noexcept { return rare().reorderings; }
 
@@ -69,10 +69,23 @@ class Sequence : Contents {
   [[nodiscard]] Slice at(std::uint64_t index) const noexcept;
   /// The same. Until the items before that run change, calls that concern it then cost O(1).
   Slice seek(std::uint64_t index) noexcept;
+  /// The same, for a caller that knows which item stands there.
+  void note_position(Dot dot, std::uint64_t index) noexcept;
+  /// The run of text that was sought, if it ends just before `index`, and so many items that follow its last could be
+  /// its own.
+  [[nodiscard]] Run* open_run_ending_at(std::uint64_t index, std::uint64_t count) const noexcept {
+    const bool is_open = sought_ != nullptr && sought_->shown() && sought_at_ + sought_->length() == index &&
+                         sought_->closes() > 0 && sought_->length() + count <= longest_text_run && !has_loose_runs();
+    return is_open ? sought_ : nullptr;
+  }
   /// The shown items before `dot`, which is in `run`.
   [[nodiscard]] static Extent extent_before(const Run& run, Dot dot) noexcept;
   /// The number of items in the first `offset` units, or nothing if that ends inside one or past the last.
-  [[nodiscard]] std::optional<std::uint64_t> index_at(std::uint64_t offset, Measure measure) const noexcept;
+  [[nodiscard]] std::optional<std::uint64_t> index_at(std::uint64_t offset, Measure measure) const noexcept {
+    const Extent& all = extent();
+    if (offset > all.*measure) return std::nullopt;
+    return all.*measure == all.items ? offset : count_items_in(offset, measure);
+  }
 
   /// Where a new item must hang to stand at `index`, just before or after an item that is here, or after every item.
   [[nodiscard]] Anchor anchor_at(std::uint64_t index) const noexcept;
@@ -82,11 +95,15 @@ class Sequence : Contents {
 
   /// Adds items whose dots are not in the index. `shown` is for a list.
   void add(const ItemsView& items, bool shown = false);
+  /// Adds so many to the end of a run that can absorb them, with their text if it has any.
+  void extend(Run& run, std::uint64_t count, std::string_view text);
   /// Removes those of these items that are here.
   void remove(DotRange dots);
   void clear() noexcept;
   /// These take items that are here. `hollow` also hides them, and `refill` gives them their content back.
-  void hollow(DotRange dots);
+  void hollow(DotRange dots) { hollow({index_.find(dots.first), dots}); }
+  /// The same, given the run of the first.
+  void hollow(const Slice& slice);
   void refill(const ItemsView& items);
   void show(DotRange dots, bool shown);
 
@@ -112,6 +129,8 @@ class Sequence : Contents {
     return {run.loose() ? Anchor{} : run.anchor(), run.first()};
   }
 
+  [[nodiscard]] std::optional<std::uint64_t> count_items_in(std::uint64_t offset, Measure measure) const noexcept;
+
   // sequence_contents.cpp: the buffer of what the runs hold.
   [[nodiscard]] static std::size_t content_size(const ItemsView& items) noexcept {
     return items.element ? sizeof(Dot) : items.text.size();
@@ -123,18 +142,18 @@ class Sequence : Contents {
   void repack(std::size_t spare);
   void shrink_contents() noexcept;
   void put_content(Run& run, const ItemsView& items);
-  void extend(Run& run, const ItemsView& items);
   void join_contents(Run& run, const Run& tail);
 
   // sequence_runs.cpp: the same items in more runs, or fewer.
   [[nodiscard]] static bool can_absorb(const Run& run, const ItemsView& items, bool shown) noexcept;
   [[nodiscard]] bool is_sole_heir(const Run& run, const Run& tail) const noexcept;
-  bool hand_to_hollow(DotRange dots);
+  bool hand_to_hollow(Run& run, DotRange dots);
   Run& split(Run& run, Dot at);
   void absorb_next(Run* run);
   void destroy(Run& run) noexcept;
-  void note_growth(const Run& run, const Extent& change) noexcept {
-    if (change.items != 0 && &run != sought_) sought_ = nullptr;
+  /// Before a change to how many of a run's items show.
+  void note_change(const Run& run) noexcept {
+    if (&run != sought_) sought_ = nullptr;
   }
   Run& isolate(Run& run, DotRange dots);
   template <class Change>

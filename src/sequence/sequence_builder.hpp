@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "sequence/fugue_walk.hpp"
+#include "sequence/run_starts.hpp"
 #include "sequence/sequence.hpp"
 
 namespace aunar::detail {
@@ -26,12 +28,12 @@ class SequenceBuilder {
     DotRange dots;
     std::uint64_t offset;
   };
-  class Cuts;
 
   void add_run(const ItemsView& items);
   [[nodiscard]] std::optional<std::uint64_t> offset_of(Dot dot) const noexcept;
-  [[nodiscard]] bool cut_runs(Cuts& cuts);
-  [[nodiscard]] bool order_runs(const Cuts& cuts);
+  [[nodiscard]] bool add_all(std::uint64_t items);
+  [[nodiscard]] bool find_parents(RunStarts& cuts, std::vector<std::uint64_t>& parents) const;
+  [[nodiscard]] FugueWalk cut_runs(RunStarts& cuts, std::span<const std::uint64_t> parents);
   void hand_over(std::span<const RunId> order);
   void add_one_by_one();
   void release_runs() noexcept;
@@ -40,6 +42,8 @@ class SequenceBuilder {
   std::vector<Stretch> stretches_;
   /// In order of dot. They are the builder's until the index has them.
   std::vector<RunId> runs_;
+  /// While those are being cut, the ones whose turn has yet to come.
+  std::vector<RunId> uncut_;
 };
 
 }  // namespace aunar::detail

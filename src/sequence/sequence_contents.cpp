@@ -20,16 +20,14 @@ void Sequence::refuse_size() { throw Error(ErrorCode::limit, "a text is larger t
 
 void Sequence::repack(std::size_t spare) {
   std::size_t held = 0;
-  order_.each_live([&](const Run& run) { held += run.has_content() ? run.content().size() : 0; });
+  order_.each_live([&](const Run& run) { held += run.has_content() ? run.content_size() : 0; });
   constexpr std::size_t most = std::numeric_limits<std::uint32_t>::max();
   if (spare > most - held) refuse_size();
   std::string packed;
-  packed.reserve(held + spare + std::min((held / 2) + (run_count_ / runs_for_a_spare_byte), most - held - spare));
+  packed.reserve(held + spare + std::min(held + (run_count_ / runs_for_a_spare_byte), most - held - spare));
   order_.each_live([&](Run& run) {
     if (!run.has_content()) return;
-    const std::string_view content = run.content();
-    run.low_ = static_cast<std::uint32_t>(packed.size());
-    packed += content;
+    packed.append(bytes, std::exchange(run.low_, static_cast<std::uint32_t>(packed.size())), run.content_size());
   });
   bytes.swap(packed);
 }
@@ -57,32 +55,29 @@ void Sequence::put_content(Run& run, const ItemsView& items) {
   }
 }
 
-/// Adds items to the end of a run that can absorb them.
-void Sequence::extend(Run& run, const ItemsView& items) {
-  const std::uint64_t count = items.dots.length;
-  const Extent added = items.text.size() > count ? Extent::of(items.text) : Extent{count, count, count};
-  if (items.text.empty()) {
+void Sequence::extend(Run& run, std::uint64_t count, std::string_view text) {
+  const Extent added = text.size() > count ? Extent::of(text) : Extent{count, count, count};
+  if (text.empty()) {
     run.hold_nothing(run.length() + count, run.hollow());
   } else {
-    reserve_content(run.content().size() + items.text.size());
-    if (const std::string_view own = run.content(); run.low_ + own.size() != bytes.size()) {
-      run.low_ = static_cast<std::uint32_t>(bytes.size());
-      bytes += own;
-    }
-    items.text.size() == 1 ? bytes += items.text.front() : bytes += items.text;
+    const std::size_t size = run.content_size();
+    reserve_content(size + text.size());
+    if (run.low_ + size != bytes.size())
+      bytes.append(bytes, std::exchange(run.low_, static_cast<std::uint32_t>(bytes.size())), size);
+    text.size() == 1 ? bytes += text.front() : bytes += text;
     run.high_ += static_cast<std::uint32_t>(count << Run::extra_bits | (added.utf8 - count));
     if (added.utf16 != count) run.astral_ = true;
   }
   if (!run.shown()) return;
-  note_growth(run, added);
+  note_change(run);
   order_.grow_by(run, added);
 }
 
-/// Likewise for those of the run that stands next, which is about to go.
+/// Extends a run by the items of the one that stands next, which is about to go.
 void Sequence::join_contents(Run& run, const Run& tail) {
   // Both texts may move.
-  if (run.has_content()) reserve_content(run.content().size() + tail.content().size());
-  extend(run, tail.items());
+  if (run.has_content()) reserve_content(run.content_size() + tail.content_size());
+  extend(run, tail.length(), tail.text());
 }
 
 }  // namespace aunar::detail

@@ -1,5 +1,7 @@
 // The calls of `Sequence` that go between positions and items.
 
+#include <cassert>
+
 #include "codec/utf8.hpp"
 #include "sequence/sequence.hpp"
 
@@ -14,9 +16,8 @@ Slice Sequence::at(std::uint64_t index) const noexcept {
   Run* run = sought_;
   std::uint64_t skipped = index - sought_at_;
   if (run == nullptr || !run->shown() || skipped >= run->length()) {
-    const RunOrder::Found found = order_.find(index, &Extent::items);
-    run = found.run;
-    skipped = index - found.before.items;
+    skipped = index;
+    run = &order_.find<&Extent::items>(skipped);
   }
   return {run, {run->first() + skipped, run->length() - skipped}};
 }
@@ -29,6 +30,12 @@ Slice Sequence::seek(std::uint64_t index) noexcept {
   return slice;
 }
 
+void Sequence::note_position(Dot dot, std::uint64_t index) noexcept {
+  sought_ = index_.find(dot);
+  sought_at_ = index - (dot.counter - sought_->first().counter);
+  assert(sought_->shown() && order_.extent_before(*sought_).items == sought_at_);
+}
+
 Extent Sequence::extent_before(const Run& run, Dot dot) noexcept {
   Extent before = of(run).order_.extent_before(run);
   if (!run.shown()) return before;
@@ -37,13 +44,12 @@ Extent Sequence::extent_before(const Run& run, Dot dot) noexcept {
   return before += Extent::of(Slicer(run.items()).take_text({run.first(), count}));
 }
 
-std::optional<std::uint64_t> Sequence::index_at(std::uint64_t offset, Measure measure) const noexcept {
-  const Extent all = extent();
-  if (offset > all.*measure) return std::nullopt;
-  if (all.*measure == all.items) return offset;
-  if (offset == all.*measure) return all.items;
-  auto [run, before] = order_.find(offset, measure);
-  for (std::string_view text = run->text(); before.*measure < offset;) {
+std::optional<std::uint64_t> Sequence::count_items_in(std::uint64_t offset, Measure measure) const noexcept {
+  if (offset == extent().*measure) return extent().items;
+  std::uint64_t rest = offset;
+  const Run& run = measure == &Extent::utf8 ? order_.find<&Extent::utf8>(rest) : order_.find<&Extent::utf16>(rest);
+  Extent before = order_.extent_before(run);
+  for (std::string_view text = run.text(); before.*measure < offset;) {
     const std::size_t size = code_point_size(text.front());
     before += Extent::of(text.substr(0, size));
     text.remove_prefix(size);

@@ -17,13 +17,11 @@ bool Sequence::can_absorb(const Run& run, const ItemsView& items, bool shown) no
 Run& Sequence::split(Run& run, Dot at) {
   assert(&of(run) == this && run.first() < at && at < run.dots().end());
   const std::uint64_t kept = at.counter - run.first().counter;
-  RunPool::Owned owned = index_.pool().make(*this, at, {run.first() + (kept - 1)});
+  RunPool::Owned owned = index_.pool().make_tail(run, kept);
   order_.reserve(&run);
   index_.insert(*owned);
   Run& tail = *owned.release();
   ++run_count_;
-  tail.hold_part(run, kept, run.length() - kept);
-  tail.shown_ = run.shown_;
   run.hold_part(run, 0, kept);
   order_.grow_by(run, Extent{} - tail.extent());
   // The tail opens a subtree that closes where the whole run's does.
@@ -90,12 +88,14 @@ Run& Sequence::isolate(Run& run, DotRange dots) {
 template <class Change>
 void Sequence::change_runs(DotRange dots, const Change& change) {
   for (Dot from = dots.first; from < dots.end();) {
-    Run& run = isolate(*index_.find(from), {from, dots.end().counter - from.counter});
+    // Its head stays where it is, whatever becomes of the rest.
+    Run& whole = *index_.find(from);
+    note_change(whole);
+    Run& run = isolate(whole, {from, dots.end().counter - from.counter});
     index_.remember(run);
     from = run.dots().end();
     const Extent before = run.extent();
     change(run);
-    note_growth(run, run.extent() - before);
     order_.update(run, run.extent() - before);
     if (from == dots.end()) absorb_next(&run);
     if (const Anchor anchor = run.anchor(); anchor.side == Side::right && anchor.parent + 1 == run.first()) {
@@ -106,8 +106,7 @@ void Sequence::change_runs(DotRange dots, const Change& change) {
 
 /// Hollows items at one end of a run by moving its border with a hollow one, if it has one there. That is what a held
 /// backspace or delete key does, and it changes no tree.
-bool Sequence::hand_to_hollow(DotRange dots) {
-  Run& run = *index_.find(dots.first);
+bool Sequence::hand_to_hollow(Run& run, DotRange dots) {
   const DotRange own = run.dots();
   const bool at_start = dots.first == own.first;
   if (dots.length >= own.length || (!at_start && dots.end() != own.end()) || run.hollow()) return false;
@@ -121,15 +120,16 @@ bool Sequence::hand_to_hollow(DotRange dots) {
   const Extent before = run.extent();
   run.hold_part(run, at_start ? dots.length : 0, own.length - dots.length);
   hollow->hold_nothing(hollow->length() + dots.length, true);
-  note_growth(run, run.extent() - before);
+  note_change(run);
   order_.grow_by(run, run.extent() - before);
   index_.remember(*hollow);
   return true;
 }
 
-void Sequence::hollow(DotRange dots) {
-  if (!hand_to_hollow(dots)) {
-    change_runs(dots, [](Run& run) {
+void Sequence::hollow(const Slice& slice) {
+  if (!hand_to_hollow(*slice.run, slice.dots)) {
+    index_.remember(*slice.run);
+    change_runs(slice.dots, [](Run& run) {
       run.shown_ = false;
       run.hold_nothing(run.length(), true);
     });

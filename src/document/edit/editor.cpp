@@ -1,7 +1,6 @@
 #include "document/edit/editor.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <limits>
 
 #include "document/edit/marks.hpp"
@@ -24,28 +23,8 @@ bool serves_a_text(const Node& key) noexcept {
 
 }  // namespace
 
-Dot Editor::next_dot(Lane lane) {
-  if (real_ != nullptr) return real_->next_dot(lane);
-  DotRange& issued = issued_[static_cast<std::size_t>(lane)];
-  if (issued.length == 0) {
-    const std::uint64_t start = lane_start(lane);
-    issued.first = std::max(state_.context().next(writer_, start + lane_size), Dot{writer_, start + 1});
-  }
-  return issued.end();
-}
-
-DotRange Editor::issue(Lane lane, std::uint64_t count) {
-  if (real_ != nullptr) return real_->issue(lane, count);
-  const DotRange dots{next_dot(lane), count};
-  if (!in_lane(dots, lane)) refuse_counter();
-  assert(!state_.context().contains(dots.first) && !state_.context().contains(dots.last()));
-  issued_[static_cast<std::size_t>(lane)].length += count;
-  return dots;
-}
-
 void Editor::finish(Ranges& all) {
-  if (std::ranges::any_of(state_.journal().entries, &Journal::Entry::loses) || (returns_ && returns_->any_hollow))
-    issue(Lane::removals);
+  if (state_.journal().loses() || (returns_ && returns_->any_hollow)) issue(Lane::removals);
   for (const DotRange& dots : issued_) {
     if (dots.length > 0) all.emplace_back(dots);
   }
@@ -135,14 +114,15 @@ Marker Editor::add_marker(Node& slot, Marker marker, bool owned) {
 
 Dot Editor::add_latest(Node& slot, std::string_view value) {
   const Journal& journal = state_.journal();
-  for (; stamps_.entries_read < journal.entries.size(); ++stamps_.entries_read) {
-    const Journal::Entry& entry = journal.entries[stamps_.entries_read];
+  Stamps& stamps = rare().stamps;
+  for (; stamps.entries_read < journal.entries.size(); ++stamps.entries_read) {
+    const Journal::Entry& entry = journal.entries[stamps.entries_read];
     if (entry.action != Journal::Action::fact_removed || journal.facts[entry.saved].tag() != Tag::latest) continue;
-    std::uint64_t& greatest = stamps_.lost[entry.node];
+    std::uint64_t& greatest = stamps.lost[entry.node];
     greatest = std::max(greatest, Numbered::of(journal.facts[entry.saved]).number);
   }
   std::uint64_t stamp = clock_();
-  if (const auto lost = stamps_.lost.find(&slot); lost != stamps_.lost.end() && lost->second >= stamp) {
+  if (const auto lost = stamps.lost.find(&slot); lost != stamps.lost.end() && lost->second >= stamp) {
     stamp = lost->second + (lost->second < std::numeric_limits<std::uint64_t>::max() ? 1 : 0);
   }
   return add_fact(slot, Numbered{stamp, value}.payload(Tag::latest));
@@ -222,8 +202,8 @@ void Editor::erase_shown(Node& slot) {
 }
 
 void Editor::increment(Node& counter, std::uint64_t amount) {
-  if (real_ != nullptr) {
-    increments_.emplace_back(&counter, amount);
+  if (&issuer_ != this) {
+    rare().increments.emplace_back(&counter, amount);
     return;
   }
   const Fact* own = counter.fact_before({writer_, counter_limit});

@@ -3,6 +3,7 @@
 #include <aunar/document/position.hpp>
 
 #include <array>
+#include <cassert>
 #include <functional>
 #include <map>
 
@@ -20,24 +21,26 @@ struct Snapshot;
 /// Makes one writer's edits to a state, by node. It issues the dots, and leaves the change open for its owner to end.
 class Editor {
  public:
-  Editor(State& state, Writer writer, const Clock& clock) noexcept : state_(state), writer_(writer), clock_(clock) {}
+  Editor(State& state, Writer writer, const Clock& clock) noexcept
+      : state_(state), writer_(writer), clock_(clock), issuer_(*this) {}
   /// Edits a copy of a part of what `real` edits, with `real`'s dots.
-  Editor(State& copy, Editor& real) noexcept : Editor(copy, real.writer_, real.clock_) { real_ = &real; }
+  Editor(State& copy, Editor& real) noexcept
+      : state_(copy), writer_(real.writer_), clock_(real.clock_), issuer_(real.issuer_) {}
+  Editor(const Editor&) = delete;
+  Editor& operator=(const Editor&) = delete;
 
   [[nodiscard]] State& state() const noexcept { return state_; }
   /// Of a copy: the increments that were asked for. Its tallies may be out of date, so the real state must make them.
-  [[nodiscard]] const std::vector<std::pair<const Node*, std::uint64_t>>& increments() const noexcept {
-    return increments_;
-  }
+  [[nodiscard]] const std::vector<std::pair<const Node*, std::uint64_t>>& increments() { return rare().increments; }
   /// A token that was used for an update, and what it stands for from then on.
   struct UsedToken {
     std::shared_ptr<const Snapshot> read;
     std::shared_ptr<Snapshot> next;
   };
-  [[nodiscard]] std::vector<UsedToken>& used_tokens() noexcept { return used_tokens_; }
+  [[nodiscard]] std::vector<UsedToken>& used_tokens() { return rare().used_tokens; }
   /// token.cpp. Call it once the change, which added these dots, is committed.
   void advance_tokens(const Ranges& added) noexcept {
-    if (!used_tokens_.empty()) advance_used_tokens(added);
+    if (rare_ && !rare_->used_tokens.empty()) advance_used_tokens(added);
   }
 
   [[nodiscard]] Writer writer() const noexcept { return writer_; }
@@ -53,7 +56,7 @@ class Editor {
   void roll_back(const Savepoint& point) noexcept {
     state_.roll_back(point.journal);
     issued_ = point.issued;
-    stamps_ = {};
+    if (rare_) rare_->stamps = {};
   }
   void try_roll_back(const Savepoint& point) {
     state_.try_roll_back(point.journal);
@@ -174,9 +177,24 @@ class Editor {
   Returns& returns();
   void advance_used_tokens(const Ranges& added) noexcept;
   void drop_stranded_facts(Node& slot);
+  bool go_on_typing(Places& text, std::size_t index, std::string_view inserted, std::uint64_t count);
   void end_first_chain(Node& sequence, const Anchor& anchor);
-  [[nodiscard]] Dot next_dot(Lane lane);
-  DotRange issue(Lane lane, std::uint64_t count = 1);
+  [[nodiscard]] Dot next_dot(Lane lane) noexcept {
+    DotRange& issued = issuer_.issued_[static_cast<std::size_t>(lane)];
+    if (!issued.first) issued.first = issuer_.first_free(lane);
+    return issued.end();
+  }
+  DotRange issue(Lane lane, std::uint64_t count = 1) {
+    const DotRange dots{next_dot(lane), count};
+    if (!in_lane(dots, lane)) refuse_counter();
+    assert(!issuer_.state_.context().contains(dots.first) && !issuer_.state_.context().contains(dots.last()));
+    issuer_.issued_[static_cast<std::size_t>(lane)].length += count;
+    return dots;
+  }
+  [[nodiscard]] Dot first_free(Lane lane) const noexcept {
+    const std::uint64_t start = lane_start(lane);
+    return {writer_, std::max(state_.context().next(writer_, start + lane_size).counter, start + 1)};
+  }
   void hollow_places(Node& element);
   void give_places(Node& list);
   Anchor anchor_in_list(Node& list, std::size_t index);
@@ -195,14 +213,21 @@ class Editor {
     std::size_t entries_read = 0;
   };
 
+  /// What few transactions need, so that the others neither build nor destroy it.
+  struct Rare {
+    Stamps stamps;
+    std::vector<std::pair<const Node*, std::uint64_t>> increments;
+    std::vector<UsedToken> used_tokens;
+  };
+  Rare& rare() { return rare_ ? *rare_ : *(rare_ = std::make_unique<Rare>()); }
+
   State& state_;
   Writer writer_;
   const Clock& clock_;
-  Editor* real_ = nullptr;
+  /// Itself, unless it edits a copy.
+  Editor& issuer_;
   std::array<DotRange, lane_count> issued_{{{{}, 0}, {{}, 0}, {{}, 0}}};
-  Stamps stamps_;
-  std::vector<std::pair<const Node*, std::uint64_t>> increments_;
-  std::vector<UsedToken> used_tokens_;
+  std::unique_ptr<Rare> rare_;
   std::unique_ptr<Returns> returns_;
 };
 

@@ -65,22 +65,33 @@ void Editor::move_to(Node& element, const Anchor& anchor) {
   add_items(*element.parent(), {.anchor = anchor, .element = dot_of(element.step())});
 }
 
+/// Most keystrokes go on from the one before. They extend its run, and search for nothing.
+bool Editor::go_on_typing(Places& text, std::size_t index, std::string_view inserted, std::uint64_t count) {
+  Run* const run = text.extended ? text.open_run_ending_at(index, count) : nullptr;
+  if (run == nullptr || run->dots().end() != next_dot(Lane::places)) return false;
+  state_.extend_text(text, *run, issue(Lane::places, count), inserted);
+  return true;
+}
+
 void Editor::splice(Node& text, std::size_t index, std::size_t deleted, std::string_view inserted) {
   Places& places = text.places();
   assert(places.is_text() && index + deleted <= places.extent().items);
   const bool has_marks = marks_key(*text.parent()) != nullptr;
   while (deleted > 0) {
-    DotRange dots = places.seek(index).dots;
-    dots.length = std::min<std::uint64_t>(dots.length, deleted);
-    if (has_marks) drop_marks_on(*this, text, dots);
-    state_.hollow(dots);
-    deleted -= dots.length;
+    Slice slice = places.seek(index);
+    slice.dots.length = std::min<std::uint64_t>(slice.dots.length, deleted);
+    if (has_marks) drop_marks_on(*this, text, slice.dots);
+    state_.hollow(slice);
+    deleted -= slice.dots.length;
   }
   if (inserted.empty()) return;
+  const std::uint64_t count = inserted.size() == 1 ? 1 : Extent::of(inserted).items;
+  if (!has_marks && go_on_typing(places, index, inserted, count)) return;
   if (index > 0) places.seek(index - 1);
-  const ItemsView items{{{}, Extent::of(inserted).items}, places.anchor_at(index), false, inserted};
-  if (has_marks) return type_among_marks(*this, text, index, items);
-  add_items(text, items);
+  const ItemsView items{{{}, count}, places.anchor_at(index), false, inserted};
+  const bool may_reorder = places.has_loose_runs();
+  const Dot first = has_marks ? type_among_marks(*this, text, index, items) : add_items(text, items);
+  if (!may_reorder) places.note_position(first + (count - 1), index + count - 1);
 }
 
 }  // namespace aunar::detail

@@ -236,7 +236,7 @@ void drop_marks_on(Editor& editor, Node& text, DotRange deleted) {
   remove_all(editor, text, doomed);
 }
 
-void type_among_marks(Editor& editor, Node& text, std::size_t index, const ItemsView& items) {
+Dot type_among_marks(Editor& editor, Node& text, std::size_t index, const ItemsView& items) {
   const MarkIndex& marks = *MarkIndex::of(text);
   DotRange typed = marks.typed();
   const std::uint64_t length = items.dots.length;
@@ -244,6 +244,7 @@ void type_among_marks(Editor& editor, Node& text, std::size_t index, const Items
       marks.is_plain_gap(index) ? editor.add_items(text, items) : insert_among_boundaries(editor, text, index, items);
   typed = typed.end() == first ? DotRange{typed.first, typed.length + length} : DotRange{first, length};
   if (MarkIndex::is_current(text.places())) text.places().marks->note_typed(typed);
+  return first;
 }
 
 void remove_marks(Editor& editor, const Node& slot, const Node* text) {

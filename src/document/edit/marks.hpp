@@ -22,7 +22,7 @@ void splice_keeping_marks(Editor& editor, Node& text, std::size_t index, std::si
 /// Before these characters are deleted: removes the marks that lie on one of them and have no inside, as a block's do.
 void drop_marks_on(Editor& editor, Node& text, DotRange deleted);
 /// Inserts items that are anchored at this position, so that just the marks that grow there take them in.
-void type_among_marks(Editor& editor, Node& text, std::size_t index, const ItemsView& items);
+Dot type_among_marks(Editor& editor, Node& text, std::size_t index, const ItemsView& items);
 
 /// Removes the marks of one text of a slot or, if `text` is null, of all.
 void remove_marks(Editor& editor, const Node& slot, const Node* text);

@@ -61,7 +61,7 @@ std::shared_ptr<const Snapshot> latest(Editor& editor, const std::shared_ptr<con
 }  // namespace
 
 void Editor::advance_used_tokens(const Ranges& added) noexcept {
-  for (UsedToken& used : used_tokens_) {
+  for (UsedToken& used : rare_->used_tokens) {
     used.next->state = state_.serial();
     used.next->committed = added.back().last();
     used.read->updated = std::move(used.next);

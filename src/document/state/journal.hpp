@@ -33,6 +33,13 @@ struct Journal {
   /// Entries before this one do not grow, because a rollback may stop there.
   std::size_t sealed = 0;
 
+  [[nodiscard]] bool loses() const noexcept {
+    for (const Entry& entry : entries) {  // NOLINT(readability-use-anyofallof): that is unrolled, and slow for one.
+      if (entry.loses()) return true;
+    }
+    return false;
+  }
+
   /// Forgets the entries from `first` on, and what they saved.
   void cut(std::size_t first) noexcept {
     for (; entries.size() > first; entries.pop_back()) {

@@ -59,12 +59,6 @@ void State::count_height(const TreeNode& node, std::size_t height, bool adds) {
   node.parent()->places().tree->count_height(node.id(), height, adds);
 }
 
-void State::touch(Node& node) {
-  if (node.touched_) return;
-  touched_.push_back(&node);
-  node.touched_ = true;
-}
-
 void State::unsettle(const Node& element) {
   unsettled_.emplace_back(&element.parent()->places(), dot_of(element.step()));
 }
@@ -171,20 +165,31 @@ void State::add_items(Node& node, const ItemsView& items, bool shown) {
   if (items.element) places.moves.add(items.element, items.dots.first);
 }
 
+void State::extend_text(Places& text, Run& run, DotRange dots, std::string_view characters) {
+  text.marks.reset();
+  touch(text.node);
+  journal_.entries.push_back({Journal::Action::items_added, false, dots, &text.node});
+  text.extend(run, dots.length, characters);
+}
+
 /// Saves what a slice holds, before it is removed or hollowed.
 void State::log_loss(Journal::Action action, const Slice& slice) {
   Places& places = Places::of(*slice.run);
-  Items items = slice.items().copy();
+  const ItemsView items = slice.items();
   touch_items(places, items);
   if (places.marks && action == Journal::Action::items_removed) MarkIndex::removing_items(places, items.dots);
   if (slice.run->shown() && !places.is_text() && !items.element) {
     for (std::uint64_t i = 0; i < items.dots.length; ++i) unsettled_.emplace_back(&places, items.dots.first + i);
   }
   reserve_one(journal_.entries);
-  reserve_one(journal_.items);
+  journal_.items.push_back(items.copy());
   if (items.element) places.moves.erase(items.element, items.dots.first);
-  journal_.entries.push_back({action, slice.run->shown(), slice.dots, &places.node, journal_.items.size()});
-  journal_.items.push_back(std::move(items));
+  journal_.entries.push_back({action, slice.run->shown(), slice.dots, &places.node, journal_.items.size() - 1});
+}
+
+void State::hollow(const Slice& slice) {
+  log_loss(Journal::Action::hollowed, slice);
+  Sequence::of(*slice.run).hollow(slice);
 }
 
 void State::hollow(DotRange dots) {

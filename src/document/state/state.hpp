@@ -51,6 +51,10 @@ class State {
   void remove_fact(Node& node, Dot dot);
   /// `shown` is for the places of list elements that are about to be written. It only saves `settle` work.
   void add_items(Node& node, const ItemsView& items, bool shown = false);
+  /// The same for characters that a run can absorb, in a text that has no marks.
+  void extend_text(Places& text, Run& run, DotRange dots, std::string_view characters);
+  /// Its items are live.
+  void hollow(const Slice& slice);
   /// These pass over dots that are not held.
   void hollow(DotRange dots);
   void remove(const Ranges& dots);
@@ -88,7 +92,11 @@ class State {
   friend class Loader;
   friend class Tree;
 
-  void touch(Node& node);
+  void touch(Node& node) {
+    if (node.touched_) return;
+    touched_.push_back(&node);
+    node.touched_ = true;
+  }
   /// Before a change to the facts of `node`.
   void touch_facts(Node& node) {
     touch(node);

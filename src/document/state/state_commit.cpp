@@ -11,12 +11,12 @@
 namespace aunar::detail {
 namespace {
 
-/// Empties a buffer, and keeps its memory only if a small change would need that much.
-template <class T>
-void recycle(std::vector<T>& buffer) noexcept {
-  constexpr std::size_t most_kept = 256;
-  if (buffer.capacity() > most_kept) buffer = std::vector<T>();
-  buffer.clear();
+/// Empties buffers, and keeps their memory only if a small change would need that much.
+template <class... T>
+void recycle(std::vector<T>&... buffers) noexcept {
+  constexpr std::size_t most_bytes_kept = 16 << 10;
+  if (((buffers.capacity() * sizeof(T)) | ...) > most_bytes_kept) ((buffers = std::vector<T>()), ...);
+  (buffers.clear(), ...);
 }
 
 }  // namespace
@@ -130,8 +130,10 @@ void State::abandon() noexcept {
 /// Destroys the nodes that the change left empty, and forgets the suspects that it cleared.
 void State::close() noexcept {
   for (Node* node : touched_) {
+    node->touched_ = false;
+    if (node->kind() == StepKind::text && !node->places().empty()) continue;
     // A touched ancestor has its own turn to come, and must last until then.
-    for (node->touched_ = false; !node->touched_;) {
+    while (!node->touched_) {
       const bool empty = node->empty();
       if (node->suspect_ && (empty || !may_conflict(*node))) {
         suspects_.erase(node);
@@ -144,11 +146,7 @@ void State::close() noexcept {
     }
   }
   forget_shifts();
-  recycle(touched_);
-  recycle(unsettled_);
-  recycle(journal_.entries);
-  recycle(journal_.facts);
-  recycle(journal_.items);
+  recycle(touched_, unsettled_, journal_.entries, journal_.facts, journal_.items);
   journal_.sealed = 0;
 }
 
