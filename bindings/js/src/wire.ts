@@ -31,6 +31,8 @@ const deepestValue = 256 + 8;
 const usualCapacity = 1 << 16;
 /** Up to this length, a loop is quicker than the platform's encoder. */
 const shortText = 64;
+/** Likewise than its decoder. Engines keep a longer string that is built by a loop in pieces. */
+const shortResult = 12;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -196,12 +198,34 @@ export class Wire {
     if (tag === Tag.Negative) return this.#view.getBigInt64(this.#take(8), true);
     if (tag === Tag.Natural) return this.#view.getBigUint64(this.#take(8), true);
     const length = this.#view.getUint32(this.#take(4), true);
-    if (tag === Tag.String) return decoder.decode(this.#bytes.subarray(this.#take(length), this.#at));
+    if (tag === Tag.String) return this.#readString(length);
     if (tag === Tag.Bytes) return this.#bytes.slice(this.#take(length), this.#at);
+    if (tag === Tag.Object) return this.#readObject(length);
     const items = [];
-    for (let left = length; left > 0; left--)
-      items.push(tag === Tag.Array ? this.#read() : [this.#read(), this.#read()]);
-    // Unlike an assignment, this takes "__proto__" for a key like any other.
-    return tag === Tag.Array ? items : Object.fromEntries(items as [string, unknown][]);
+    for (let left = length; left > 0; left--) items.push(this.#read());
+    return items;
+  }
+
+  #readString(size: number): string {
+    const start = this.#take(size);
+    let text = "";
+    for (let at = start; size <= shortResult && at < this.#at; at++) {
+      const byte = this.#view.getUint8(at);
+      if (byte >= 0x80) break;
+      text += String.fromCharCode(byte);
+    }
+    return text.length === size ? text : decoder.decode(this.#bytes.subarray(start, this.#at));
+  }
+
+  #readObject(size: number): object {
+    const object: Record<string, unknown> = {};
+    for (let left = size; left > 0; left--) {
+      const key = this.#read() as string;
+      const value = this.#read();
+      // An assignment would not take "__proto__" for a key like any other.
+      if (!(key in Object.prototype)) object[key] = value;
+      else Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
+    }
+    return object;
   }
 }
