@@ -5,18 +5,18 @@
 #include <aunar/aunar.h>
 
 #include "common/any_document.hpp"
-#include "common/handles.hpp"
+#include "common/registry.hpp"
 
 namespace aunar::bindings {
 
-/// The handles of one type. They are never destroyed, since a link's thread may use them while the process exits.
+/// The registry of one type. It is never destroyed, since a link's thread may use it while the process exits.
 template <class T>
-Handles<T>& handles(std::string_view what) {
-  static auto* const all = new Handles<T>(what);
+Registry<T>& registry(std::string_view what) {
+  static auto* const all = new Registry<T>(what);
   return *all;
 }
-inline Handles<AnyDocument>& documents() { return handles<AnyDocument>("document"); }
-inline Handles<Transaction>& transactions() { return handles<Transaction>("transaction"); }
+inline Registry<AnyDocument>& documents() { return registry<AnyDocument>("document"); }
+inline Registry<Transaction>& transactions() { return registry<Transaction>("transaction"); }
 
 /// Runs `work`, and turns what it throws into a status and this thread's message.
 aunar_status guarded(FunctionRef<void()> work) noexcept;

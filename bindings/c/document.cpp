@@ -6,17 +6,17 @@ using namespace aunar::bindings;
 
 namespace {
 
-Handles<Subscription>& subscriptions() { return handles<Subscription>("subscription"); }
+Registry<Subscription>& subscriptions() { return registry<Subscription>("subscription"); }
 
 aunar_status read_into(aunar_buffer* out, aunar_document document, FunctionRef<std::string(const Document&)> read) {
   return guarded(out, [&] { return documents()[document.id]->view(read); });
 }
 
-/// Gives a transaction a handle for as long as it lives.
+/// Gives a transaction an id for as long as it lives.
 struct LentTransaction : InUserCode {
-  explicit LentTransaction(Transaction& tx) : handle{transactions().add({std::shared_ptr<void>(), &tx})} {}
-  ~LentTransaction() { transactions().close(handle.id); }
-  aunar_transaction handle;
+  explicit LentTransaction(Transaction& tx) : lent{transactions().add({std::shared_ptr<void>(), &tx})} {}
+  ~LentTransaction() { transactions().close(lent.id); }
+  aunar_transaction lent;
 };
 
 }  // namespace
@@ -35,12 +35,12 @@ aunar_status aunar_change(aunar_document document, aunar_status (*edit)(aunar_tr
   return guarded([&] {
     if (delta != nullptr) *delta = {};
     const auto run = [&](Transaction& tx) {
-      const LentTransaction lent(tx);
+      const LentTransaction loan(tx);
       last_failure = AUNAR_OK;
-      if (const aunar_status status = required(edit)(lent.handle, context); status != AUNAR_OK) throw PassedOn{status};
+      if (const aunar_status status = required(edit)(loan.lent, context); status != AUNAR_OK) throw PassedOn{status};
     };
-    const Delta made = documents()[document.id]->use([&](auto& held) { return held.change(run); });
-    if (delta != nullptr) fill(*delta, as_chars(made.encode()));
+    if (delta == nullptr) return documents()[document.id]->edit(run);
+    fill(*delta, as_chars(documents()[document.id]->use([&](auto& held) { return held.change(run); }).encode()));
   });
 }
 

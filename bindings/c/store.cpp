@@ -8,8 +8,8 @@ using namespace aunar::bindings;
 
 namespace {
 
-Handles<Store>& stores() { return handles<Store>("store"); }
-Handles<Link>& links() { return handles<Link>("link"); }
+Registry<Store>& stores() { return registry<Store>("store"); }
+Registry<Link>& links() { return registry<Link>("link"); }
 
 void set_option(LinkOptions& options, const std::string& name, const Json& value) {
   if (name == "token") {
@@ -60,7 +60,7 @@ void aunar_store_close(aunar_store store) { stores().close(store.id); }
 aunar_status aunar_store_document(aunar_store store, const char* name, aunar_document* document) {
   return guarded([&] {
     required(document) = {};
-    document->id = documents().add(std::make_shared<AnyDocument>(stores()[store.id]->document(text_of(name))));
+    document->id = documents().add(std::make_shared<AnyDocument>(*stores()[store.id], text_of(name)));
   });
 }
 

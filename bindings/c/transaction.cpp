@@ -72,13 +72,14 @@ aunar_status aunar_tx_unmark(aunar_transaction tx, const char* path, size_t from
 }
 
 aunar_status aunar_tx_import_json(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax) {
-  return guarded([&] { transactions()[tx.id]->import_json(text_of(path), json_of(json), syntax_of(syntax)); });
+  return guarded([&] { transactions()[tx.id]->import_json_text(text_of(path), text_of(json), syntax_of(syntax)); });
 }
 
 aunar_status aunar_tx_import_json_keyed(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax,
                                         const char* keys) {
   return guarded([&] {
-    transactions()[tx.id]->import_json(text_of(path), json_of(json), syntax_of(syntax), {record_keys(json_of(keys))});
+    transactions()[tx.id]->import_json_text(text_of(path), text_of(json), syntax_of(syntax),
+                                            {record_keys(json_of(keys))});
   });
 }
 

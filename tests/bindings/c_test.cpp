@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -55,6 +56,70 @@ class CApi : public testing::Test {
   aunar_document laptop{};
   std::string folder = std::filesystem::temp_directory_path() / "aunar-c-XXXXXX";
 };
+
+aunar_handle handle_to(aunar_document document, const char* path) {
+  aunar_handle handle{};
+  EXPECT_EQ(aunar_document_handle(document, path, &handle), AUNAR_OK) << aunar_error_message();
+  return handle;
+}
+
+aunar_status type(aunar_transaction tx, void* body) {
+  return aunar_handle_splice(*static_cast<aunar_handle*>(body), tx, 0, 0, "a", 1);
+}
+
+TEST_F(CApi, HandlesEditAMapAListAndAnElement) {
+  set(phone, "", R"({"list":[{"n":0},"b","c"],"gone":1})");
+  const aunar_handle root = handle_to(phone, "");
+  const aunar_handle list = handle_to(phone, "/list");
+  const aunar_handle element = handle_to(phone, "/list/0");
+  const auto edit = [&](aunar_transaction tx) {
+    EXPECT_EQ(aunar_handle_set(root, tx, "a/b", R"({"$counter":2})", AUNAR_TYPED), AUNAR_OK);
+    EXPECT_EQ(aunar_handle_remove(root, tx, "gone"), AUNAR_OK);
+    EXPECT_EQ(aunar_handle_move(element, tx, list, 2), AUNAR_OK);
+    EXPECT_EQ(aunar_handle_remove_at(list, tx, 0), AUNAR_OK);
+    EXPECT_EQ(aunar_handle_insert(list, tx, 0, "true", AUNAR_PLAIN), AUNAR_OK);
+    EXPECT_EQ(aunar_handle_splice(list, tx, 0, 0, "a", 1), AUNAR_WRONG_KIND);
+    EXPECT_EQ(aunar_handle_set(root, tx, nullptr, "1", AUNAR_PLAIN), AUNAR_INVALID_INPUT);
+    EXPECT_NE(aunar_handle_move(element, tx, element, 0), AUNAR_OK);
+    return aunar_handle_set_string(element, tx, "n", "moved", 5);
+  };
+  EXPECT_EQ(change(phone, edit), AUNAR_OK);
+  EXPECT_EQ(whole(phone, AUNAR_TYPED), R"({"a/b":{"$counter":2},"list":[true,"c",{"n":"moved"}]})");
+  const std::string path = result_of([&](aunar_buffer* out) { return aunar_handle_path(element, out); });
+  EXPECT_EQ(result_of([&](aunar_buffer* out) { return aunar_get_bytes(phone, (path + "/n").c_str(), out); }), "moved");
+  aunar_handle absent = root;
+  EXPECT_EQ(aunar_document_handle(phone, "/list/3", &absent), AUNAR_NOT_FOUND);
+  EXPECT_EQ(absent.id, 0);
+  for (const aunar_handle handle : {root, list, element}) aunar_handle_close(handle);
+}
+
+TEST_F(CApi, AHandleOutlivesItsDocumentAndIsRefusedOnceItIsClosed) {
+  aunar_handle body = handle_to(phone, "/body");
+  EXPECT_EQ(aunar_change(phone, type, &body, nullptr), AUNAR_OK);
+  aunar_document_close(phone);
+  EXPECT_EQ(aunar_change(laptop, type, &body, nullptr), AUNAR_OK);
+  aunar_handle_close(body);
+  aunar_handle successor = handle_to(laptop, "/body");
+  EXPECT_EQ(aunar_change(laptop, type, &body, nullptr), AUNAR_MISUSE);
+  EXPECT_STREQ(aunar_error_message(), "this handle is closed");
+  aunar_handle_close(body);
+  EXPECT_EQ(aunar_change(laptop, type, &successor, nullptr), AUNAR_OK);
+  aunar_handle_close(successor);
+  EXPECT_EQ(whole(laptop), R"({"body":"aa"})");
+}
+
+TEST_F(CApi, ThreadsShareAHandleAmongTheirDocuments) {
+  aunar_handle body = handle_to(phone, "/body");
+  const auto write = [&](aunar_document document) {
+    for (int count = 0; count < 20'000; ++count) ASSERT_EQ(aunar_change(document, type, &body, nullptr), AUNAR_OK);
+  };
+  std::thread other(write, laptop);
+  write(phone);
+  other.join();
+  aunar_handle_close(body);
+  EXPECT_EQ(whole(phone), json({{"body", std::string(20'000, 'a')}}).dump());
+  EXPECT_EQ(whole(laptop), whole(phone));
+}
 
 TEST_F(CApi, AnImportFollowsTheKeyThatItIsGiven) {
   const std::string start = set(phone, "", R"([{"bin":1,"name":"a"},{"bin":2,"name":"b"}])");

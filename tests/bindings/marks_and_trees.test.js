@@ -1,16 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Document, Store } from "aunar";
-
-/** A test of a document on its own, and of one in a store. */
-function testBoth(name, run) {
-  test(name, () => run(new Document()));
-  test(`${name}, in a store`, (t) => {
-    const store = Store.memory();
-    t.after(() => store.close());
-    run(store.document());
-  });
-}
+import { Document } from "aunar";
+import { testBoth } from "./support.js";
 
 testBoth("the manual's example", (document) => {
   document.change((tx) => {

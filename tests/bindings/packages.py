@@ -27,8 +27,9 @@ class PackageTest(CliTest):
     def build_c(self, prefix):
         libraries = next(prefix.rglob("libaunar.so")).parent
         flags = self.run_here("pkg-config", "--cflags", "--libs", "aunar", PKG_CONFIG_PATH=str(libraries / "pkgconfig"))
-        source = shutil.copy(EXAMPLES / "conflict.c", self.folder)
-        self.run_here("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", source, *shlex.split(flags))
-        self.assertEqual(self.run_here("./a.out", LD_LIBRARY_PATH=str(libraries)), '["blue","red"]\n')
+        for example, printed in [("conflict.c", '["blue","red"]\n'), ("typing.c", "hahaha\n")]:
+            source = shutil.copy(EXAMPLES / example, self.folder)
+            self.run_here("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", source, *shlex.split(flags))
+            self.assertEqual(self.run_here("./a.out", LD_LIBRARY_PATH=str(libraries)), printed)
         shown = self.run_here("nm", "--dynamic", "--defined-only", "--just-symbols", libraries / "libaunar.so").split()
         self.assertEqual([symbol for symbol in shown if not symbol.lower().startswith("aunar_")], [])

@@ -6,7 +6,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { Document, Store } from "aunar";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const program = process.env.AUNAR ?? join(root, "build/release/bin/aunar");
@@ -17,6 +19,16 @@ const scratch = mkdtempSync(join(tmpdir(), "aunar-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 export const folder = () => mkdtempSync(join(scratch, "folder-"));
+
+/** A test of a document on its own, and of one in a store. */
+export function testBoth(name, run) {
+  test(name, () => run(new Document()));
+  test(`${name}, in a store`, (t) => {
+    const store = Store.memory();
+    t.after(() => store.close());
+    run(store.document());
+  });
+}
 
 /** Starts a process that ends with the test at the latest, and waits for its first line. */
 async function start(t, command, words) {

@@ -55,6 +55,7 @@ extern "C" const std::uintptr_t* aunar_call(std::size_t index) {
     add_call("events", [] { return std::exchange(pending_events(), Json::array()); });
     add_document_calls();
     add_transaction_calls();
+    add_handle_calls();
     add_store_calls();
     add_sync_calls();
   }

@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "common/handles.hpp"
+#include "common/registry.hpp"
 #include "wire.hpp"
 
 namespace aunar::bindings {
@@ -21,13 +21,14 @@ struct Call {
 std::vector<Call>& calls();
 void add_document_calls();
 void add_transaction_calls();
+void add_handle_calls();
 void add_store_calls();
 void add_sync_calls();
 
 /// The events that JavaScript has yet to take, each as `[listener, event]`. No listener runs inside the core.
 Json& pending_events();
 
-/// What messages call a type that JavaScript holds by a handle.
+/// What messages call a type that JavaScript holds by an id.
 template <class T>
 inline constexpr std::string_view noun = T::noun;
 template <>
@@ -35,18 +36,20 @@ inline constexpr std::string_view noun<Transaction> = "transaction";
 template <>
 inline constexpr std::string_view noun<Subscription> = "subscription";
 template <>
+inline constexpr std::string_view noun<Handle> = "handle";
+template <>
 inline constexpr std::string_view noun<Token> = "token";
 
 template <class T>
-Handles<T>& handles() {
-  static Handles<T> all(noun<T>);
+Registry<T>& registry() {
+  static Registry<T> all(noun<T>);
   return all;
 }
 
-/// Gives a new object a handle.
+/// Gives a new object an id.
 template <class T, class... Parts>
 std::uint64_t hold(Parts&&... parts) {
-  return handles<T>().add(std::make_shared<T>(std::forward<Parts>(parts)...));
+  return registry<T>().add(std::make_shared<T>(std::forward<Parts>(parts)...));
 }
 
 using Path = std::string_view;
@@ -77,7 +80,7 @@ T read_argument(Arguments& in) {
   } else if constexpr (std::is_enum_v<T>) {
     return in.absent() ? T{} : named<T>(in.string());
   } else {
-    return handles<typename T::element_type>()[in.natural()];
+    return registry<typename T::element_type>()[in.natural()];
   }
 }
 
@@ -108,7 +111,7 @@ void add_call(std::string_view name, Function /*function*/) {
 
 template <class T>
 void add_close(std::string_view name) {
-  add_call(name, [](Number handle) { handles<T>().close(handle.value); });
+  add_call(name, [](Number id) { registry<T>().close(id.value); });
 }
 
 /// What a transaction throws to be taken back, when JavaScript has the reason.

@@ -1,65 +1,24 @@
-#include "calls.hpp"
-#include "store.hpp"
-
-/// Runs the user's edit, and says whether it ended well.
-extern "C" bool aunar_run_edit(double transaction);
+#include "replica.hpp"
 
 namespace aunar::bindings {
 namespace {
 
-/// A document on its own, or one of a store, whose changes go to the store's log.
-class Replica {
- public:
-  static constexpr std::string_view noun = "document";
-
-  explicit Replica(Document document) : own_(std::move(document)), document_(&*own_) {}
-  Replica(std::shared_ptr<MemoryStore> store, std::string_view name)
-      : store_(std::move(store)), name_(name), document_(&store_->open(name)) {}
-
-  [[nodiscard]] const Document& view() const noexcept { return *document_; }
-
-  /// Returns the delta that `mutate` does.
-  Delta change(FunctionRef<Delta(Document&)> mutate) {
-    if (own_) return mutate(*own_);
-    Delta made;
-    store_->storage.change(name_, [&](Document& document) { return made = mutate(document); });
-    return made;
-  }
-
-  bool merge(ByteView delta) {
-    return own_ ? own_->merge(Delta::decode(delta)) : store_->storage.merge(name_, delta, 0, {});
-  }
-
- private:
-  std::optional<Document> own_;
-  std::shared_ptr<MemoryStore> store_;
-  std::string name_;
-  const Document* document_;
-};
-
-using Doc = Held<Replica>;
-
-void run_edit(Transaction& tx) {
-  const std::uint64_t handle = handles<Transaction>().add({std::shared_ptr<void>(), &tx});
-  const bool kept = aunar_run_edit(static_cast<double>(handle));
-  handles<Transaction>().close(handle);
-  if (!kept) throw Abandoned();
-}
-
 std::uint64_t subscribe(Replica& replica, Path path, std::uint64_t listener) {
   const auto queue = [listener](const Event& event) { pending_events().push_back({listener, shape_of(event)}); };
-  std::uint64_t handle = 0;
+  std::uint64_t id = 0;
   replica.change([&](Document& document) {
-    handle = hold<Subscription>(document.subscribe(path, queue, Unit::utf16));
+    id = hold<Subscription>(document.subscribe(path, queue, Unit::utf16));
     return Delta();
   });
-  return handle;
+  return id;
 }
 
 void add_changes() {
   add_call("change", [](Doc doc, UndoStep step) {
-    return doc->change([&](Document& document) { return document.change(run_edit, step); }).encode();
+    const auto lend = [&](Transaction& tx) { doc->lend(tx); };
+    return doc->change([&](Document& document) { return document.change(lend, step); }).encode();
   });
+  add_call("edit", [](Doc doc, UndoStep step) { doc->edit([&](Transaction& tx) { doc->lend(tx); }, step); });
   add_call("merge", [](Doc doc, ByteView delta) { return doc->merge(delta); });
   add_call("enableUndo", [](Doc doc, std::size_t steps, std::size_t bytes) {
     doc->change([&](Document& document) {
@@ -82,6 +41,9 @@ void add_reads() {
   add_close<Token>("closeToken");
   add_call("toJson", [](Doc doc, Path path, OnConflict policy, Syntax syntax) {
     return doc->view().to_json(path, policy, syntax);
+  });
+  add_call("toJsonText", [](Doc doc, Path path, OnConflict policy, Syntax syntax, std::size_t indent) {
+    return doc->view().to_json_text(path, policy, syntax, indent);
   });
   add_call("size", [](Doc doc, Path path) { return doc->view().size(path, Unit::utf16); });
   add_call("spans", [](Doc doc, Path path) { return doc->view().spans(path); });

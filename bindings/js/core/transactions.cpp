@@ -37,6 +37,9 @@ void add_transaction_calls() {
   add_call("importJson", [](Tx tx, Path path, Json value, Syntax syntax, const Json& keys) {
     tx->import_json(path, std::move(value), syntax, options_of(keys));
   });
+  add_call("importJsonText", [](Tx tx, Path path, std::string_view json, Syntax syntax, const Json& keys) {
+    tx->import_json_text(path, json, syntax, options_of(keys));
+  });
   add_call("importChanges", [](Tx tx, Path path, const Json& base, Json value, Syntax syntax, const Json& keys) {
     return import_changes(*tx, path, base, std::move(value), syntax, options_of(keys));
   });

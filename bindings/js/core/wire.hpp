@@ -43,7 +43,7 @@ class Arguments {
   ByteView bytes();
   bool flag();
   std::int64_t integer();
-  /// A count, an index or a handle.
+  /// A count, an index or an id.
   std::uint64_t natural();
 
  private:

@@ -1,7 +1,7 @@
 // Loads the core, makes calls to it, and hands out its events.
 
 import { AunarError, type ErrorShape, tell } from "./error.js";
-import type { Bytes, ChangeEvent } from "./values.js";
+import type { ChangeEvent } from "./values.js";
 import load from "./aunar.js";
 import { Wire } from "./wire.js";
 
@@ -40,6 +40,7 @@ function invoke(index: number, values: readonly unknown[]): unknown {
   throw error ? new AunarError(error.code, error.message) : edits[edits.length - 1]?.thrown;
 }
 
+export type Call = (...values: unknown[]) => unknown;
 type Calls = Record<
   | "events"
   | "newDocument"
@@ -48,6 +49,7 @@ type Calls = Record<
   | "closeDocument"
   | "template"
   | "change"
+  | "edit"
   | "merge"
   | "enableUndo"
   | "undo"
@@ -60,6 +62,7 @@ type Calls = Record<
   | "read"
   | "closeToken"
   | "toJson"
+  | "toJsonText"
   | "size"
   | "spans"
   | "elementId"
@@ -87,6 +90,7 @@ type Calls = Record<
   | "splice"
   | "mark"
   | "importJson"
+  | "importJsonText"
   | "importChanges"
   | "patch"
   | "keep"
@@ -98,6 +102,15 @@ type Calls = Record<
   | "toJsonSoFar"
   | "sizeSoFar"
   | "spansSoFar"
+  | "handle"
+  | "closeHandle"
+  | "spliceIn"
+  | "setIn"
+  | "setStringIn"
+  | "removeKeyIn"
+  | "removeIndexIn"
+  | "insertIn"
+  | "moveInto"
   | "newStore"
   | "closeStore"
   | "documents"
@@ -121,7 +134,7 @@ type Calls = Record<
   | "receive"
   | "poll"
   | "setPresence",
-  (...values: unknown[]) => unknown
+  Call
 >;
 
 /** The functions that ../core names. Each must be given all of its arguments. */
@@ -129,11 +142,11 @@ export const core = Object.fromEntries(
   (invoke(0, []) as string[]).map((name, index) => [name, (...values: unknown[]) => invoke(index, values)]),
 ) as Calls;
 
-/** Has the core start a transaction, whose handle goes to `run`. */
-export function change(document: number, step: string | undefined, run: (transaction: number) => void): Bytes {
+/** Has the core start a transaction, whose id goes to `run`. `start` is `core.change` or `core.edit`. */
+export function transact(start: Call, document: number, step: string | undefined, run: (id: number) => void): unknown {
   edits.push({ run });
   try {
-    return core.change(document, step) as Bytes;
+    return start(document, step);
   } finally {
     edits.pop();
   }

@@ -22,7 +22,7 @@ const isDisconnection = ({ cause }: AunarError): boolean =>
 const nameOf = (row: Row): string => String((row as Row | null)?.document).toWellFormed();
 
 export interface Owner {
-  readonly handle: number;
+  readonly id: number;
   /** Other tabs' changes have been merged. */
   merged(): void;
   failed(error: AunarError): void;
@@ -72,10 +72,10 @@ export class Database {
     const database = new Database(await connectLog(name), owner);
     try {
       await database.flush();
-      database.#written = core.logEnd(owner.handle) as number;
+      database.#written = core.logEnd(owner.id) as number;
       database.#unwritten = new Set(database.#unreadable.keys());
       const [reason] = database.#unreadable.values();
-      if (reason && (core.documents(owner.handle) as string[]).length === 0) throw reason;
+      if (reason && (core.documents(owner.id) as string[]).length === 0) throw reason;
     } catch (error) {
       database.close();
       throw error;
@@ -118,11 +118,11 @@ export class Database {
     if (rows.length === 0) return;
     // Failing a note, the write cannot wait its turn.
     if (!this.#notes.leave(after, rows)) this.#exchange().catch(() => undefined);
-    this.#noted = core.logEnd(this.#owner.handle) as number;
+    this.#noted = core.logEnd(this.#owner.id) as number;
   }
 
   #rowsAfter(position: number): Row[] {
-    return (core.rowsAfter(this.#owner.handle, position) as Row[]).filter((row) => !this.#unwritten?.has(row.document));
+    return (core.rowsAfter(this.#owner.id, position) as Row[]).filter((row) => !this.#unwritten?.has(row.document));
   }
 
   async #catchUp(): Promise<void> {
@@ -153,7 +153,7 @@ export class Database {
 
   /** It makes all its requests at once, so that they can finish even if the page does not. */
   async #exchange(): Promise<void> {
-    const end = core.logEnd(this.#owner.handle) as number;
+    const end = core.logEnd(this.#owner.id) as number;
     const own = this.#rowsAfter(this.#written);
     const notes = this.#notesWait ? this.#notes.read() : undefined;
     this.#notesWait = false;
@@ -178,7 +178,7 @@ export class Database {
     const all = this.#unreadable.size > 0 ? ((await resultOf(log.getAll())) as Row[]) : [];
     const kept = all.filter((row) => this.#unreadable.has(nameOf(row)));
     const keptNames = new Set(kept.map(nameOf));
-    const rows = (core.snapshots(this.#owner.handle) as Row[])
+    const rows = (core.snapshots(this.#owner.id) as Row[])
       .filter((row) => !keptNames.has(row.document))
       .map((row): Row => ({ ...row, snapshot: true }))
       .concat(kept);
@@ -218,7 +218,7 @@ export class Database {
     const name = nameOf(row);
     if (this.#unreadable.has(name)) return false;
     try {
-      return core.mergeRow(this.#owner.handle, row.document, row.delta) as boolean;
+      return core.mergeRow(this.#owner.id, row.document, row.delta) as boolean;
     } catch (cause) {
       const { code, message } = failure(cause);
       if (code === "misuse") throw cause; // The store has been closed.
@@ -226,7 +226,7 @@ export class Database {
         code === "newer_format" || code === "limit" || code === "diverged" ? code : "damaged",
         `a row of '${name}' in the database '${this.#connection.name}': ${message}`,
       );
-      core.setAside(this.#owner.handle, name, reason.code, reason.message);
+      core.setAside(this.#owner.id, name, reason.code, reason.message);
       this.#unreadable.set(name, reason);
       if (this.#unwritten) this.#owner.failed(reason);
       return true;

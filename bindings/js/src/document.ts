@@ -1,5 +1,6 @@
-import { change, collected, core, deliver, listeners } from "./core.js";
+import { type Call, collected, core, deliver, listeners, transact } from "./core.js";
 import { AunarError } from "./error.js";
+import { Handle } from "./handle.js";
 import { Token, Transaction } from "./transaction.js";
 import type {
   Bytes,
@@ -8,6 +9,7 @@ import type {
   Input,
   Json,
   JsonOptions,
+  JsonTextOptions,
   Position,
   Span,
   SyntaxOptions,
@@ -31,18 +33,18 @@ let lastListener = 0;
 class Holdings {
   readonly cancels = new Set<() => void>();
 
-  constructor(readonly handle: number) {}
+  constructor(readonly id: number) {}
 
   readonly free = (): void => {
     for (const cancel of this.cancels) cancel();
-    core.closeDocument(this.handle);
+    core.closeDocument(this.id);
   };
 }
 
 /** @internal How a store makes its documents. */
 export class Stored {
   constructor(
-    readonly handle: number,
+    readonly id: number,
     readonly changed: () => void,
     readonly closed: () => void,
   ) {}
@@ -50,7 +52,7 @@ export class Stored {
 
 /** One replica of a JSON document that any number of replicas edit at once. Paths are JSON Pointers. */
 export class Document {
-  readonly #handle: number;
+  readonly #id: number;
   readonly #holdings: Holdings;
   readonly #stored: Stored | undefined;
 
@@ -60,9 +62,8 @@ export class Document {
   constructor(stored: Stored);
   constructor(start?: Uint8Array | Stored) {
     this.#stored = start instanceof Stored ? start : undefined;
-    this.#handle =
-      this.#stored?.handle ?? ((start === undefined ? core.newDocument() : core.loadDocument(start)) as number);
-    this.#holdings = new Holdings(this.#handle);
+    this.#id = this.#stored?.id ?? ((start === undefined ? core.newDocument() : core.loadDocument(start)) as number);
+    this.#holdings = new Holdings(this.#id);
     collected.register(this, this.#holdings.free);
   }
 
@@ -73,70 +74,74 @@ export class Document {
 
   /** Runs `edit` as one transaction, and returns its delta. If `edit` throws, nothing has changed. It cannot be async. */
   change(edit: (tx: Transaction) => unknown, options?: ChangeOptions): Bytes {
-    const run = (handle: number): void => {
-      const result = edit(new Transaction(handle)) as Partial<PromiseLike<unknown>> | null | undefined;
-      if (typeof result?.then !== "function") return;
-      void result.then(undefined, () => undefined); // Its later edits fail, for the reason that this gives.
-      throw new AunarError("misuse", "a transaction cannot be async: await first, and then make the change");
-    };
-    try {
-      return this.#changed(change(this.#handle, options?.undo, run));
-    } catch (error) {
-      deliver(); // It may have changed other documents.
-      throw error;
-    }
+    return this.#transact(core.change, edit, options) as Bytes;
+  }
+
+  /** The same, but it builds no delta unless a store needs one, and so is quicker. `difference` gives one later. */
+  edit(edit: (tx: Transaction) => unknown, options?: ChangeOptions): void {
+    this.#transact(core.edit, edit, options);
+  }
+
+  /** A handle to what is at `path`, or will be once an edit creates it. Throws `not_found` for an absent element. */
+  handle(path: string): Handle {
+    return new Handle(this.#id, path, () => this.#changed(undefined));
   }
 
   /** Joins a delta or a saved state, in any order and any number of times. Says whether any of it was new. */
   merge(delta: Uint8Array): boolean {
-    return this.#changed(core.merge(this.#handle, delta) as boolean);
+    return this.#changed(core.merge(this.#id, delta) as boolean);
   }
 
   /** Every value at `path`: none, one, or each side of a conflict. O(their size). */
   get(path: string, options?: SyntaxOptions): Json[] {
-    return core.get(this.#handle, path, options?.typed) as Json[];
+    return core.get(this.#id, path, options?.typed) as Json[];
   }
 
   /** The same with their kinds and writers, and a token for `Transaction.set` and `update`. */
   read(path: string, options?: SyntaxOptions): Reading {
-    const [values, token] = core.read(this.#handle, path, options?.typed) as [Value[], number];
+    const [values, token] = core.read(this.#id, path, options?.typed) as [Value[], number];
     for (const value of values) value.writers = value.writers.map(BigInt);
     return { values, token: new Token(token) };
   }
 
   /** What is at `path` as one value. Throws `not_found` if nothing is there. O(its size). */
   toJson(path = "", options?: JsonOptions): Json {
-    return core.toJson(this.#handle, path, options?.onConflict, options?.typed) as Json;
+    return core.toJson(this.#id, path, options?.onConflict, options?.typed) as Json;
+  }
+
+  /** The same as JSON text, with exact integers, and no objects made on the way. */
+  toJsonText(path = "", options?: JsonTextOptions): string {
+    return core.toJsonText(this.#id, path, options?.onConflict, options?.typed, options?.indent ?? 0) as string;
   }
 
   /** The length of a list, or of a text in UTF-16 units. It is 0 if nothing is there. O(1). */
   size(path: string): number {
-    return core.size(this.#handle, path) as number;
+    return core.size(this.#id, path) as number;
   }
 
   /** A text with its marks, as a Quill Delta. Throws `not_found` or `wrong_kind` if there is no text. O(its size). */
   spans(path: string): Span[] {
-    return core.spans(this.#handle, path) as Span[];
+    return core.spans(this.#id, path) as Span[];
   }
 
   /** The id of a list element or a tree's node, which stands for it in paths wherever it moves. Throws `not_found`. */
   elementId(path: string): string {
-    return core.elementId(this.#handle, path) as string;
+    return core.elementId(this.#id, path) as string;
   }
 
   /** The open conflicts at and under `path`. O(conflicts). */
   conflicts(path = "", options?: SyntaxOptions): Conflict[] {
-    return core.conflicts(this.#handle, path, options?.typed) as Conflict[];
+    return core.conflicts(this.#id, path, options?.typed) as Conflict[];
   }
 
   /** A place in a text or list that follows its left or right neighbour through anyone's edits, in about 17 bytes. */
   cursor(path: string, index: number, stick: "left" | "right" = "left"): Bytes {
-    return core.cursor(this.#handle, path, index, stick) as Bytes;
+    return core.cursor(this.#id, path, index, stick) as Bytes;
   }
 
   /** Where any replica's cursor stands, or null if its text or list was removed. Throws `not_found` if it is unknown. */
   locate(cursor: Uint8Array): Position | null {
-    return core.locate(this.#handle, cursor) as Position | null;
+    return core.locate(this.#id, cursor) as Position | null;
   }
 
   /** Calls `listener` after each change at or under `path`, until the function that this returns is called. */
@@ -147,50 +152,65 @@ export class Document {
 
   /** Starts to remember this replica's transactions. Past either bound, the oldest steps are forgotten. */
   enableUndo({ steps = 1000, bytes = 16 << 20 }: { steps?: number; bytes?: number } = {}): void {
-    core.enableUndo(this.#handle, steps, bytes);
+    core.enableUndo(this.#id, steps, bytes);
   }
 
   /** Reverts the latest step with new edits that leave peers' edits in place, and returns their delta. */
   undo(): Bytes {
-    return this.#changed(core.undo(this.#handle) as Bytes);
+    return this.#changed(core.undo(this.#id) as Bytes);
   }
 
   redo(): Bytes {
-    return this.#changed(core.redo(this.#handle) as Bytes);
+    return this.#changed(core.redo(this.#id) as Bytes);
   }
 
   get canUndo(): boolean {
-    return core.canUndo(this.#handle) as boolean;
+    return core.canUndo(this.#id) as boolean;
   }
 
   get canRedo(): boolean {
-    return core.canRedo(this.#handle) as boolean;
+    return core.canRedo(this.#id) as boolean;
   }
 
   /** The whole state. O(n log n). */
   save(): Bytes {
-    return core.save(this.#handle) as Bytes;
+    return core.save(this.#id) as Bytes;
   }
 
   /** What this replica has seen, for another's `difference`. */
   version(): Bytes {
-    return core.version(this.#handle) as Bytes;
+    return core.version(this.#id) as Bytes;
   }
 
   /** The delta that a replica at `version` lacks. At most O(size). */
   difference(version: Uint8Array): Bytes {
-    return core.difference(this.#handle, version) as Bytes;
+    return core.difference(this.#id, version) as Bytes;
   }
 
   /** Equal for equal states, in any release and language. O(n log n). */
   digest(): string {
-    return core.digest(this.#handle) as string;
+    return core.digest(this.#id) as string;
   }
 
   /** Ends its subscriptions and frees it now, rather than when it is collected. Any later call throws `misuse`. */
   close(): void {
     this.#holdings.free();
     this.#stored?.closed();
+  }
+
+  #transact(start: Call, edit: (tx: Transaction) => unknown, options?: ChangeOptions): unknown {
+    const run = (id: number): void => {
+      const result = edit(new Transaction(id)) as Partial<PromiseLike<unknown>> | null | undefined;
+      if (typeof result?.then !== "function") return;
+      void result.then(undefined, () => undefined); // Its later edits fail, for the reason that this gives.
+      throw new AunarError("misuse", "a transaction cannot be async: await first, and then make the change");
+    };
+    try {
+      return this.#changed(transact(start, this.#id, options?.undo, run));
+    } catch (error) {
+      deliver(); // It may have changed other documents.
+      throw error;
+    }
   }
 
   #changed<Result>(result: Result): Result {
@@ -200,9 +220,13 @@ export class Document {
   }
 }
 
-function subscribe({ handle, cancels }: Holdings, path: string, listener: (event: ChangeEvent) => void): () => void {
+function subscribe(
+  { id: document, cancels }: Holdings,
+  path: string,
+  listener: (event: ChangeEvent) => void,
+): () => void {
   const id = ++lastListener;
-  const subscription = core.subscribe(handle, path, id);
+  const subscription = core.subscribe(document, path, id);
   const cancel = (): void => {
     cancels.delete(cancel);
     listeners.delete(id);

@@ -68,7 +68,7 @@ export class Link {
   readonly #servers: Servers;
   readonly #options: LinkOptions;
   readonly #timeout: number;
-  readonly #handle: number;
+  readonly #id: number;
   readonly #follower: Follower = { changed: () => this.#pollSoon(), close: () => this.close() };
   readonly #closing = new AbortController();
   readonly #waiting = new Set<(synced: boolean) => void>();
@@ -88,8 +88,8 @@ export class Link {
     this.#options = options;
     this.#timeout = Math.round(Math.min(options.timeout ?? 30_000, longestTimer));
     if (!(this.#timeout >= 200)) throw new AunarError("invalid_input", "the timeout must be 200 ms at least");
-    this.#handle = core.newLink(
-      store.handle,
+    this.#id = core.newLink(
+      store.id,
       options.documents ?? null,
       options.prefix ?? "",
       this.#timeout,
@@ -107,7 +107,7 @@ export class Link {
   /** It never says `synced` while a change has yet to be looked at. */
   get status(): LinkStatus {
     this.#expectOpen();
-    return statusOf(core.status(this.#handle) as StatusShape);
+    return statusOf(core.status(this.#id) as StatusShape);
   }
 
   /** Waits until the link has synced, with every change made before this call. Says whether it did so in time. */
@@ -126,21 +126,21 @@ export class Link {
 
   /** Shows up to 4 KB of JSON to a document's other clients while the link is up. Null clears it. It is never stored. */
   setPresence(document: string, value: Input): void {
-    core.setPresence(this.#handle, document, value);
+    core.setPresence(this.#id, document, value);
     this.#pollSoon();
   }
 
   /** The other clients of a document that have a presence. */
   presence(document = "main"): Presence[] {
     this.#expectOpen();
-    return (core.presence(this.#handle, document) as Presence[]).map(presenceOf);
+    return (core.presence(this.#id, document) as Presence[]).map(presenceOf);
   }
 
   close(): void {
     this.#closing.abort();
     this.#hangUp();
     this.#store.links.delete(this.#follower);
-    core.closeLink(this.#handle);
+    core.closeLink(this.#id);
     for (const finish of this.#waiting) finish(false);
   }
 
@@ -150,7 +150,7 @@ export class Link {
 
   /** The core says which server to try, and when. */
   get #target(): number {
-    return this.#closed ? 0 : (core.target(this.#handle) as number);
+    return this.#closed ? 0 : (core.target(this.#id) as number);
   }
 
   get #shown(): string {
@@ -179,12 +179,12 @@ export class Link {
     this.#after(this.#timeout, () => unreached("timed out"));
     socket.onopen = () => {
       this.#open = true;
-      core.connect(this.#handle, socket.protocol);
+      core.connect(this.#id, socket.protocol);
       this.#poll();
     };
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer | string>) => {
       const frame = typeof data === "string" ? new TextEncoder().encode(data) : new Uint8Array(data);
-      core.receive(this.#handle, frame);
+      core.receive(this.#id, frame);
       this.#pollSoon();
     };
     // Node 22 sends no `close` after an `error`. Node says why, and a browser does not.
@@ -207,7 +207,7 @@ export class Link {
 
   #poll(): void {
     if (!this.#open) return;
-    const effects = core.poll(this.#handle, now()) as Effects;
+    const effects = core.poll(this.#id, now()) as Effects;
     for (const frame of effects.send) {
       this.#socket?.send(frame as Uint8Array<ArrayBuffer>);
     }
@@ -221,9 +221,7 @@ export class Link {
   }
 
   #announce(): void {
-    const [presence, status] = this.#closed
-      ? [[], null]
-      : (core.news(this.#handle) as [Presence[], StatusShape | null]);
+    const [presence, status] = this.#closed ? [[], null] : (core.news(this.#id) as [Presence[], StatusShape | null]);
     this.#untold = status ?? this.#untold;
     for (const news of presence) if (!this.#closed) tell(this.#options.onPresence, presenceOf(news));
     if (this.#closed) return;
@@ -247,7 +245,7 @@ export class Link {
   #lose({ code, message }: AunarError): void {
     if (this.#closed) return;
     this.#hangUp();
-    this.#after(core.fail(this.#handle, code, message, now()) as number, () => void this.#dial());
+    this.#after(core.fail(this.#id, code, message, now()) as number, () => void this.#dial());
     this.#announce();
   }
 }

@@ -22,7 +22,7 @@ export interface Follower {
 /** Named documents, which `connect` syncs with a server. All of them are in memory until the store is closed. */
 export class Store {
   /** @internal */
-  readonly handle = core.newStore() as number;
+  readonly id = core.newStore() as number;
   /** @internal */
   readonly links = new Set<Follower>();
   readonly #documents = new Map<string, Document>();
@@ -43,15 +43,15 @@ export class Store {
     const store = new Store();
     try {
       store.#database = await Database.open(name, {
-        handle: store.handle,
+        id: store.id,
         merged: () => store.#merged(),
         failed: (error) => tell(onError, error),
       });
     } catch (error) {
-      core.closeStore(store.handle);
+      core.closeStore(store.id);
       throw error;
     }
-    store.#lease = new Lease(name, store.handle, () => store.flush());
+    store.#lease = new Lease(name, store.id, () => store.flush());
     await store.#lease.take();
     return store;
   }
@@ -68,11 +68,11 @@ export class Store {
   document(name = "main"): Document {
     let document = this.#documents.get(name);
     if (!document) {
-      const handle = core.storedDocument(this.handle, name) as number;
+      const id = core.storedDocument(this.id, name) as number;
       const forget = (): void => {
         if (this.#documents.get(name) === document) this.#documents.delete(name);
       };
-      document = new Document(new Stored(handle, () => this.changed(), forget));
+      document = new Document(new Stored(id, () => this.changed(), forget));
       this.#documents.set(name, document);
     }
     return document;
@@ -80,12 +80,12 @@ export class Store {
 
   /** The names of the documents that can be read and are not empty, sorted. */
   documents(): string[] {
-    return core.documents(this.handle) as string[];
+    return core.documents(this.id) as string[];
   }
 
   /** Resolves once every change so far is on disk, and other tabs' are here. Throws `io`. */
   async flush(): Promise<void> {
-    core.logEnd(this.handle); // It refuses a closed store.
+    core.logEnd(this.id); // It refuses a closed store.
     await this.#database?.flush();
   }
 
@@ -95,7 +95,7 @@ export class Store {
    */
   async backup(): Promise<Bytes> {
     await this.#database?.flush().catch(() => undefined);
-    return core.bundle(this.handle) as Bytes;
+    return core.bundle(this.id) as Bytes;
   }
 
   /**
@@ -103,7 +103,7 @@ export class Store {
    * `wrong_kind`, `diverged`, or `missing_base` for changes since a version that is not here. O(the size of its documents).
    */
   merge(bundle: Uint8Array): string[] {
-    const changed = core.mergeBundle(this.handle, bundle) as string[];
+    const changed = core.mergeBundle(this.id, bundle) as string[];
     this.changed();
     deliver();
     return changed;
@@ -141,7 +141,7 @@ export class Store {
     } while (this.#documents.size + this.links.size > 0);
     this.#database?.close();
     const released = this.#lease?.close(discard);
-    core.closeStore(this.handle);
+    core.closeStore(this.id);
     await released;
   }
 }

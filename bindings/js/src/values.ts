@@ -24,6 +24,11 @@ export interface JsonOptions extends SyntaxOptions {
   onConflict?: "mark" | "pick" | "fail";
 }
 
+export interface JsonTextOptions extends JsonOptions {
+  /** In spaces. With none, the text is one line. */
+  indent?: number;
+}
+
 /** Which ends of a mark take in what is typed there: "after" for bold, and "none" for a link or a comment. */
 export type Expand = "after" | "before" | "both" | "none";
 

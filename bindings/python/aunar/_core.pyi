@@ -19,7 +19,7 @@ class Transaction:
     def __exit__(self, *exception: object) -> None: ...
     @property
     def delta(self) -> bytes:
-        """What other replicas merge, once the block has ended."""
+        """What other replicas merge, once the block has ended. A block of `Document.edit` has none."""
     def set(self, where: str | Token, value: _Json, *, typed: bool = False) -> None:
         """Replaces all that is at a path, or only what a token's read saw. Dicts become maps."""
     def __setitem__(self, where: str | Token, value: _Json, /) -> None: ...
@@ -59,6 +59,8 @@ class Transaction:
         """Takes it away, as a `value` of None does too. Give the `expand` that `mark` was given."""
     def import_json(self, path: str, value: _Json, *, typed: bool = False, keys: Sequence[str] = ()) -> None:
         """Makes `path` equal to `value`, writing only what differs. `keys` say which record of a list is which."""
+    def import_json_text(self, path: str, json: str, *, typed: bool = False, keys: Sequence[str] = ()) -> None:
+        """The same from JSON text, in less time and memory."""
     def import_changes(
         self, path: str, base: _Json, value: _Json, *, typed: bool = False, keys: Sequence[str] = ()
     ) -> list[str]:
@@ -85,6 +87,28 @@ class Transaction:
     def __contains__(self, path: str, /) -> bool: ...
     def size(self, path: str) -> int: ...
     def spans(self, path: str) -> list[dict[str, _Json]]: ...
+
+class Handle:
+    """A text, a list or a map, from `Document.handle`.
+
+    Each edit does what the same edit of `Transaction` does at `path`, and is quicker. It joins the transaction that its
+    thread has open on the document, or else is one of its own, as by `Document.edit`. Threads may share it as they may
+    its document.
+    """
+
+    @property
+    def path(self) -> str:
+        """It names list elements and tree nodes by their ids, so it follows them wherever they move."""
+    def splice(self, at: int, deleted: int, text: str = "", /) -> None:
+        """Of a text: deletes `deleted` characters at `at`, and inserts `text` there."""
+    def set(self, key: str, value: _Json, /, *, typed: bool = False) -> None:
+        """Of a map. A key is taken as it is: it needs no escapes, and one of digits is no index."""
+    def remove(self, key: str | int, /) -> None:
+        """Removes a map's key, or the element or node at an index. Raises `NotFoundError` if there is none."""
+    def insert(self, index: int, value: _Json, /, *, typed: bool = False) -> None:
+        """Of a list, a tree, or the `children` of a node."""
+    def move(self, list: Handle, index: int, /) -> None:
+        """Of an element or a node: moves it so that it has this index in `list`, its own or one of its tree's."""
 
 def merge_file(base: bytes, ours: bytes, theirs: bytes, keys: Sequence[str], /) -> tuple[bytes, int]: ...
 
@@ -212,6 +236,8 @@ _Shape: TypeAlias = dict[str, Any]
 def begin_exit() -> None: ...
 def template(value: _Json, typed: bool, /) -> bytes: ...
 def change(document: Document, undo: str, /) -> Transaction: ...
+def edit(document: Document, undo: str, /) -> Transaction: ...
+def handle(document: Document, path: str, owner: object, /) -> Handle: ...
 
 class Subscription:
     def close(self) -> None: ...
@@ -224,6 +250,7 @@ class Document:
     def read(self, path: str, typed: bool, /) -> tuple[list[_Shape], Token]: ...
     def read_json(self, path: str, on_conflict: str, /) -> tuple[_Json, Token]: ...
     def to_json(self, path: str, on_conflict: str, typed: bool, /) -> _Json: ...
+    def to_json_text(self, path: str, on_conflict: str, typed: bool, indent: int, /) -> str: ...
     def size(self, path: str, /) -> int: ...
     def spans(self, path: str, /) -> list[_Shape]: ...
     def element_id(self, path: str, /) -> str: ...

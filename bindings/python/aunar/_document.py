@@ -3,7 +3,7 @@ from typing import Literal
 
 from . import _core
 from ._closing import Closing
-from ._core import Transaction
+from ._core import Handle, Transaction
 from ._listeners import Listener, expect_listener
 from ._values import Conflict, Event, Json, Position, Reading, Value, conflicts_of, event_of
 
@@ -54,6 +54,14 @@ class Document(Closing):
         """
         return _core.change(self._core, undo)
 
+    def edit(self, *, undo: Literal["separate", "extend", "none"] = "separate") -> Transaction:
+        """The same, but it builds no delta unless a store needs one, so it is quicker. `difference` gives one later."""
+        return _core.edit(self._core, undo)
+
+    def handle(self, path: str) -> Handle:
+        """A handle to what is at `path`, or will be once an edit creates it. An absent element is a `NotFoundError`."""
+        return _core.handle(self._core, path, self)
+
     def merge(self, delta: bytes) -> bool:
         """Joins a delta or a saved state, in any order and any number of times. Says whether any of it was new."""
         return self._core.merge(delta)
@@ -79,6 +87,17 @@ class Document(Closing):
     ) -> Json:
         """What is at `path`. Of several values it makes `{"$conflict": [...]}`, takes the last, or raises."""
         return self._core.to_json(path, on_conflict, typed)
+
+    def to_json_text(
+        self,
+        path: str = "",
+        *,
+        on_conflict: Literal["mark", "pick", "fail"] = "mark",
+        typed: bool = False,
+        indent: int = 0,
+    ) -> str:
+        """The same as JSON text, with no objects made on the way."""
+        return self._core.to_json_text(path, on_conflict, typed, indent)
 
     def size(self, path: str) -> int:
         """The length of a list or a text, or 0 if nothing is there. O(1)."""

@@ -67,6 +67,12 @@ void bind_documents(py::module_& module) {
                return held.to_json(path, named<OnConflict>(policy), syntax_of(typed));
              });
            })
+      .def("to_json_text",
+           [](Doc doc, Text path, Text policy, bool typed, Count indent) {
+             return view(doc, [&](const Document& held) {
+               return held.to_json_text(path, named<OnConflict>(policy), syntax_of(typed), indent.value);
+             });
+           })
       .def("size", [](Doc doc, Text path) { return view(doc, [&](const Document& held) { return held.size(path); }); })
       .def("spans",
            [](Doc doc, Text path) { return view(doc, [&](const Document& held) { return held.spans(path); }); })

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the parts of `aunar._core` share. They hold no Python objects, so any thread can let them go.
+// What the parts of `aunar._core` share. These hold no Python objects, so any thread can let them go.
 
 #include <memory>
 #include <optional>
@@ -13,6 +13,7 @@
 namespace aunar::bindings {
 
 void bind_transactions(py::module_& module);
+void bind_handles(py::module_& module);
 void bind_documents(py::module_& module);
 void bind_files(py::module_& module);
 void bind_stores(py::module_& module);

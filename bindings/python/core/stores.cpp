@@ -79,8 +79,7 @@ void bind_stores(py::module_& module) {
            [](const OpenStore& store) { return store.use([](const Store& held) { return Json(held.documents()); }); })
       .def("document",
            [](const OpenStore& store, Text name) {
-             return OpenDocument(AnyDocument(store.use([&](const Store& held) { return held.document(name); })),
-                                 "document");
+             return OpenDocument(store.use([&](const Store& held) { return AnyDocument(held, name); }), "document");
            })
       .def("connect",
            [](const OpenStore& store, const std::string& target, const LinkOptions& options) {

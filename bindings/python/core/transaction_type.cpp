@@ -1,7 +1,8 @@
 #include "transaction_type.hpp"
 
 #include <array>
-#include <span>
+
+#include "methods.hpp"
 
 namespace aunar::bindings {
 namespace {
@@ -10,53 +11,18 @@ struct Object {
   PyObject head;
   Block block;
 };
-using Arguments = std::span<PyObject* const>;
 
 PyTypeObject* transaction_type = nullptr;
 
 Block& block_in(PyObject* self) noexcept { return reinterpret_cast<Object*>(self)->block; }
 
-/// What `work` gives, or `failure` with Python's error set.
-template <class Result, class Work>
-Result caught(Result failure, Work work) noexcept {
-  try {
-    return work();
-  } catch (py::error_already_set& error) {
-    error.restore();
-  } catch (const py::builtin_exception& error) {
-    error.set_error();
-  } catch (const Error& error) {
-    raise(error);
-  } catch (const std::bad_alloc&) {
-    PyErr_NoMemory();
-  } catch (const std::exception& error) {
-    PyErr_SetString(PyExc_RuntimeError, error.what());
-  }
-  return failure;
-}
-
-template <py::object (*Function)(PyObject*, Arguments)>
-PyMethodDef definition(const char* name) noexcept {
-  const auto call = +[](PyObject* self, PyObject* const* given, Py_ssize_t count) noexcept {
-    return caught<PyObject*>(nullptr, [&] { return Function(self, {given, given + count}).release().ptr(); });
-  };
-  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call)), METH_FASTCALL, nullptr};
-}
-
-template <class T>
-T argument(Arguments given, std::size_t index, const char* usage) {
-  py::detail::make_caster<T> caster;
-  if (index >= given.size() || !caster.load(given[index], false)) throw py::type_error(usage);
-  return py::detail::cast_op<T>(caster);
-}
-
-py::object change(PyObject* /*module*/, Arguments given) {
+template <Gives gives>
+py::object make_block(PyObject* /*module*/, Arguments given) {
   const auto step = named<UndoStep>(argument<Text>(given, 1, "`undo` must be a str"));
-  const auto& document = argument<const OpenDocument&>(given, 0, "a change needs a document");
-  std::shared_ptr<AnyDocument> shared = document.share();
-  PyObject* const self = PyType_GenericAlloc(transaction_type, 0);
+  std::shared_ptr<AnyDocument> shared = document_argument(given, 0).share();
+  PyObject* const self = PyObject_New(PyObject, transaction_type);
   if (self == nullptr) throw py::error_already_set();
-  std::construct_at(&block_in(self), std::move(shared), step);
+  std::construct_at(&block_in(self), std::move(shared), step, gives);
   return py::reinterpret_steal<py::object>(self);
 }
 
@@ -116,17 +82,15 @@ void set_at(const Block& block, py::handle where, py::handle value, bool typed) 
 py::object add_transaction_type(py::module_& module) {
   static std::array methods{definition<enter_block>("__enter__"), definition<exit_block>("__exit__"),
                             definition<splice>("splice"), PyMethodDef{}};
-  static std::array functions{definition<change>("change"), PyMethodDef{}};
+  static std::array functions{definition<make_block<Gives::delta>>("change"),
+                              definition<make_block<Gives::no_delta>>("edit"), PyMethodDef{}};
   std::array slots{PyType_Slot{Py_tp_dealloc, reinterpret_cast<void*>(destroy)},
                    PyType_Slot{Py_tp_methods, methods.data()},
                    PyType_Slot{Py_mp_ass_subscript, reinterpret_cast<void*>(assign)}, PyType_Slot{}};
   PyType_Spec spec{"aunar.Transaction", sizeof(Object), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
                    slots.data()};
-  PyObject* const type = PyType_FromSpec(&spec);
-  if (type == nullptr || PyModule_AddFunctions(module.ptr(), functions.data()) != 0) throw py::error_already_set();
-  transaction_type = reinterpret_cast<PyTypeObject*>(type);
-  module.add_object("Transaction", type);
-  return py::reinterpret_borrow<py::object>(type);
+  transaction_type = add_type(module, "Transaction", spec, functions.data());
+  return module.attr("Transaction");
 }
 
 }  // namespace aunar::bindings

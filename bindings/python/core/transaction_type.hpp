@@ -7,7 +7,7 @@
 
 namespace aunar::bindings {
 
-/// Adds the type, with `with`, item assignment and `splice`, and the function `change` that makes one.
+/// Adds the type, with `with`, item assignment and `splice`, and the functions `change` and `edit` that make one.
 py::object add_transaction_type(py::module_& module);
 /// Null if it is of another type.
 Block* block_of(py::handle object) noexcept;

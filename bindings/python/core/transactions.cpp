@@ -83,6 +83,12 @@ void bind_transactions(py::module_& module) {
       },
       path, value, named_only, typed, keys);
   method(
+      "import_json_text",
+      [](Tx block, Text at, Text json, bool is_typed, const Json& names) {
+        block.tx().import_json_text(at, json, syntax_of(is_typed), {record_keys(names)});
+      },
+      path, "json"_a, named_only, typed, keys);
+  method(
       "import_changes",
       [](Tx block, Text at, const Json& base, Json json, bool is_typed, const Json& names) {
         return import_changes(block.tx(), at, base, std::move(json), syntax_of(is_typed), {record_keys(names)});

@@ -1,7 +1,7 @@
 // Aunar's C API: documents, stores and links. Each call does what its C++ namesake does, at the same cost.
 //
 // - A call returns AUNAR_OK, or a code whose message `aunar_error_message` gives. One that fails has changed nothing.
-// - A handle is a number that is never used again, so a closed or zeroed one gives AUNAR_MISUSE.
+// - An object, such as a document, has an id that is never used again, so a closed or zeroed one gives AUNAR_MISUSE.
 //   Closing one twice does nothing.
 // - Strings are UTF-8 and end with a NUL. Paths are JSON Pointers. Values are JSON text, with exact 64-bit integers.
 // - A document in memory is for one thread at a time. A store, its documents and links may be shared between threads.
@@ -59,6 +59,7 @@ typedef enum aunar_open_mode { AUNAR_CREATE_IF_MISSING = 0, AUNAR_EXISTING = 1, 
 // clang-format off
 typedef struct aunar_document { uint64_t id; } aunar_document;
 typedef struct aunar_transaction { uint64_t id; } aunar_transaction;
+typedef struct aunar_handle { uint64_t id; } aunar_handle;
 typedef struct aunar_subscription { uint64_t id; } aunar_subscription;
 typedef struct aunar_store { uint64_t id; } aunar_store;
 typedef struct aunar_link { uint64_t id; } aunar_link;
@@ -87,7 +88,8 @@ aunar_status aunar_document_new(aunar_document* document);
 void aunar_document_close(aunar_document document);
 
 /// Calls `edit` once, as one transaction. If that returns anything but AUNAR_OK, nothing has changed, and this returns
-/// the same. `delta` may be NULL, and else gets the bytes for other replicas to merge.
+/// the same. `delta` gets the bytes for other replicas to merge. If it is NULL, this is C++'s `edit`: it builds no
+/// delta unless a store needs one, and so is quicker.
 aunar_status aunar_change(aunar_document document, aunar_status (*edit)(aunar_transaction tx, void* context),
                           void* context, aunar_buffer* delta);
 /// Joins a delta or a saved state. `changed` may be NULL, and else says whether any of it was new.
@@ -126,7 +128,7 @@ aunar_status aunar_subscribe(aunar_document document, const char* path, aunar_sy
 /// No call to the listener starts after this.
 void aunar_subscription_close(aunar_subscription subscription);
 
-// The edits of a transaction, whose handle closes when `edit` returns. After one that fails, it can go on.
+// The edits of a transaction, which closes when `edit` returns. After one that fails, it can go on.
 
 aunar_status aunar_tx_set(aunar_transaction tx, const char* path, const char* json, aunar_syntax syntax);
 /// These two need no JSON to be written. A string must be UTF-8.
@@ -168,6 +170,31 @@ aunar_status aunar_tx_drop(aunar_transaction tx, const char* path);
 aunar_status aunar_tx_get(aunar_transaction tx, const char* path, aunar_syntax syntax, aunar_buffer* json);
 aunar_status aunar_tx_size(aunar_transaction tx, const char* path, size_t* size);
 aunar_status aunar_tx_spans(aunar_transaction tx, const char* path, aunar_buffer* json);
+
+// Handles. Each edit does what the same edit of a transaction does at the handle's path, and is quicker. A handle may
+// outlive its document, serves any replica of it, and may be shared between threads.
+
+/// A handle to the text, list or map that is at `path`, or will be once an edit creates it. AUNAR_NOT_FOUND for an
+/// element that is absent.
+aunar_status aunar_document_handle(aunar_document document, const char* path, aunar_handle* handle);
+void aunar_handle_close(aunar_handle handle);
+/// It names list elements and tree nodes by their ids, so it follows them wherever they move.
+aunar_status aunar_handle_path(aunar_handle handle, aunar_buffer* path);
+/// Of a text.
+aunar_status aunar_handle_splice(aunar_handle handle, aunar_transaction tx, size_t at, size_t deleted, const char* text,
+                                 size_t size);
+/// Of a map. A key is taken as it is: it needs no escapes, and one of digits is no index.
+aunar_status aunar_handle_set(aunar_handle handle, aunar_transaction tx, const char* key, const char* json,
+                              aunar_syntax syntax);
+aunar_status aunar_handle_set_string(aunar_handle handle, aunar_transaction tx, const char* key, const char* text,
+                                     size_t size);
+aunar_status aunar_handle_remove(aunar_handle handle, aunar_transaction tx, const char* key);
+/// Of a list, a tree, or the `children` of a node.
+aunar_status aunar_handle_insert(aunar_handle handle, aunar_transaction tx, size_t index, const char* json,
+                                 aunar_syntax syntax);
+aunar_status aunar_handle_remove_at(aunar_handle handle, aunar_transaction tx, size_t index);
+/// Of an element or a node: moves it so that it has this index in `list`, which is its own or one of its tree's.
+aunar_status aunar_handle_move(aunar_handle handle, aunar_transaction tx, aunar_handle list, size_t index);
 
 // Files.
 
