@@ -41,16 +41,18 @@ endforeach()
 set_property(SOURCE ${zstd}/compress/zstd_compress.c APPEND PROPERTY COMPILE_OPTIONS
   -include ${CMAKE_CURRENT_LIST_DIR}/core/zstd_unused.h)
 
-# All is compiled for size, but what every edit passes through gives up less speed for it.
-file(GLOB_RECURSE rare CONFIGURE_DEPENDS src/sync/*.cpp src/document/*.cpp ${CMAKE_CURRENT_LIST_DIR}/core/*.cpp)
-file(GLOB hot CONFIGURE_DEPENDS src/codec/*.cpp src/causal/*.cpp src/sequence/*.cpp)
-set(on_edit "calls|documents?|delta|editor.*|encoder|extract|facts?|node.*|pointer|replica|sorting|state|state_commit|step")
-foreach(source IN LISTS rare)
-  if(source MATCHES "/(${on_edit}|transaction.*|wire|write)\\.cpp$" AND NOT source MATCHES "/src/(sync|document/import)/")
-    list(APPEND hot ${source})
-  endif()
-endforeach()
-list(REMOVE_ITEM rare ${hot} ${PROJECT_SOURCE_DIR}/src/document/invariants.cpp)
+# All is compiled for size, but what every edit passes through gives up less speed for it. That part is one unit, so
+# that its functions inline into each other.
+file(GLOB_RECURSE rare CONFIGURE_DEPENDS src/codec/*.cpp src/causal/*.cpp src/sequence/*.cpp src/document/*.cpp
+  src/sync/*.cpp ${CMAKE_CURRENT_LIST_DIR}/core/*.cpp)
+list(REMOVE_ITEM rare ${PROJECT_SOURCE_DIR}/src/document/invariants.cpp)
+set(on_edit "codec/(bytes|envelope|utf8)" "causal/(context|dot|ranges)" "sequence/.*" "document/(delta|replica)"
+  "edit/(editor|editor_sequences|handle|transaction|write)" "facts/(facts?|step|value)" "format/(encoder|extract)"
+  "read/pointer" "state/(node.*|places|state|state_commit)" "js/core/(calls|handles|replica|sorting|wire)")
+list(JOIN on_edit "|" on_edit)
+set(hot ${rare})
+list(FILTER hot INCLUDE REGEX "/(${on_edit})\\.cpp$")
+list(REMOVE_ITEM rare ${hot})
 
 add_executable(aunar_wasm ${hot})
 add_library(aunar_rare STATIC ${rare})
@@ -59,10 +61,11 @@ foreach(target IN ITEMS aunar_wasm aunar_rare)
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_options(${target} PRIVATE -fno-rtti -fno-c++-static-destructors
     -include ${CMAKE_CURRENT_LIST_DIR}/core/shared_sort.hpp)
-  # Only the parser of JSON calls it, and the C library's brings 128-bit arithmetic with it.
-  target_compile_definitions(${target} PRIVATE strtod=aunar_strtod)
+  # Only nlohmann::json calls these, and the C library's bring 128-bit arithmetic with them.
+  target_compile_definitions(${target} PRIVATE strtod=aunar_strtod snprintf=aunar_snprintf)
   target_include_directories(${target} PRIVATE include src bindings)
 endforeach()
+set_target_properties(aunar_wasm PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(aunar_wasm PRIVATE -Os -flto)
 target_compile_options(aunar_rare PRIVATE -Oz -flto)
 target_link_libraries(aunar_wasm PRIVATE aunar_rare aunar_borrowed)
@@ -73,14 +76,17 @@ target_link_options(aunar_wasm PRIVATE -Os -fwasm-exceptions -Wno-version-check 
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
   -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB -sSTACK_SIZE=2MB -sEXPORTED_RUNTIME_METHODS=HEAPU8
   -sEXPORTED_FUNCTIONS=_aunar_call,_aunar_reserve)
-# In order of name, a template's instances lie side by side, where gzip finds what they share. The names then go.
-target_link_options(aunar_wasm PRIVATE --profiling-funcs)
+# A large function that is inlined into its one caller gzips worse, since its locals and offsets become unlike any others.
+set(small_inlines --one-caller-inline-max-function-size=0)
+target_link_options(aunar_wasm PRIVATE LINKER:-mllvm,-inline-max-stacksize=0 -sBINARYEN_EXTRA_PASSES=${small_inlines})
 set(features bulk-memory exception-handling multivalue mutable-globals nontrapping-float-to-int reference-types sign-ext)
 list(TRANSFORM features PREPEND --enable-)
 set(module ${CMAKE_CURRENT_LIST_DIR}/dist/aunar.wasm)
+set(optimize ${PROJECT_SOURCE_DIR}/build/binaryen/bin/wasm-opt ${features} --strip-debug ${module} -o ${module})
 add_custom_command(TARGET aunar_wasm POST_BUILD VERBATIM
-  COMMAND ${PROJECT_SOURCE_DIR}/build/binaryen/bin/wasm-opt ${features} --low-memory-unused -Oz
-    --reorder-functions-by-name --strip-debug ${module} -o ${module})
+  COMMAND ${optimize} --low-memory-unused ${small_inlines} -Oz --no-stack-ir --reorder-functions
+  COMMAND python3 ${CMAKE_CURRENT_LIST_DIR}/order_functions.py ${module}
+  COMMAND ${optimize} --reorder-functions-by-name --optimize-level=2 --shrink-level=2 --optimize-stack-ir)
 
 # The module holds these, whose licences ask to travel with it.
 file(WRITE ${CMAKE_CURRENT_LIST_DIR}/dist/licences.txt "")

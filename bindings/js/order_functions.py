@@ -1,0 +1,87 @@
+"""order_functions.py MODULE: names each function of a WebAssembly module for its place in an order that gzips well.
+
+gzip finds a repeat only within 32 KB, so each function should follow those that it is most like. The module must have
+no names, and its functions must be in order of use. `wasm-opt --reorder-functions-by-name` then moves them.
+"""
+
+import sys
+from collections import Counter, defaultdict, deque
+from io import BytesIO
+from pathlib import Path
+
+# The most used stay first, where an index takes one byte, less those of the imports.
+MOST_USED = 120
+# Two functions are alike by the phrases of this many bytes that they share, but for those that are everywhere.
+PHRASE = 6
+EVERYWHERE = 60
+# The bytes before a function that count. A nearer repeat takes fewer bits.
+WINDOW = 12_000
+
+NAME_SECTION, IMPORT_SECTION, CODE_SECTION = 0, 2, 10
+FUNCTION_NAMES = 1
+
+
+def read_number(source: BytesIO) -> int:
+    byte = source.read(1)[0]
+    return byte if byte < 128 else byte - 128 + 128 * read_number(source)
+
+
+def read_sized(source: BytesIO) -> bytes:
+    return source.read(read_number(source))
+
+
+def number(value: int) -> bytes:
+    return bytes([value]) if value < 128 else bytes([value % 128 + 128]) + number(value // 128)
+
+
+def sized(content: bytes) -> bytes:
+    return number(len(content)) + content
+
+
+def order_of(bodies: list[bytes]) -> list[int]:
+    """Greedily, the function with the largest share of its phrases in the window."""
+    phrases = [{body[at : at + PHRASE] for at in range(len(body) - PHRASE + 1)} for body in bodies]
+    holders: defaultdict[bytes, list[int]] = defaultdict(list)
+    for function, held in enumerate(phrases):
+        for phrase in held:
+            holders[phrase].append(function)
+    in_window: Counter[bytes] = Counter()
+    shared = [0] * len(bodies)
+
+    def count(function: int, step: int) -> None:
+        for phrase in phrases[function]:
+            in_window[phrase] += step
+            if in_window[phrase] == max(step, 0) and len(holders[phrase]) < EVERYWHERE:
+                for holder in holders[phrase]:
+                    shared[holder] += step
+
+    order = list(range(MOST_USED))
+    left = list(range(MOST_USED, len(bodies)))
+    window: deque[int] = deque()
+    while left:
+        best = max(left, key=lambda function: shared[function] / (len(phrases[function]) + PHRASE))
+        left.remove(best)
+        order.append(best)
+        window.append(best)
+        count(best, 1)
+        while len(window) > 1 and sum(len(bodies[function]) for function in window) > WINDOW:
+            count(window.popleft(), -1)
+    return order
+
+
+def main() -> None:
+    file = Path(sys.argv[1])
+    module = file.read_bytes()
+    source, sections = BytesIO(module[8:]), {}
+    while kind := source.read(1):
+        sections[kind[0]] = BytesIO(read_sized(source))
+    imports = read_number(sections[IMPORT_SECTION])  # It imports only functions.
+    bodies = [read_sized(sections[CODE_SECTION]) for _ in range(read_number(sections[CODE_SECTION]))]
+    places = sorted((function, place) for place, function in enumerate(order_of(bodies)))
+    names = b"".join(number(imports + function) + sized(b"f%06d" % place) for function, place in places)
+    section = sized(b"name") + number(FUNCTION_NAMES) + sized(number(len(places)) + names)
+    file.write_bytes(module + number(NAME_SECTION) + sized(section))
+
+
+if __name__ == "__main__":
+    main()
