@@ -16,25 +16,28 @@ namespace {
 
 class Ours {
  public:
-  static constexpr std::string_view key_prefix = "/key";
-
-  Ours() { ok(aunar_document_new(&document_)); }
+  Ours() {
+    ok(aunar_document_new(&document_));
+    ok(aunar_document_handle(document_, "", &map_));
+    ok(aunar_document_handle(document_, "/text", &text_));
+  }
 
   void set(const std::string& key, const std::string& value) {
-    change([&](aunar_transaction tx) { ok(aunar_tx_set_string(tx, key.c_str(), value.data(), value.size())); });
+    change(
+        [&](aunar_transaction tx) { ok(aunar_handle_set_string(map_, tx, key.c_str(), value.data(), value.size())); });
   }
   void type(const traces::Step& step) {
     change([&](aunar_transaction tx) {
       for (const auto& [at, deleted, text] : step.patches)
-        ok(aunar_tx_splice(tx, "/text", at, deleted, text.data(), text.size()));
+        ok(aunar_handle_splice(text_, tx, at, deleted, text.data(), text.size()));
     });
   }
   std::string get(const std::string& key) {
     aunar_buffer bytes{};
-    ok(aunar_get_bytes(document_, key.c_str(), &bytes));
+    ok(aunar_get_bytes(document_, ("/" + key).c_str(), &bytes));
     return bytes.data;
   }
-  std::string text() { return get("/text"); }
+  std::string text() { return get("text"); }
   std::size_t saved_size() {
     aunar_buffer state{};
     ok(aunar_save(document_, &state));
@@ -53,13 +56,13 @@ class Ours {
   }
 
   aunar_document document_{};
+  aunar_handle map_{};
+  aunar_handle text_{};
 };
 
 /// The crate has no header, so its functions are declared here.
 class Yffi {
  public:
-  static constexpr std::string_view key_prefix = "key";
-
   void set(const std::string& key, const std::string& value) {
     void* const tx = begin_(document_, 0, nullptr);
     const Input input = string_input_(value.c_str());
@@ -115,7 +118,7 @@ class Yffi {
 template <class System>
 void overwrite() {
   std::vector<std::string> keys(1000);
-  for (std::size_t key = 0; key < keys.size(); ++key) keys[key] = std::string(System::key_prefix) + std::to_string(key);
+  for (std::size_t key = 0; key < keys.size(); ++key) keys[key] = "key" + std::to_string(key);
   sim::Random random(1);
   std::vector<std::pair<std::size_t, std::string>> writes(200'000 * scale());
   for (std::size_t write = 0; write < writes.size(); ++write)

@@ -13,35 +13,29 @@ from typing import Any
 import aunar
 
 Writes = list[tuple[str, str]]
-Steps = list[list[tuple[int, int, str]]]
+Edits = list[tuple[int, int, str]]
 
 
 class Aunar:
-    key_prefix = "/key"
-
     def __init__(self) -> None:
         self.document = aunar.Document()
+        self.map, self.text = self.document.handle(""), self.document.handle("/text")
 
     def overwrite(self, writes: Writes) -> None:
         for key, value in writes:
-            with self.document.change() as tx:
-                tx[key] = value
+            self.map.set(key, value)
 
-    def type(self, steps: Steps) -> None:
-        for patches in steps:
-            with self.document.change() as tx:
-                for at, deleted, text in patches:
-                    tx.splice("/text", at, deleted, text)
+    def type(self, edits: Edits) -> None:
+        for at, deleted, text in edits:
+            self.text.splice(at, deleted, text)
 
     def content(self) -> tuple[Any, Any, bytes]:
         """The map, the text, and the saved state."""
         whole = self.document.to_json()
-        return {f"/{key}": value for key, value in whole.items()}, whole.get("text"), self.document.save()
+        return whole, whole.get("text"), self.document.save()
 
 
 class Pycrdt:
-    key_prefix = "key"
-
     def __init__(self) -> None:
         pycrdt = import_module("pycrdt")
         self.document = pycrdt.Doc()
@@ -52,22 +46,19 @@ class Pycrdt:
         for key, value in writes:
             self.map[key] = value
 
-    def type(self, steps: Steps) -> None:
-        for patches in steps:
+    def type(self, edits: Edits) -> None:
+        for at, deleted, text in edits:
             with self.document.transaction():
-                for at, deleted, text in patches:
-                    if deleted:
-                        del self.text[at : at + deleted]
-                    if text:
-                        self.text.insert(at, text)
+                if deleted:
+                    del self.text[at : at + deleted]
+                if text:
+                    self.text.insert(at, text)
 
     def content(self) -> tuple[Any, Any, bytes]:
         return self.map.to_py(), str(self.text), self.document.get_update()
 
 
 class Loro:
-    key_prefix = "key"
-
     def __init__(self) -> None:
         self.loro = import_module("loro")
         self.document = self.loro.LoroDoc()
@@ -78,13 +69,12 @@ class Loro:
             self.map.insert(key, value)
             self.document.commit()
 
-    def type(self, steps: Steps) -> None:
-        for patches in steps:
-            for at, deleted, text in patches:
-                if deleted:
-                    self.text.delete(at, deleted)
-                if text:
-                    self.text.insert(at, text)
+    def type(self, edits: Edits) -> None:
+        for at, deleted, text in edits:
+            if deleted:
+                self.text.delete(at, deleted)
+            if text:
+                self.text.insert(at, text)
             self.document.commit()
 
     def content(self) -> tuple[Any, Any, bytes]:
@@ -101,15 +91,15 @@ def main() -> None:
     system = systems[name]()
     if workload == "overwrite":
         pick = random.Random(1).randrange
-        writes = [(f"{system.key_prefix}{pick(1000)}", f"value-{n}") for n in range(200_000 * int(sys.argv[2]))]
+        writes = [(f"key{pick(1000)}", f"value-{n}") for n in range(200_000 * int(sys.argv[2]))]
         start = time.process_time()
         system.overwrite(writes)
     else:
         file = Path(os.environ["AUNAR_TEST_DATA"], f"traces/{sys.argv[3]}.json.gz")
         trace = json.loads(gzip.decompress(file.read_bytes()))
-        steps = [step["patches"] for step in trace["txns"]]
+        edits = [patch for step in trace["txns"] for patch in step["patches"]]
         start = time.process_time()
-        system.type(steps)
+        system.type(edits)
     report("write_seconds", time.process_time() - start)
     values, text, saved = system.content()
     if not (values == dict(writes) if workload == "overwrite" else text == trace["endContent"]):
