@@ -57,6 +57,11 @@ class OpenChange {
     std::exchange(replica_, nullptr)->changing = false;
   }
 
+  void commit_keystroke() {
+    replica_->state.commit_keystroke();
+    std::exchange(replica_, nullptr)->changing = false;
+  }
+
   /// The replica may be gone when this returns.
   void announce() noexcept {
     if (listeners_ != nullptr) listeners_->deliver(std::move(*deliveries_));
@@ -83,6 +88,14 @@ class LocalChange final : public OpenTransaction {
 
   [[nodiscard]] Transaction& transaction() noexcept override { return transaction_; }
   [[nodiscard]] Editor& editor() noexcept { return editor_; }
+
+  /// Commits a keystroke that nobody observes, which has nothing to prepare, and says whether the change was one.
+  bool commit_quiet_keystroke() {
+    const DotRange* const typed = replica_.listeners || replica_.history ? nullptr : replica_.state.keystroke();
+    if (typed == nullptr || !editor_.has_only_issued(*typed)) return false;
+    change_.commit_keystroke();
+    return true;
+  }
 
   const Delta& prepare() override {
     if (replica_.state.journal().entries.empty()) return delta_;
@@ -165,6 +178,7 @@ std::unique_ptr<OpenTransaction> begin_edit(Document& document, UndoStep step) {
 void Replica::edit(FunctionRef<void(Transaction&)> edit, UndoStep step) {
   LocalChange change(*this, step, Wants::no_delta);
   edit(change.transaction());
+  if (change.commit_quiet_keystroke()) return;
   change.prepare();
   change.commit();
 }

@@ -15,12 +15,12 @@ class RunIndex {
   [[nodiscard]] RunPool& pool() noexcept { return pool_; }
   [[nodiscard]] bool empty() const noexcept { return pages_.empty(); }
   /// The run with the greatest dots. There is one.
-  [[nodiscard]] const Run& last() const noexcept { return pool_[pages_.back().back()]; }
+  [[nodiscard]] const Run& last() const noexcept { return pool_[pages_.back().runs.back()]; }
 
   [[nodiscard]] Run* find(Dot dot) const noexcept {
     if (Run* const run = recent_with({dot})) return run;
     const Position after = first_after(dot);
-    Run* const run = after.slot > 0 ? &pool_[pages_[after.page][after.slot - 1]] : nullptr;
+    Run* const run = after.slot > 0 ? &pool_[pages_[after.page].runs[after.slot - 1]] : nullptr;
     return run != nullptr && holds(*run, {dot}) ? run : nullptr;
   }
 
@@ -30,7 +30,7 @@ class RunIndex {
     if (Run* const run = recent_with(range)) return visit(Slice{run, range});
     auto [page, slot] = first_after(range.first);
     for (slot -= slot > 0 ? 1 : 0; page < pages_.size(); ++page, slot = 0) {
-      for (const RunId id : std::span(pages_[page]).subspan(slot)) {
+      for (const RunId id : std::span(pages_[page].runs).subspan(slot)) {
         const DotRange dots = pool_[id].dots();
         if (dots.first >= range.end()) return;
         if (dots.end() > range.first) visit(Slice{&pool_[id], overlap(range, dots)});
@@ -42,7 +42,7 @@ class RunIndex {
   template <class Visit>
   void each(Visit&& visit) const {
     for (const Page& page : pages_) {
-      for (const RunId id : page) visit(pool_[id]);
+      for (const RunId id : page.runs) visit(pool_[id]);
     }
   }
 
@@ -57,8 +57,12 @@ class RunIndex {
   }
 
  private:
-  /// None is empty.
-  using Page = std::vector<RunId>;
+  struct Page {
+    /// About where it starts. It only guides a search, so it need not follow its first run's border.
+    Dot hint;
+    /// There is at least one.
+    std::vector<RunId> runs;
+  };
   struct Position {
     std::size_t page = 0;
     std::size_t slot = 0;

@@ -11,6 +11,7 @@
 #include "document/facts/value.hpp"
 #include "document/read/pointer.hpp"
 #include "document/read/view.hpp"
+#include "document/state/placed_mark.hpp"
 
 namespace aunar::detail {
 
@@ -134,6 +135,22 @@ class Editor {
   /// Moves an element of a list that is no tree to just before the one now at `index`.
   void move(Node& element, std::size_t index);
   void splice(Node& text, std::size_t index, std::size_t deleted, std::string_view inserted);
+  /// Most keystrokes go on from the one before. If these characters do, it extends that run, with no search, and says
+  /// so. It changes nothing if it throws.
+  bool go_on_typing(Node& text, std::size_t index, std::string_view characters, std::uint64_t count) {
+    Places& places = text.places();
+    Run* const run = places.open_run_ending_at(index, count);
+    if (run == nullptr || !places.extended || marks_key(*text.parent()) != nullptr) return false;
+    const DotRange dots{next_dot(Lane::places), count};
+    if (run->dots().end() != dots.first || dots.end().counter >= lane_size) return false;
+    state_.extend_text(places, *run, dots, characters);
+    issuer_.issued_[static_cast<std::size_t>(Lane::places)].length += count;
+    return true;
+  }
+  /// Whether it has done no more than issue these dots of items.
+  [[nodiscard]] bool has_only_issued(DotRange items) const noexcept {
+    return issued_[0] == items && issued_[1].length == 0 && !rare_ && !returns_;
+  }
 
   // editor_trees.cpp. A list is a tree's own, or the children of one of its nodes.
 
@@ -177,7 +194,6 @@ class Editor {
   Returns& returns();
   void advance_used_tokens(const Ranges& added) noexcept;
   void drop_stranded_facts(Node& slot);
-  bool go_on_typing(Places& text, std::size_t index, std::string_view inserted, std::uint64_t count);
   void end_first_chain(Node& sequence, const Anchor& anchor);
   [[nodiscard]] Dot next_dot(Lane lane) noexcept {
     DotRange& issued = issuer_.issued_[static_cast<std::size_t>(lane)];

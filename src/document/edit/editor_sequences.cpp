@@ -65,14 +65,6 @@ void Editor::move_to(Node& element, const Anchor& anchor) {
   add_items(*element.parent(), {.anchor = anchor, .element = dot_of(element.step())});
 }
 
-/// Most keystrokes go on from the one before. They extend its run, and search for nothing.
-bool Editor::go_on_typing(Places& text, std::size_t index, std::string_view inserted, std::uint64_t count) {
-  Run* const run = text.extended ? text.open_run_ending_at(index, count) : nullptr;
-  if (run == nullptr || run->dots().end() != next_dot(Lane::places)) return false;
-  state_.extend_text(text, *run, issue(Lane::places, count), inserted);
-  return true;
-}
-
 void Editor::splice(Node& text, std::size_t index, std::size_t deleted, std::string_view inserted) {
   Places& places = text.places();
   assert(places.is_text() && index + deleted <= places.extent().items);
@@ -86,7 +78,7 @@ void Editor::splice(Node& text, std::size_t index, std::size_t deleted, std::str
   }
   if (inserted.empty()) return;
   const std::uint64_t count = inserted.size() == 1 ? 1 : Extent::of(inserted).items;
-  if (!has_marks && go_on_typing(places, index, inserted, count)) return;
+  if (go_on_typing(text, index, inserted, count)) return;
   if (index > 0) places.seek(index - 1);
   const ItemsView items{{{}, count}, places.anchor_at(index), false, inserted};
   const bool may_reorder = places.has_loose_runs();

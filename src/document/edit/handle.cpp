@@ -6,6 +6,7 @@
 #include "document/edit/moves.hpp"
 #include "document/edit/transaction_paths.hpp"
 #include "document/edit/write.hpp"
+#include "document/read/render.hpp"
 
 namespace aunar {
 namespace detail {
@@ -71,6 +72,10 @@ struct Way {
   }
 };
 
+bool counts_items(const Places& text, Unit unit) noexcept {
+  return unit == Unit::code_points || text.extent().*measure_of(unit) == text.extent().items;
+}
+
 Step step_to_key(std::string_view key) {
   check_utf8(key, "a key");
   return make_step(StepKind::key, key);
@@ -90,6 +95,12 @@ void Handle::edit(Transaction& tx, const Edit& edit) {
 }
 
 void Handle::splice(Transaction& tx, std::size_t at, std::size_t deleted, std::string_view text, Unit unit) {
+  // A keystroke needs no savepoint, and no conversion of its position.
+  if (deleted == 0 && text.size() == 1 && detail::is_ascii(text)) {
+    Editor& editor = detail::Access::editor(tx);
+    Node* const node = detail::Way{editor, path_, lookup_}.remembered(Tag::text);
+    if (node != nullptr && detail::counts_items(node->places(), unit) && editor.go_on_typing(*node, at, text, 1)) return;
+  }
   edit(tx, [&](Editor& editor, const detail::Way& way) {
     detail::check_utf8(text, "the text");
     splice_text(editor, way.open(Tag::text), at, deleted, text, unit, path_);

@@ -166,10 +166,11 @@ void State::add_items(Node& node, const ItemsView& items, bool shown) {
 }
 
 void State::extend_text(Places& text, Run& run, DotRange dots, std::string_view characters) {
-  text.marks.reset();
+  if (text.marks) text.marks.reset();
   touch(text.node);
-  journal_.entries.push_back({Journal::Action::items_added, false, dots, &text.node});
+  reserve_one(journal_.entries);
   text.extend(run, dots.length, characters);
+  journal_.entries.push_back({Journal::Action::items_added, false, dots, &text.node});
 }
 
 /// Saves what a slice holds, before it is removed or hollowed.

@@ -51,7 +51,7 @@ class State {
   void remove_fact(Node& node, Dot dot);
   /// `shown` is for the places of list elements that are about to be written. It only saves `settle` work.
   void add_items(Node& node, const ItemsView& items, bool shown = false);
-  /// The same for characters that a run can absorb, in a text that has no marks.
+  /// The same for characters that a run can absorb, in a text that has no marks. It changes nothing if it throws.
   void extend_text(Places& text, Run& run, DotRange dots, std::string_view characters);
   /// Its items are live.
   void hollow(const Slice& slice);
@@ -85,6 +85,21 @@ class State {
   void commit(const Ranges& added) {
     Insertion prepared = prepare(added);
     commit(prepared);
+  }
+  /// The dots of the open change if it is a keystroke: one insertion into one text, which can open no conflict.
+  [[nodiscard]] const DotRange* keystroke() const noexcept {
+    if (journal_.entries.size() != 1 || touched_.size() != 1) return nullptr;
+    const Journal::Entry& entry = journal_.entries.front();
+    const bool is_one = entry.action == Journal::Action::items_added && entry.node->kind() == StepKind::text &&
+                        !entry.node->places().has_loose_runs();
+    return is_one ? &entry.dots : nullptr;
+  }
+  /// `commit`, for that.
+  void commit_keystroke() {
+    context_.insert(std::span(&journal_.entries.front().dots, 1));
+    touched_.front()->touched_ = false;
+    touched_.clear();
+    journal_.cut(0);
   }
   void abandon() noexcept;
 

@@ -59,7 +59,7 @@ void Tree::start_afresh(Nodes& loose) {
   forget_decisions();
   top_ = removed_ = {};
   set_aside_.clear();
-  ranks_.clear();
+  ranks_ = {};
   not_maps_ = 0;
   each(list_.node.entries(), [](Node& element) {
     TreeNode& node = TreeNode::of(element);
@@ -83,9 +83,8 @@ void Tree::read(TreeNode& node, Nodes& loose) {
   const Choices choices(node);
   const std::uint64_t rank = node.shows() ? choices.rank : 0;
   if (rank != node.rank_) {
-    if (rank > 0) ++ranks_[rank];
-    if (const auto old = ranks_.find(std::exchange(node.rank_, rank)); old != ranks_.end() && --old->second == 0)
-      ranks_.erase(old);
+    if (rank > 0) ranks_.add(rank);
+    if (const std::uint64_t old = std::exchange(node.rank_, rank); old > 0) ranks_.remove(old);
   }
   node.is_fresh_ |= std::exchange(node.fact_, choices.fact) != choices.fact;
   node.has_rivals_ = choices.placed > 1;

@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "document/indexes/greatest.hpp"
 #include "document/state/tree_node.hpp"
 
 namespace aunar::detail {
@@ -79,8 +80,9 @@ class Tree {
   std::set<Dot> deciding_;
   /// Each place that a node has gone back to, and that node.
   std::set<std::pair<Dot, Dot>> old_places_;
-  /// How many nodes that show have each rank, and how many things in each node have each height.
-  std::map<std::uint64_t, std::size_t> ranks_;
+  /// Of the nodes that show, and were moved.
+  Greatest ranks_;
+  /// How many things in each node have each height.
   std::map<std::pair<Dot, std::size_t>, std::size_t> heights_;
   /// What this tree is counted as in the node that it is in, if any.
   std::size_t height_outside_ = 0;

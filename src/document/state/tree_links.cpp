@@ -17,9 +17,7 @@ TreeNode* Tree::find(Dot id) const noexcept {
   return id ? static_cast<TreeNode*>(list_.node.find(make_step(StepKind::element, id))) : nullptr;
 }
 
-std::uint64_t Tree::next_rank() const noexcept {
-  return ranks_.empty() ? 1 : std::max(ranks_.rbegin()->first, ranks_.rbegin()->first + 1);
-}
+std::uint64_t Tree::next_rank() const noexcept { return std::max(ranks_.value(), ranks_.value() + 1); }
 
 bool Tree::fits(const TreeNode& node, const TreeNode* parent) const noexcept {
   // What is above a node takes no more than the tree's height less its own, which mostly settles it on the way up.
