@@ -48,7 +48,8 @@ file(GLOB_RECURSE rare CONFIGURE_DEPENDS src/codec/*.cpp src/causal/*.cpp src/se
 list(REMOVE_ITEM rare ${PROJECT_SOURCE_DIR}/src/document/invariants.cpp)
 set(on_edit "codec/(bytes|envelope|utf8)" "causal/(context|dot|ranges)" "sequence/.*" "document/(delta|replica)"
   "edit/(editor|editor_sequences|handle|transaction|write)" "facts/(facts?|step|value)" "format/(encoder|extract)"
-  "read/pointer" "state/(node.*|places|state|state_commit)" "js/core/(calls|handles|replica|sorting|wire)")
+  "indexes/fact_list" "read/pointer" "state/(node.*|places|state|state_commit)"
+  "js/core/(calls|handles|replica|sorting|wire)")
 list(JOIN on_edit "|" on_edit)
 set(hot ${rare})
 list(FILTER hot INCLUDE REGEX "/(${on_edit})\\.cpp$")
@@ -67,7 +68,11 @@ foreach(target IN ITEMS aunar_wasm aunar_rare)
 endforeach()
 set_target_properties(aunar_wasm PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(aunar_wasm PRIVATE -Os -flto)
-target_compile_options(aunar_rare PRIVATE -Oz -flto)
+# A large function that is inlined into its one caller gzips worse, since its locals and offsets become unlike others'.
+# So beyond that unit, LLVM inlines only what has no stack frame, and Binaryen nothing for having one caller.
+set(only_frameless -inline-max-stacksize=0)
+set(none_for_one_caller --one-caller-inline-max-function-size=0)
+target_compile_options(aunar_rare PRIVATE -Oz -flto -mllvm ${only_frameless})
 target_link_libraries(aunar_wasm PRIVATE aunar_rare aunar_borrowed)
 set(imports ${CMAKE_CURRENT_LIST_DIR}/core/imports.js)
 set_target_properties(aunar_wasm PROPERTIES
@@ -76,15 +81,13 @@ target_link_options(aunar_wasm PRIVATE -Os -fwasm-exceptions -Wno-version-check 
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
   -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB -sSTACK_SIZE=2MB -sEXPORTED_RUNTIME_METHODS=HEAPU8
   -sEXPORTED_FUNCTIONS=_aunar_call,_aunar_reserve)
-# A large function that is inlined into its one caller gzips worse, since its locals and offsets become unlike any others.
-set(small_inlines --one-caller-inline-max-function-size=0)
-target_link_options(aunar_wasm PRIVATE LINKER:-mllvm,-inline-max-stacksize=0 -sBINARYEN_EXTRA_PASSES=${small_inlines})
+target_link_options(aunar_wasm PRIVATE LINKER:-mllvm,${only_frameless} -sBINARYEN_EXTRA_PASSES=${none_for_one_caller})
 set(features bulk-memory exception-handling multivalue mutable-globals nontrapping-float-to-int reference-types sign-ext)
 list(TRANSFORM features PREPEND --enable-)
 set(module ${CMAKE_CURRENT_LIST_DIR}/dist/aunar.wasm)
 set(optimize ${PROJECT_SOURCE_DIR}/build/binaryen/bin/wasm-opt ${features} --strip-debug ${module} -o ${module})
 add_custom_command(TARGET aunar_wasm POST_BUILD VERBATIM
-  COMMAND ${optimize} --low-memory-unused ${small_inlines} -Oz --no-stack-ir --reorder-functions
+  COMMAND ${optimize} --low-memory-unused ${none_for_one_caller} -Oz --no-stack-ir --reorder-functions
   COMMAND python3 ${CMAKE_CURRENT_LIST_DIR}/order_functions.py ${module}
   COMMAND ${optimize} --reorder-functions-by-name --optimize-level=2 --shrink-level=2 --optimize-stack-ir)
 
