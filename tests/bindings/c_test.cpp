@@ -189,6 +189,7 @@ TEST_F(CApi, TypedEventsReplayBytesAsBytes) {
   ASSERT_EQ(change(phone, [](aunar_transaction tx) { return aunar_tx_set_bytes(tx, "/raw", "\0\xff", 2); }), AUNAR_OK);
   aunar_subscription_close(subscription);
   EXPECT_EQ(whole(laptop, AUNAR_TYPED), R"({"own":{"$$bytes":"AP8="},"raw":{"$bytes":"AP8="}})");
+  EXPECT_EQ(whole(laptop), R"({"own":{"$bytes":"AP8="},"raw":"AP8="})");
 }
 
 json spans(aunar_document document) {

@@ -91,6 +91,7 @@ auto runner(Result (Function::* /*call*/)(Parameters...) const) {
     // `out` is cleared only afterwards, since a transaction makes calls of its own.
     if constexpr (std::is_void_v<Result>) {
       run();
+      out.clear();
     } else if constexpr (std::is_same_v<Result, Bytes>) {
       const Bytes result = run();
       out.clear();
