@@ -51,6 +51,12 @@ const std::vector<NamedEdit>& edits() {
       {"move", move},
       {"remove an element", [](Transaction& tx, unsigned pick) { tx.remove(element(tx, pick)); }},
       {"type", [](Transaction& tx, unsigned pick) { splice(tx, pick, 0, "é"); }},
+      {"type on",
+       [](Transaction& tx, unsigned pick) {
+         Handle text = Document().handle("/text");
+         const std::size_t at = pick % tx.size("/text");
+         for (std::size_t key = 0; key < 300; ++key) text.splice(tx, at + key, 0, "k");
+       }},
       {"paste over", [](Transaction& tx, unsigned pick) { splice(tx, pick, 70, std::string(300, 'p')); }},
       {"replace the text",
        [](Transaction& tx, unsigned pick) {
