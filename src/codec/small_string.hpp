@@ -4,17 +4,19 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <new>
 #include <string_view>
 #include <utility>
 
 namespace aunar::detail {
 
 /// An immutable string of bytes in half the room of a `std::string`. Up to fifteen need no allocation, which covers
-/// most keys and values.
+/// most keys and values. Copies of a longer one share it, on any threads.
 class SmallString {
  public:
   SmallString() noexcept = default;
@@ -34,19 +36,20 @@ class SmallString {
     bytes[0] = static_cast<char>(tag);
     std::ranges::copy(rest, bytes + 1);
   }
-  SmallString(const SmallString& other) : room_(other.room_) {
-    if (other.on_heap()) std::ranges::copy(other.view(), allocate(other.view().size()));
+  SmallString(const SmallString& other) noexcept : room_(other.room_) {
+    if (on_heap()) owners().fetch_add(1, std::memory_order_relaxed);
   }
   SmallString(SmallString&& other) noexcept : room_(std::exchange(other.room_, {})) {}
-  // One operator that took its argument by value would have g++ take a struct's copy for one that cannot throw.
-  SmallString& operator=(const SmallString& other) { return this == &other ? *this : *this = SmallString(other); }
+  SmallString& operator=(const SmallString& other) noexcept {
+    return this == &other ? *this : *this = SmallString(other);
+  }
   SmallString& operator=(SmallString&& other) noexcept {
     const SmallString old(std::move(*this));
     room_ = std::exchange(other.room_, {});
     return *this;
   }
   ~SmallString() {
-    if (on_heap()) delete[] heap();
+    if (on_heap()) release();
   }
 
   [[nodiscard]] std::string_view view() const noexcept {
@@ -100,11 +103,21 @@ class SmallString {
 
   [[nodiscard]] char* heap() const noexcept { return std::bit_cast<char*>(static_cast<std::uintptr_t>(room_[0])); }
 
+  /// The count stands just before the bytes.
+  using Owners = std::atomic<std::size_t>;
+  [[nodiscard]] Owners& owners() const noexcept { return *std::bit_cast<Owners*>(heap() - sizeof(Owners)); }
+  [[gnu::noinline]] void release() const noexcept {
+    Owners& count = owners();
+    if (count.load(std::memory_order_acquire) == 1 || count.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+      ::operator delete(&count);
+    }
+  }
+
   char* allocate(std::size_t size) {
     if (size > std::numeric_limits<std::uint32_t>::max()) {
       throw Error(ErrorCode::limit, "a key or value is larger than the limit of 4 GiB");
     }
-    char* const bytes = new char[size];
+    char* const bytes = reinterpret_cast<char*>(new (::operator new(sizeof(Owners) + size)) Owners(1) + 1);
     room_ = {std::bit_cast<std::uintptr_t>(bytes), size | heap_mark};
     return bytes;
   }

@@ -32,13 +32,16 @@ struct Access {
   /// The delta of the open change that a state began with.
   static Delta make_first_delta(const State& state, const Ranges& context) {
     constexpr std::size_t most_nodes_flat = 1 << 16;
-    if (state.touched().size() <= most_nodes_flat) {
+    if (state.changed_nodes() <= most_nodes_flat) {
       return make_delta([&](Facts& facts) { extract_all(state, context, facts); });
     }
     Delta delta = make_delta([&](Facts& facts) { facts.context = context; });
     delta.body_->encoded = encode_all(state, context);
     return delta;
   }
+
+  /// The bytes of a delta that is held encoded, and otherwise none.
+  static ByteView encoded(const Delta& delta) noexcept { return delta.body_ ? delta.body_->encoded : ByteView(); }
 
   /// Returns `use(facts)`.
   template <class Use>

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "document/access.hpp"
+#include "document/format/loader.hpp"
 #include "platform/process.hpp"
 
 #include <aunar/document/open_transaction.hpp>
@@ -202,6 +203,22 @@ bool Replica::merge(const Facts& facts, BeforeCommit before) {
   change.commit();
   writer = next_writer;
   change.announce();
+  return true;
+}
+
+bool Replica::start_from(const Delta& delta, BeforeCommit before) {
+  const ByteView encoded = Access::encoded(delta);
+  if (encoded.empty() || listeners || !committed().context().empty()) return false;
+  const OpenChange change(*this);
+  try {
+    Loader::load(state, encoded, {SIZE_MAX});
+    const Writer next_writer = state.context().next(writer).counter > 1 ? environment.new_writer() : writer;
+    if (before) before(delta);
+    writer = next_writer;
+  } catch (...) {
+    state.discard();
+    throw;
+  }
   return true;
 }
 

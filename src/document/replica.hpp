@@ -14,6 +14,8 @@ struct Replica {
   Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step, BeforeCommit before);
   void edit(FunctionRef<void(Transaction&)> edit, UndoStep step);
   bool merge(const Facts& facts, BeforeCommit before);
+  /// Merges a large first write into a replica that has nothing, by loading its bytes. It says false for other merges.
+  bool start_from(const Delta& delta, BeforeCommit before);
   Delta revert(UndoHistory::Stack stack, BeforeCommit before);
 
   /// The state, for calls that need it whole. Throws `Error` (misuse) while a change is open.

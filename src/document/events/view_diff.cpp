@@ -26,6 +26,7 @@ bool same_values(const Conflict& left, const Conflict& right) {
 }  // namespace
 
 ViewDiff::ViewDiff(State& state, const std::vector<std::string>& paths) : state_(state) {
+  state.touch_passed_over();
   for (const Node* const node : state.touched()) see(*node);
   for (const Journal::Entry& entry : state.journal().entries) {
     if (entry.node != nullptr && entry.node->kind() == StepKind::text) seen_[entry.node].dots.push_back(entry.dots);

@@ -127,7 +127,9 @@ class Decoder {
     check_nesting(depth + (kind == StepKind::list || kind == StepKind::set ? 1 : 0));
     if (++locations_ == std::numeric_limits<std::uint32_t>::max()) fail("there are too many paths");
     parent.last_child = sink_.add_location(parent.location, std::move(step));
-    path_.push_back(Frame{parent.last_child, kind, depth});
+    const Place location = parent.last_child;
+    Frame& frame = path_.emplace_back();
+    std::tie(frame.location, frame.kind, frame.depth) = std::tie(location, kind, depth);
   }
 
   void go_up() {

@@ -8,7 +8,13 @@ namespace aunar::detail {
 
 Encoder::Encoder(const Ranges& context, std::size_t entries)
     : context_(context), next_point_(context, Lane::facts), next_span_(context, Lane::places) {
-  if (entries > wire::most_entries_in_one_stream) columns_.emplace();
+  if (entries > wire::most_entries_in_one_stream) {
+    columns_.emplace();
+    // Room that is never written to costs nothing, and a column that outgrows its room is copied.
+    for (const wire::Column column : {wire::ops, wire::sizes, wire::ranges, wire::offsets})
+      out(column).reserve(3 * entries);
+    for (const wire::Column column : {wire::keys, wire::values}) out(column).reserve(sizeof(Step) * entries);
+  }
   path_.emplace_back();
   write_ranges(head_, context);
 }
@@ -47,7 +53,7 @@ std::uint32_t Encoder::add_location(std::uint32_t parent, const Step& step) {
     op(wire::op_container | (owner ? named : wire::shared) << 2 | (step.tag() - 1));
     if (owner && named == wire::named) write_link(owner);
   }
-  path_.push_back({++locations_});
+  path_.emplace_back().location = ++locations_;
   return locations_;
 }
 
@@ -75,7 +81,7 @@ void Encoder::add_span(std::uint32_t /*location*/, const ItemsView& items) {
   if (!path_.back().next_element) path_.back().next_element = first;
 }
 
-void Encoder::write_with_dots(unsigned code, DotRange dots, wire::Expected& expected) {
+void Encoder::write_with_dots(unsigned code, const DotRange& dots, wire::Expected& expected) {
   if (expected.range < context_.size() && context_[expected.range].first + expected.offset == dots.first) {
     op(code);
   } else {

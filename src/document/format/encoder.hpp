@@ -27,7 +27,7 @@ class Encoder {
 
   ByteWriter& out(wire::Column column) { return columns_ ? (*columns_)[column] : head_; }
   void op(unsigned code) { out(wire::ops).byte(static_cast<std::uint8_t>(code)); }
-  void write_with_dots(unsigned code, DotRange dots, wire::Expected& expected);
+  void write_with_dots(unsigned code, const DotRange& dots, wire::Expected& expected);
   void write_link(Dot dot);
   void write_sized(std::string_view bytes);
 

@@ -60,12 +60,12 @@ class Walker {
     });
   }
 
-  void walk(Visit visit) {
-    const Node& node = visit.node;
+  void walk(const Node& node, Visit* parent = nullptr) {
+    Visit visit{node, parent};
     for (const Fact& fact : node.facts()) sink_.add_point(visit.locate(sink_), fact);
     if (node.is_plain()) return;
     if (node.has_places() && !node.places().empty()) add_runs(visit.locate(sink_), node.places());
-    const auto walk_child = [&](const Node& child) { walk({child, &visit}); };
+    const auto walk_child = [&](const Node& child) { walk(child, &visit); };
     node.entries().each_in_order(walk_child);
     node.containers().each_in_order(walk_child);
   }
@@ -167,7 +167,7 @@ class Picker {
 // The two commonest changes, whose facts need not be looked up or sorted. Each says whether the open change is one.
 
 bool write_lone_value(const State& state, const Ranges& added, Facts& out) {
-  if (state.touched().size() != 1 || !state.touched()[0]->is_plain()) return false;
+  if (state.changed_nodes() != 1 || !state.touched()[0]->is_plain()) return false;
   const Node& node = *state.touched()[0];
   for (const Fact& fact : node.facts()) {
     const auto holds_it = [&](const DotRange& dots) { return dots.contains(fact.dot); };
@@ -216,7 +216,7 @@ void extract_all(const State& state, Ranges context, Facts& out) {
   const std::size_t points = state.points().size();
   out.points.reserve(points);
   out.locations.reserve(points + (points / 4));
-  Walker(state, out).walk({state.root()});
+  Walker(state, out).walk(state.root());
 }
 
 Bytes encode_all(const State& state, const Ranges& context) {
@@ -229,7 +229,7 @@ Bytes encode_all(const State& state, const Ranges& context) {
     before = &run;
   });
   Encoder encoder(context, entries);
-  Walker(state, encoder).walk({state.root()});
+  Walker(state, encoder).walk(state.root());
   return encoder.finish();
 }
 

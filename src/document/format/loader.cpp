@@ -3,10 +3,13 @@
 namespace aunar::detail {
 
 Node* Loader::add_location(Node* parent, Step step) {
-  if (parent->is_plain() && is_slot(parent->kind())) branches_.push_back(parent);
-  std::unique_ptr<Node> child = parent->make_child(std::move(step), state_.runs_);
-  parent->home_for(child->kind()).append(child.get());
-  return child.release();
+  const bool is_key = kind_of(step) == StepKind::key;
+  // The keys of a map that shows open no conflict.
+  if (is_slot(parent->kind()) &&
+      (is_key ? parent->is_plain() && !parent->has_marker({Tag::map}) : parent->containers().empty())) {
+    branches_.push_back(parent);
+  }
+  return &parent->add_child(share_(std::move(step)), &NodeSet::append, state_.pool_, state_.runs_);
 }
 
 void Loader::add_point(Node* node, Fact fact) {
@@ -18,7 +21,7 @@ void Loader::add_point(Node* node, Fact fact) {
   dot_repeated_ |= !state_.points_.assign(fact.dot, node);
   if (fact.tag() == Tag::extension) state_.index_claims(*node, fact);
   if (node->is_in_tree()) state_.count_height(*node, fact, true);
-  node->add_fact(std::move(fact));
+  node->add_fact({fact.dot, share_(std::move(fact.payload))});
 }
 
 void Loader::add_span(Node* node, const ItemsView& items) {

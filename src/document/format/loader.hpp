@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/string_sharer.hpp"
 #include "document/read/pointer.hpp"
 #include "document/state/state.hpp"
 #include "sequence/sequence_builder.hpp"
@@ -24,6 +25,7 @@ class Loader {
   [[nodiscard]] bool finish(const Ranges& context);
 
   State& state_;
+  StringSharer share_;
   bool dot_repeated_ = false;
   /// The slots that are more than one value.
   std::vector<Node*> branches_;

@@ -9,9 +9,11 @@ namespace aunar::detail {
 std::size_t PartFilter::add_location(std::size_t parent, Step step) {
   if (levels_.size() == parent + 1) levels_.emplace_back();
   Node* const outer = levels_[parent].node;
-  const bool kept = outer != nullptr && (outer->is_in_tree() || outer->depth() >= path_.size() ||
-                                         kind_of(step) != StepKind::key || step == path_[outer->depth()]);
+  const std::size_t depth = levels_[parent].depth;
+  const bool kept = outer != nullptr && (outer->is_in_tree() || depth >= path_.size() ||
+                                         kind_of(step) != StepKind::key || step == path_[depth]);
   Level& level = levels_[parent + 1];
+  level.depth = depth + (is_container(kind_of(step)) ? 0 : 1);
   level.node = kept ? loader_.add_location(outer, step) : nullptr;
   level.step = std::move(step);
   return parent + 1;

@@ -31,6 +31,7 @@ class PartFilter {
     /// Null where the location is left out.
     Node* node = nullptr;
     Step step;
+    std::size_t depth = 0;
   };
 
   Loader& loader_;

@@ -7,20 +7,30 @@
 namespace aunar::detail {
 
 Node::Node(Node* parent, Step step) noexcept
-    : parent_(parent),
-      step_(std::move(step)),
-      depth_(parent == nullptr ? 0 : parent->depth_ + (is_container(kind()) ? 0 : 1)),
-      in_tree_(parent != nullptr && parent->in_tree_) {}
-
-Node::~Node() {
-  if (!branch_) return;
-  each(entries(), [](const Node& child) { delete &child; });
-  each(containers(), [](const Node& child) { delete &child; });
+    : link_(std::bit_cast<std::uintptr_t>(parent) | (parent != nullptr && parent->is_in_tree() ? in_tree : 0)),
+      step_(std::move(step)) {
+  static_assert(alignof(Node) > flag_mask && sizeof(Node) <= 64);
 }
 
-void Node::operator delete(Node* node, std::destroying_delete_t /*tag*/) noexcept {
-  node->role_ == Role::tree_node ? std::destroy_at(&TreeNode::of(*node)) : std::destroy_at(node);
-  ::operator delete(node);
+Node::~Node() {
+  if (is_plain()) return;
+  each(entries(), [](Node& child) { child.destroy(nullptr); });
+  each(containers(), [](Node& child) { child.destroy(nullptr); });
+  delete rare();
+}
+
+void Node::destroy(NodePool* pool) noexcept {
+  if (role() == Role::tree_node) return delete &TreeNode::of(*this);
+  std::destroy_at(this);
+  if (pool != nullptr) pool->give_back(this);
+}
+
+std::size_t Node::depth() const noexcept {
+  std::size_t depth = 0;
+  for (const Node* node = this; node->parent() != nullptr; node = node->parent()) {
+    depth += is_container(node->kind()) ? 0 : 1;
+  }
+  return depth;
 }
 
 const NodeSet& Node::no_nodes() noexcept {
@@ -29,8 +39,8 @@ const NodeSet& Node::no_nodes() noexcept {
 }
 
 Node* Node::around() const noexcept {
-  const TreeNode* const above = role_ == Role::tree_node ? TreeNode::of(*this).above() : nullptr;
-  return above != nullptr ? &above->children() : parent_;
+  const TreeNode* const above = role() == Role::tree_node ? TreeNode::of(*this).above() : nullptr;
+  return above != nullptr ? &above->children() : parent();
 }
 
 bool Node::within(const Node& ancestor) const noexcept {
@@ -68,28 +78,34 @@ bool Node::empty() const noexcept {
   return facts().empty() && entries().size() + containers().size() == 0 && (!has_places() || places().empty());
 }
 
-Node::Branch& Node::make_branch() {
-  if (!branch_) branch_ = std::make_unique<Branch>();
-  return *branch_;
-}
-
 Node::Rare& Node::make_rare() {
-  if (!make_branch().rare) branch_->rare = std::make_unique<Rare>();
-  return *branch_->rare;
-}
-
-std::unique_ptr<Node> Node::make_child(Step step, RunIndex& runs) {
-  if (kind_of(step) == StepKind::element && places().tree) return std::make_unique<TreeNode>(this, std::move(step));
-  auto child = std::make_unique<Node>(this, std::move(step));
-  if (child->has_places()) {
-    child->make_rare().places = std::make_unique<Places>(runs, *child, child->kind() == StepKind::text);
+  if (rare() == nullptr) {
+    auto made = std::make_unique<Rare>();
+    made->entries.word_ = entries_.word_;
+    entries_.point_to(made.release(), NodeSet::Form::other);
   }
-  return child;
+  return *rare();
 }
 
-void Node::erase_child(Node& child) noexcept {
-  (is_container(child.kind()) ? rare()->containers : branch_->entries).erase(&child);
-  delete &child;
+Node& Node::add_child(Step step, void (NodeSet::*put)(Node*), NodePool& pool, RunIndex& runs) {
+  Node* const child = kind_of(step) == StepKind::element && places().tree ? new TreeNode(this, std::move(step))
+                                                                          : new (pool.take())
+                                                                                Node(this, std::move(step));
+  try {
+    if (child->has_places()) {
+      child->make_rare().places = std::make_unique<Places>(runs, *child, child->kind() == StepKind::text);
+    }
+    (home_for(child->kind()).*put)(child);
+  } catch (...) {
+    child->destroy(&pool);
+    throw;
+  }
+  return *child;
+}
+
+void Node::erase_child(Node& child, NodePool& pool) noexcept {
+  home_for(child.kind()).erase(&child);
+  child.destroy(&pool);
 }
 
 void Node::reserve_fact(Dot dot) {

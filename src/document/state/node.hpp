@@ -1,12 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <new>
 #include <span>
 #include <vector>
 
 #include "document/facts/fact.hpp"
 #include "document/indexes/fact_list.hpp"
+#include "document/state/node_pool.hpp"
 #include "document/state/node_set.hpp"
 #include "document/state/places.hpp"
 
@@ -16,24 +16,24 @@ namespace aunar::detail {
 enum class Role : std::uint8_t { none, tree_node, children };
 
 /// A location in a state, with its facts and the locations that follow it. Only `State` and its loader change one.
-/// The common node, a key with one short value, is a single small allocation.
+/// The common node, a key with one short value, takes 64 bytes of its state's pool, and so does a map with one key.
 class Node {
  public:
   Node(Node* parent, Step step) noexcept;
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();
-  /// It may be a `TreeNode`.
-  static void operator delete(Node* node, std::destroying_delete_t /*tag*/) noexcept;
 
-  [[nodiscard]] Node* parent() const noexcept { return parent_; }
+  [[nodiscard]] Node* parent() const noexcept { return std::bit_cast<Node*>(link_ & ~flag_mask); }
   [[nodiscard]] const Step& step() const noexcept { return step_; }
   [[nodiscard]] StepKind kind() const noexcept { return kind_of(step_); }
-  [[nodiscard]] Role role() const noexcept { return role_; }
+  [[nodiscard]] Role role() const noexcept {
+    return (link_ & role_mask) == in_tree ? Role::none : static_cast<Role>(link_ & role_mask);
+  }
   /// Whether it is a node of a tree, or lies in one.
-  [[nodiscard]] bool is_in_tree() const noexcept { return in_tree_; }
-  /// The maps, lists and sets around it, as if all the nodes of a tree were at its top.
-  [[nodiscard]] std::size_t depth() const noexcept { return depth_; }
+  [[nodiscard]] bool is_in_tree() const noexcept { return (link_ & role_mask) != 0; }
+  /// The maps, lists and sets around it, as if all the nodes of a tree were at its top. O(that).
+  [[nodiscard]] std::size_t depth() const noexcept;
   /// What it reads as being in: its parent, but for a node of a tree that is among another's children.
   [[nodiscard]] Node* around() const noexcept;
   /// Whether it is `ancestor`, or reads as lying under it.
@@ -63,36 +63,47 @@ class Node {
   /// The child after any step.
   [[nodiscard]] Node* find(const Step& step) const noexcept;
   /// A slot's keys, a set's members or a list's elements.
-  [[nodiscard]] const NodeSet& entries() const noexcept { return branch_ ? branch_->entries : no_nodes(); }
+  [[nodiscard]] const NodeSet& entries() const noexcept { return rare() != nullptr ? rare()->entries : entries_; }
   /// A slot's containers, but for its map.
   [[nodiscard]] const NodeSet& containers() const noexcept {
     return rare() != nullptr ? rare()->containers : no_nodes();
   }
-  /// Whether it has never had more than one fact, or any child.
-  [[nodiscard]] bool is_plain() const noexcept { return branch_ == nullptr; }
+  /// Whether it has no child, and has never had more than one fact.
+  [[nodiscard]] bool is_plain() const noexcept { return entries_.empty(); }
   /// Of a list or text.
   [[nodiscard]] Places& places() const noexcept { return *rare()->places; }
   [[nodiscard]] bool has_places() const noexcept { return kind() == StepKind::list || kind() == StepKind::text; }
   /// Whether a conflict may be open here, as of the last commit.
-  [[nodiscard]] bool is_suspect() const noexcept { return suspect_; }
+  [[nodiscard]] bool is_suspect() const noexcept { return rare() != nullptr && rare()->suspect; }
 
  private:
   friend class State;
   friend class Loader;
   friend class TreeNode;
 
+  /// What few nodes need. Once a node has this, its entries are here too.
   struct Rare {
-    FactList facts;
-    NodeSet containers;
-    std::unique_ptr<Places> places;
-  };
-  struct Branch {
     NodeSet entries;
-    std::unique_ptr<Rare> rare;
+    NodeSet containers;
+    FactList facts;
+    std::unique_ptr<Places> places;
+    bool suspect = false;
   };
 
+  // The low bits of `link_`. The first two hold a `Role`, or say that the node has none and lies in a tree.
+  static constexpr std::uintptr_t role_mask = 3;
+  static constexpr std::uintptr_t in_tree = 3;
+  static constexpr std::uintptr_t touched_flag = 4;
+  static constexpr std::uintptr_t flag_mask = 7;
+
+  void set_role(Role role) noexcept { link_ = (link_ & ~role_mask) | static_cast<std::uintptr_t>(role); }
+  [[nodiscard]] bool is_touched() const noexcept { return (link_ & touched_flag) != 0; }
+  void set_touched(bool touched) noexcept { link_ = (link_ & ~touched_flag) | (touched ? touched_flag : 0); }
+
   [[nodiscard]] static const NodeSet& no_nodes() noexcept;
-  [[nodiscard]] Rare* rare() const noexcept { return branch_ ? branch_->rare.get() : nullptr; }
+  [[nodiscard]] Rare* rare() const noexcept {
+    return entries_.form() == NodeSet::Form::other ? entries_.target<Rare>() : nullptr;
+  }
   /// Null if `only_fact_` has what there is.
   [[nodiscard]] const FactList* fact_list() const noexcept {
     const Rare* const rare = this->rare();
@@ -100,26 +111,27 @@ class Node {
   }
   [[nodiscard]] bool finds_marker(const Marker& marker) const;
   [[nodiscard]] bool empty() const noexcept;
-  Branch& make_branch();
   Rare& make_rare();
-  [[nodiscard]] std::unique_ptr<Node> make_child(Step step, RunIndex& runs);
   /// Where a child after this kind of step belongs.
-  NodeSet& home_for(StepKind kind) { return is_container(kind) ? make_rare().containers : make_branch().entries; }
-  void erase_child(Node& child) noexcept;
+  NodeSet& home_for(StepKind kind) {
+    return is_container(kind) ? make_rare().containers : const_cast<NodeSet&>(entries());
+  }
+  /// Makes a child, and has `put` add it to its home.
+  Node& add_child(Step step, void (NodeSet::*put)(Node*), NodePool& pool, RunIndex& runs);
+  void erase_child(Node& child, NodePool& pool) noexcept;
+  /// With no pool, its room is left until the pool goes.
+  void destroy(NodePool* pool) noexcept;
   /// Once this has returned, `add_fact` cannot fail.
   void reserve_fact(Dot dot);
   void add_fact(Fact fact) noexcept;
   Fact take_fact(Dot dot) noexcept;
 
-  Node* parent_;
+  /// The parent's address, and flags.
+  std::uintptr_t link_;
+  /// Or the way to `Rare`.
+  NodeSet entries_;
   Step step_;
   Fact only_fact_;
-  std::unique_ptr<Branch> branch_;
-  std::uint16_t depth_;
-  bool touched_ = false;
-  bool suspect_ = false;
-  bool in_tree_;
-  Role role_ = Role::none;
 };
 
 /// From the root.

@@ -3,7 +3,8 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <algorithm>
-#include <memory>
+#include <bit>
+#include <span>
 #include <vector>
 
 #include "document/facts/step.hpp"
@@ -12,36 +13,54 @@ namespace aunar::detail {
 
 class Node;
 
-/// Nodes by their step. A few are a sorted array, and so are many that were loaded, until they are edited. Otherwise
-/// they are a hash table.
+/// Nodes by their step, in one word. One node is held in that word. A few are a sorted array, and so are many that came
+/// in order, until they are edited. Otherwise they are a hash table.
 class NodeSet {
  public:
+  NodeSet() noexcept = default;
+  NodeSet(const NodeSet&) = delete;
+  NodeSet& operator=(const NodeSet&) = delete;
+  ~NodeSet() {
+    if (form() != Form::single) clear();
+  }
+
   [[nodiscard]] Node* find(const Step& step) const noexcept;
-  [[nodiscard]] std::size_t size() const noexcept { return table_ ? table_->size() : sorted_.size(); }
+  [[nodiscard]] bool empty() const noexcept { return word_ == nullptr; }
+  [[nodiscard]] std::size_t size() const noexcept { return form() == Form::table ? table().size() : sorted().size(); }
+  /// Whether `append` may be given a node with this step.
+  [[nodiscard]] bool ends_before(const Step& step) const noexcept;
   /// Call it before edits, to make each of them O(1).
   void hash_if_many();
   void insert(Node* node);
-  /// Adds a node whose step comes after all the others', to a set that has only been appended to.
-  void append(Node* node) { sorted_.push_back(node); }
+  /// Adds a node whose step comes after all the others', to a set that is not hashed.
+  void append(Node* node);
   void erase(Node* node) noexcept;
 
   /// Whether `test(node)` holds for any. It must not change this set.
   template <class Test>
   [[nodiscard]] bool any(Test&& test) const {
     const auto holds = [&](Node* node) { return test(*node); };
-    return table_ ? std::any_of(table_->begin(), table_->end(), holds) : std::ranges::any_of(sorted_, holds);
+    if (form() == Form::table) return std::any_of(table().begin(), table().end(), holds);
+    for (Node* const node : sorted()) {  // NOLINT(readability-use-anyofallof): that is unrolled.
+      if (holds(node)) return true;
+    }
+    return false;
   }
 
   /// Calls `visit(node)` for each, in order of step.
   template <class Visit>
   void each_in_order(Visit&& visit) const {
-    for (Node* const node : sorted_) visit(*node);
-    if (!table_) return;
-    std::vector<Headed> entries = sort_table();
-    each_fetching_ahead(entries, [&](const Headed& entry) { visit(*entry.node); });
+    if (form() == Form::table) return each_fetching_ahead(sort_table(), visit);
+    for (Node* const node : sorted()) visit(*node);
   }
 
  private:
+  friend class Node;
+
+  /// What the word points to, in its low bits. `other` is not a set: it lets a node use the word for something else.
+  enum class Form : std::uint8_t { single, array, table, other };
+  static constexpr std::uintptr_t form_mask = 3;
+
   struct ByStep {
     using is_transparent = void;
     using is_avalanching = void;
@@ -50,25 +69,45 @@ class NodeSet {
     bool operator()(const Node* left, const Node* right) const noexcept { return left == right; }
     bool operator()(const Step& step, const Node* node) const noexcept;
   };
-  struct Headed {
-    Step::Head head;
-    Node* node;
-  };
   using Table = boost::unordered_flat_set<Node*, ByStep, ByStep>;
+  /// The nodes follow it, in the same allocation. Neither it nor a table is ever empty.
+  struct alignas(Node*) Array {
+    std::uint32_t size;
+    std::uint32_t capacity;
 
-  [[nodiscard]] std::vector<Headed> sort_table() const;
+    [[nodiscard]] Node** nodes() noexcept { return reinterpret_cast<Node**>(this + 1); }
+  };
+
+  [[nodiscard]] Form form() const noexcept {
+    return static_cast<Form>(std::bit_cast<std::uintptr_t>(word_) & form_mask);
+  }
+  template <class T>
+  [[nodiscard]] T* target() const noexcept {
+    return std::bit_cast<T*>(std::bit_cast<std::uintptr_t>(word_) & ~form_mask);
+  }
+  void point_to(void* target, Form form) noexcept {
+    word_ = std::bit_cast<Node*>(std::bit_cast<std::uintptr_t>(target) | static_cast<std::uintptr_t>(form));
+  }
+  [[nodiscard]] Table& table() const noexcept { return *target<Table>(); }
+  /// Of a set that is not hashed.
+  [[nodiscard]] std::span<Node* const> sorted() const noexcept {
+    if (form() == Form::array) return {target<Array>()->nodes(), target<Array>()->size};
+    return {&word_, empty() ? 0U : 1U};
+  }
+  void clear() noexcept;
+
+  [[nodiscard]] std::vector<Node*> sort_table() const;
   /// The nodes lie anywhere in memory, so each is asked for some turns before its own.
   template <class Visit>
-  static void each_fetching_ahead(std::vector<Headed>& entries, const Visit& visit) {
+  static void each_fetching_ahead(const std::vector<Node*>& nodes, Visit&& visit) {
     constexpr std::size_t ahead = 16;
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (i + ahead < entries.size()) __builtin_prefetch(entries[i + ahead].node);
-      visit(entries[i]);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (i + ahead < nodes.size()) __builtin_prefetch(nodes[i + ahead]);
+      visit(*nodes[i]);
     }
   }
 
-  SmallVector<Node*, 2> sorted_;
-  std::unique_ptr<Table> table_;
+  Node* word_ = nullptr;
 };
 
 /// Calls `visit(node)` for each, in no order. It must not add to the set or take from it.

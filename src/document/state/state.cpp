@@ -59,6 +59,22 @@ void State::count_height(const TreeNode& node, std::size_t height, bool adds) {
   node.parent()->places().tree->count_height(node.id(), height, adds);
 }
 
+void State::pass_over(Node& key) noexcept {
+  if (touched_.back() != &key || !key.is_plain()) return;
+  touched_.pop_back();
+  key.set_touched(false);
+  ++passed_over_;
+}
+
+void State::touch_passed_over() {
+  if (passed_over_ == 0) return;
+  for (const Journal::Entry& entry : journal_.entries) {
+    if (entry.action == Journal::Action::facts_added)
+      points_.each_in(entry.dots, [&](Dot, Node* node) { touch(*node); });
+  }
+  passed_over_ = 0;
+}
+
 void State::unsettle(const Node& element) {
   unsettled_.emplace_back(&element.parent()->places(), dot_of(element.step()));
 }
@@ -93,15 +109,18 @@ Node& State::make_child(Node& parent, const Step& step) {
   assert(parent.role() != Role::children);
   assert(is_slot(parent.kind()) == (kind_of(step) == StepKind::key || is_container(kind_of(step))));
   NodeSet& home = parent.home_for(kind_of(step));
-  home.hash_if_many();
-  if (Node* const child = home.find(step)) return *child;
+  // Keys that come in order, as JSON's do, need no table.
+  const bool is_last = kind_of(step) == StepKind::key && home.ends_before(step);
+  if (!is_last) {
+    home.hash_if_many();
+    if (Node* const child = home.find(step)) return *child;
+  }
   // One more key opens no conflict in a map that shows.
   if (kind_of(step) != StepKind::key || !parent.has_marker({Tag::map})) touch(parent);
   reserve_one(touched_);
-  std::unique_ptr<Node> child = parent.make_child(step, runs_);
-  home.insert(child.get());
-  touch(*child);
-  return *child.release();
+  Node& child = parent.add_child(step, is_last ? &NodeSet::append : &NodeSet::insert, pool_, runs_);
+  touch(child);
+  return child;
 }
 
 Node& State::make_node(std::span<const Step> steps) {

@@ -28,8 +28,11 @@ class State {
   [[nodiscard]] const Journal& journal() const noexcept { return journal_; }
   [[nodiscard]] const DotIndex<Node*>& points() const noexcept { return points_; }
   [[nodiscard]] const RunIndex& runs() const noexcept { return runs_; }
-  /// The nodes that the open change has created or changed, and the elements whose place it may have changed.
+  /// The nodes that the open change has created or changed, and the elements whose place it may have changed. It may
+  /// lack some keys: see `pass_over`.
   [[nodiscard]] const std::vector<Node*>& touched() const noexcept { return touched_; }
+  /// How many nodes the open change has created or changed, with those that were passed over.
+  [[nodiscard]] std::size_t changed_nodes() const noexcept { return touched_.size() + passed_over_; }
   /// Every slot that has a conflict, and few others.
   [[nodiscard]] const boost::unordered_flat_set<Node*>& suspects() const noexcept { return suspects_; }
 
@@ -48,6 +51,11 @@ class State {
   Node& make_child(Node& parent, const Step& step);
   Node& make_node(std::span<const Step> steps);
   void add_fact(Node& node, Fact fact);
+  /// Takes a key of a map that shows out of `touched`, just after it has got its only fact. A commit has nothing to do
+  /// there, so a large write need not list it.
+  void pass_over(Node& key) noexcept;
+  /// Puts those keys back.
+  void touch_passed_over();
   void remove_fact(Node& node, Dot dot);
   /// `shown` is for the places of list elements that are about to be written. It only saves `settle` work.
   void add_items(Node& node, const ItemsView& items, bool shown = false);
@@ -97,20 +105,22 @@ class State {
   /// `commit`, for that.
   void commit_keystroke() {
     context_.insert(std::span(&journal_.entries.front().dots, 1));
-    touched_.front()->touched_ = false;
+    touched_.front()->set_touched(false);
     touched_.clear();
     journal_.cut(0);
   }
   void abandon() noexcept;
+  /// Forgets all but its serial, even in the middle of a load.
+  void discard() noexcept;
 
  private:
   friend class Loader;
   friend class Tree;
 
   void touch(Node& node) {
-    if (node.touched_) return;
+    if (node.is_touched()) return;
     touched_.push_back(&node);
-    node.touched_ = true;
+    node.set_touched(true);
   }
   /// Before a change to the facts of `node`.
   void touch_facts(Node& node) {
@@ -139,11 +149,13 @@ class State {
   Context context_;
   DotIndex<Node*> points_;
   RunIndex runs_;
+  NodePool pool_;
   mutable Node root_{nullptr, make_step(StepKind::key)};
   boost::unordered_flat_set<Node*> suspects_;
 
   Journal journal_;
   std::vector<Node*> touched_;
+  std::size_t passed_over_ = 0;
   std::vector<std::pair<Places*, Dot>> unsettled_;
   std::map<TreeNode*, Shift> shifts_;
 };

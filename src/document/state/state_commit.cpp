@@ -99,9 +99,10 @@ void State::as_before(FunctionRef<void()> look) {
 }
 
 void State::suspect(Node& slot) {
-  if (slot.suspect_ || (slot.is_plain() && slot.role() == Role::none) || !may_conflict(slot)) return;
+  if (slot.is_suspect() || (slot.is_plain() && slot.role() == Role::none) || !may_conflict(slot)) return;
+  Node::Rare& rare = slot.make_rare();
   suspects_.insert(&slot);
-  slot.suspect_ = true;
+  rare.suspect = true;
 }
 
 Insertion State::prepare(const Ranges& added) {
@@ -127,26 +128,33 @@ void State::abandon() noexcept {
   close();
 }
 
+void State::discard() noexcept {
+  const std::uint64_t serial = serial_;
+  std::destroy_at(this);
+  std::construct_at(this)->serial_ = serial;
+}
+
 /// Destroys the nodes that the change left empty, and forgets the suspects that it cleared.
 void State::close() noexcept {
   for (Node* node : touched_) {
-    node->touched_ = false;
+    node->set_touched(false);
     if (node->kind() == StepKind::text && !node->places().empty()) continue;
     // A touched ancestor has its own turn to come, and must last until then.
-    while (!node->touched_) {
+    while (!node->is_touched()) {
       const bool empty = node->empty();
-      if (node->suspect_ && (empty || !may_conflict(*node))) {
+      if (node->is_suspect() && (empty || !may_conflict(*node))) {
         suspects_.erase(node);
-        node->suspect_ = false;
+        node->rare()->suspect = false;
       }
       if (!empty || node == &root_) break;
       Node& child = *std::exchange(node, node->parent());
       if (is_container(child.kind())) layout_ = 0;
-      node->erase_child(child);
+      node->erase_child(child, pool_);
     }
   }
   forget_shifts();
   recycle(touched_, unsettled_, journal_.entries, journal_.facts, journal_.items);
+  passed_over_ = 0;
   journal_.sealed = 0;
 }
 

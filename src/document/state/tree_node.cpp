@@ -87,9 +87,8 @@ TreeNode::TreeNode(Node* list, Step step) noexcept
     : Node(list, std::move(step)),
       seat_{{}, dot_of(this->step())},
       children_(this, make_step(StepKind::key, children_key)) {
-  in_tree_ = children_.in_tree_ = true;
-  role_ = Role::tree_node;
-  children_.role_ = Role::children;
+  set_role(Role::tree_node);
+  children_.set_role(Role::children);
   children_.only_fact_ = {seat_.id, make_payload(Tag::list)};
 }
 

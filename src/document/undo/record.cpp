@@ -15,7 +15,7 @@ class Recorder {
       : editor_(editor), state_(editor.state()), left_out_(editor.left_out_of_step()) {}
 
   std::optional<UndoRecord> record(std::size_t most_bytes) && {
-    if (state_.touched().size() * sizeof(Reversal) > 2 * most_bytes) return std::nullopt;
+    if (state_.changed_nodes() * sizeof(Reversal) > 2 * most_bytes) return std::nullopt;
     for (const Journal::Entry& entry : state_.journal().entries) {
       take(entry);
       if (record_.bytes > most_bytes) return std::nullopt;
