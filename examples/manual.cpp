@@ -35,6 +35,13 @@ bool load_and_save_later() {
   return shows(document, R"({"card":{"done":true,"title":"Paint the door"}})");
 }
 
+bool take_and_give_text() {
+  aunar::Document document;
+  document.change([](aunar::Transaction& tx) { tx.import_json_text("/size", R"({"width": 2, "height": 1})"); });
+  const std::string text = document.to_json_text("/size", aunar::OnConflict::fail);  // {"height":1,"width":2}
+  return text == R"({"height":1,"width":2})";
+}
+
 bool follow_a_caret() {
   aunar::Document document;
   document.change([](aunar::Transaction& tx) { tx.splice("/body", 0, 0, "world"); });
@@ -89,7 +96,7 @@ bool move_a_card() {
 }  // namespace
 
 int main() {
-  const bool all_hold = edit_and_merge() && load_and_save_later() && follow_a_caret() && listen_and_undo() &&
-                        format_a_text() && move_a_card();
+  const bool all_hold = edit_and_merge() && load_and_save_later() && take_and_give_text() && follow_a_caret() &&
+                        listen_and_undo() && format_a_text() && move_a_card();
   return all_hold ? 0 : 1;
 }

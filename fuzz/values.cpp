@@ -153,7 +153,24 @@ bool run_edit(FunctionRef<void(Transaction&)> edit) {
   return true;
 }
 
+/// What an import leaves of the sample, or why it is refused.
+std::string after_import(FunctionRef<void(Transaction&)> import) {
+  Document document = Document::load(sample_document().save(), {}, fixed_environment(5));
+  try {
+    document.change(import);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  require(document.to_json_text("", OnConflict::mark, Syntax::typed) ==
+              document.to_json("", OnConflict::mark, Syntax::typed).dump(),
+          "a document reads as the same text with a tree and without");
+  return std::string(as_chars(document.save()));
+}
+
 bool run_json(std::string_view input) {
+  require(after_import([&](Transaction& tx) { tx.import_json_text("", input, Syntax::typed); }) ==
+              after_import([&](Transaction& tx) { tx.import_json("", parse_json(input), Syntax::typed); }),
+          "a text is imported as its tree is");
   return run_edit([&](Transaction& tx) {
     tx.set("/new", parse_json(input), Syntax::typed);
     const Json typed = tx.to_json("/new", OnConflict::fail, Syntax::typed);

@@ -1,9 +1,11 @@
 #include <aunar/document/delta.hpp>
+#include <aunar/document/json_text.hpp>
 
 #include "codec/hash_chain.hpp"
 #include "document/access.hpp"
 #include "document/edit/write.hpp"
 #include "document/facts/value.hpp"
+#include "document/json/json_view.hpp"
 #include "document/json/spelling.hpp"
 
 namespace aunar {
@@ -20,10 +22,21 @@ void hash_template(const Json& json, detail::HashChain& chain) {
   }
 }
 
-Writer template_writer(const Json& json, Syntax syntax) {
+void hash_template(const detail::JsonView& json, detail::HashChain& chain) {
+  chain.byte((json.is_structured() ? 1 : 0) + (json.is_object() ? 1 : 0));
+  if (!json.is_structured()) return chain.string(json.scalar().view());
+  const detail::JsonView::Entries entries(json);
+  chain.varint(entries.size());
+  for (const detail::JsonView::Entry& entry : entries) {
+    if (json.is_object()) chain.string(entry.key());
+    hash_template(entry.value, chain);
+    chain.end_entry();
+  }
+}
+
+Writer template_writer(const auto& json, Syntax syntax) {
   // Must change if `write` ever numbers a value's facts differently, or one dot would name two facts.
   constexpr std::uint8_t numbering_scheme = 1;
-  detail::check_spelling_depth(json);
   detail::HashChain chain;
   chain.byte(numbering_scheme);
   chain.byte(syntax == Syntax::typed ? 1 : 0);
@@ -32,16 +45,34 @@ Writer template_writer(const Json& json, Syntax syntax) {
   return ByteReader(digest.bytes).fixed64();
 }
 
-}  // namespace
-
-Delta Delta::from_template(Json json, Syntax syntax) {
+/// Writes a template into an empty state, and returns the dots of that open change.
+detail::Ranges write_template(detail::State& state, auto& json, Syntax syntax) {
   const detail::Clock stopped = [] { return 0; };
-  detail::State state;
   detail::Editor editor(state, template_writer(json, syntax), stopped);
   editor.atomically([&] { detail::write(editor, state.root(), json, syntax); });
   detail::Ranges added;
   editor.finish(added);
-  return detail::Access::make_first_delta(state, added);
+  return added;
+}
+
+}  // namespace
+
+Delta Delta::from_template(Json json, Syntax syntax) {
+  detail::check_spelling_depth(json);
+  detail::State state;
+  return detail::Access::make_first_delta(state, write_template(state, json, syntax));
+}
+
+Delta detail::template_from_text(std::string text, Syntax syntax) {
+  State state;
+  Ranges added;
+  if (const IndexedJson indexed(text); const std::optional<JsonView> root = indexed.root()) {
+    added = write_template(state, *root, syntax);
+  } else {
+    return Delta::from_template(parse_json(text), syntax);
+  }
+  std::string().swap(text);
+  return Access::make_first_delta(state, added);
 }
 
 void Delta::join(const Delta& other) {

@@ -7,6 +7,7 @@
 #include "document/format/loader.hpp"
 #include "document/read/cursor.hpp"
 #include "document/read/render.hpp"
+#include "document/read/render_text.hpp"
 #include "document/read/spans.hpp"
 #include "document/replica.hpp"
 
@@ -39,6 +40,7 @@ void Document::edit(FunctionRef<void(Transaction&)> edit, UndoStep step) { repli
 Handle Document::handle(std::string_view path) const { return Handle(path_by_ids(replica_->state.root(), path)); }
 
 bool Document::merge(const Delta& delta, BeforeCommit before) {
+  if (replica_->start_from(delta, before)) return true;
   return detail::Access::with_facts(delta, [&](const detail::Facts& facts) { return replica_->merge(facts, before); });
 }
 
@@ -55,7 +57,7 @@ Json Document::to_json(std::string_view path, OnConflict policy, Syntax syntax) 
 }
 
 std::string Document::to_json_text(std::string_view path, OnConflict policy, Syntax syntax, std::size_t indent) const {
-  return to_json(path, policy, syntax).dump(indent > 0 ? static_cast<int>(indent) : -1);
+  return detail::to_json_text(replica_->state, path, {syntax, policy}, indent);
 }
 
 std::size_t Document::size(std::string_view path, Unit unit) const { return detail::size(replica_->state, path, unit); }

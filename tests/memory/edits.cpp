@@ -80,6 +80,10 @@ const std::vector<NamedEdit>& edits() {
          tx.insert("/nodes/-", {{"t", pick}, {"children", {{{"deep", {{{1}}}}}}}});
          tx.remove("/nodes/0");
        }},
+      {"import text",
+       [](Transaction& tx, unsigned pick) {
+         tx.import_json_text(key(pick), R"({"b":{"c":[1,{"d":")" + long_text(pick) + R"(\n"}],"e":{}},"a":{"f":1}})");
+       }},
       {"import",
        [](Transaction& tx, unsigned pick) {
          tx.import_json("/records", parse_json(R"([{"id":2,"v":)" + std::to_string(pick) + R"(},{"id":3}])"));

@@ -1,7 +1,9 @@
 #include "document/edit/write.hpp"
 
+#include "codec/string_sharer.hpp"
 #include "document/edit/marks.hpp"
 #include "document/facts/value.hpp"
+#include "document/json/json_view.hpp"
 #include "document/json/spelling.hpp"
 
 namespace aunar::detail {
@@ -79,20 +81,27 @@ struct JsonWriter {
       editor.add_latest(slot, encode_spelled(*content, syntax, slot.depth()).view());
     } else if (kind == Kind::map) {
       editor.add_marker(slot, {Tag::map});
-      for (auto& [key, value] : content->get_ref<Json::object_t&>()) {
-        Node& child = editor.make_key(slot, key_step(key, syntax));
-        editor.drop_stranded(child);
-        write_content(child, value);
-      }
+      for (auto& [key, value] : content->get_ref<Json::object_t&>())
+        write_content(new_key(slot, key_step(key, syntax)), value);
     } else {
-      const bool blank = is_blank(*content);
-      const Marker shared{marker_tag(kind), kind == Kind::tree ? tree_owner({}) : Dot{}};
-      const Marker marker = editor.add_marker(slot, shared, !blank && kind != Kind::set);
-      Node* const container = blank ? nullptr : &editor.state().make_child(slot, marker.step());
-      if (!blank) fill(*container, *content);
+      Node* const container = new_container(slot, kind, is_blank(*content));
+      if (container != nullptr) fill(*container, *content);
       for (const SpelledMark& mark : marks) set_mark(editor, *container, mark);
     }
     if (json.is_structured()) json = nullptr;
+  }
+
+  Node& new_key(Node& map, const Step& key) const {
+    Node& slot = editor.make_key(map, key);
+    editor.drop_stranded(slot);
+    return slot;
+  }
+
+  /// Writes its marker. A blank one has no node.
+  Node* new_container(Node& slot, Kind kind, bool blank) const {
+    const Marker shared{marker_tag(kind), kind == Kind::tree ? tree_owner({}) : Dot{}};
+    const Marker marker = editor.add_marker(slot, shared, !blank && kind != Kind::set);
+    return blank ? nullptr : &editor.state().make_child(slot, marker.step());
   }
 
   static bool is_blank(const Json& content) {
@@ -120,9 +129,51 @@ struct JsonWriter {
   }
 };
 
+/// Writes values, maps and lists from the text. Other kinds, and nodes of trees, become a `Json` first.
+class ViewWriter {
+ public:
+  ViewWriter(Editor& editor, Syntax syntax) noexcept : editor_(editor), writer_{editor, syntax} {}
+
+  void write(Node& slot, const JsonView& json, bool is_member = false) {
+    if (slot.role() == Role::none && !json.is_structured()) {
+      editor_.add_fact(slot, share_(json.scalar()));
+      if (is_member) editor_.state().pass_over(slot);
+      return;
+    }
+    JsonView::Entries entries(json);
+    if (slot.role() != Role::none || (json.is_object() && may_spell_a_kind(entries, writer_.syntax))) {
+      Json tree = json.json();
+      writer_.write(slot, tree);
+    } else if (json.is_object()) {
+      editor_.add_marker(slot, {Tag::map});
+      if (is_member) editor_.state().pass_over(slot);
+      write_members(slot, entries);
+    } else if (Node* const list = writer_.new_container(slot, Kind::list, entries.empty())) {
+      Dot id = editor_.add_items(*list, {.dots = {{}, entries.size()}});
+      for (const auto& element : entries) write(editor_.make_element(*list, std::exchange(id, id + 1)), element.value);
+    }
+  }
+
+ private:
+  void write_members(Node& map, JsonView::Entries& members) {
+    for (JsonView::Entry& member : members) {
+      if (member.key().starts_with('$')) member.name = key_step(member.key(), writer_.syntax);
+      write(writer_.new_key(map, share_(std::move(member.name))), member.value, true);
+    }
+  }
+
+  Editor& editor_;
+  JsonWriter writer_;
+  StringSharer share_;
+};
+
 }  // namespace
 
 void write(Editor& editor, Node& slot, Json& json, Syntax syntax) { JsonWriter{editor, syntax}.write(slot, json); }
+
+void write(Editor& editor, Node& slot, const JsonView& json, Syntax syntax) {
+  ViewWriter(editor, syntax).write(slot, json);
+}
 
 void write_copy(Editor& editor, Node& slot, Json& rendered) {
   JsonWriter{editor, Syntax::typed, true, true}.write(slot, rendered);

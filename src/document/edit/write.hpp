@@ -8,8 +8,12 @@
 
 namespace aunar::detail {
 
+class JsonView;
+
 /// Writes `json` at a slot, beside whatever is there.
 void write(Editor& editor, Node& slot, Json& json, Syntax syntax);
+/// The same from text.
+void write(Editor& editor, Node& slot, const JsonView& json, Syntax syntax);
 /// Likewise for what `render` gave in typed JSON, with each side of its marked conflicts.
 void write_copy(Editor& editor, Node& slot, Json& rendered);
 /// Likewise for what was read elsewhere, which in a tree must be nodes.

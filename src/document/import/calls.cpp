@@ -47,7 +47,12 @@ void Transaction::import_json(std::string_view path, Json value, Syntax syntax, 
 
 void Transaction::import_json_text(std::string_view path, std::string_view json, Syntax syntax,
                                    const ImportOptions& options) {
-  import_json(path, parse_json(json), syntax, options);
+  const detail::IndexedJson indexed(json);
+  const std::optional<detail::JsonView> root = indexed.root();
+  if (!root) return import_json(path, parse_json(json), syntax, options);
+  detail::edit_unless_same(editor_, path, [&](detail::Node& slot) {
+    detail::Importer(editor_, syntax, options, detail::Importer::Target::document).run(slot, *root);
+  });
 }
 
 void Transaction::import_changes(std::string_view path, const Json& base, Json value, Syntax syntax,

@@ -213,11 +213,15 @@ void Importer::edit_node(TreeNode& node, const Json* base, Json& object) {
     edit_nodes(node.children(), view(node.children()), base != nullptr ? &old_children : nullptr, std::move(children));
 }
 
+void Importer::erase_other_keys(Node& map, FunctionRef<bool(const std::string&)> stays) {
+  each(map.entries(), [&](Node& key) {
+    if (key.shows() && !stays(spell_key(key_of(key), syntax_))) erase(key);
+  });
+}
+
 void Importer::edit_map(Node& slot, const Json* base, Json& object) {
   if (base == nullptr) {
-    each(slot.entries(), [&](Node& key) {
-      if (key.shows() && !object.contains(spell_key(key_of(key), syntax_))) erase(key);
-    });
+    erase_other_keys(slot, [&](const std::string& key) { return object.contains(key); });
   } else {
     for (const auto& [key, old] : base->get_ref<const Json::object_t&>()) {
       Node* const child = object.contains(key) ? nullptr : find_key(slot, key_step(key, syntax_));

@@ -4,6 +4,7 @@
 
 #include "document/edit/editor.hpp"
 #include "document/import/pairing.hpp"
+#include "document/json/json_view.hpp"
 #include "document/json/spelling.hpp"
 
 namespace aunar::detail {
@@ -24,6 +25,8 @@ class Importer {
 
   /// As `Transaction::import_json` or, with a base, `import_changes`.
   void run(Node& slot, const Json* base, Json& json);
+  /// As `Transaction::import_json_text`, in a document.
+  void run(Node& slot, const JsonView& json);
   /// `import_changes` for a caller that never repeats one. A null `base` had nothing, so nothing is removed.
   void run_once(Node& slot, const Json* base, Json& json);
 
@@ -48,7 +51,12 @@ class Importer {
   void edit_node(TreeNode& node, const Json* base, Json& object);
   /// Of a node of a tree, this leaves the children alone.
   void edit_map(Node& slot, const Json* base, Json& object);
+  /// `stays` is given each key as it is spelled.
+  void erase_other_keys(Node& map, FunctionRef<bool(const std::string&)> stays);
   void edit_set(Node& set, const Json& held, const Json* base, const Json& array);
+  // view_import.cpp.
+  void make_equal(Node& slot, const JsonView& json);
+  void edit_map(Node& slot, const JsonView::Entries& members);
   // text_import.cpp, marks_import.cpp, list_import.cpp and tree_import.cpp.
   void edit_text(Node& text, const std::string& held, const std::string* base, const std::string& wanted,
                  bool spells_marks);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -12,8 +13,6 @@
 
 namespace aunar {
 namespace {
-
-using detail::WatchedInput;
 
 constexpr std::string_view json_blanks = " \t\r\n";
 
@@ -31,6 +30,25 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> foreign_s
     {"=======", marker_left},
     {">>>>>>>", marker_left},
 }};
+
+/// Feeds the parser and records how far it has read, which its events do not say.
+struct WatchedInput {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  reference operator*() const { return *next; }
+  WatchedInput& operator++() {
+    *furthest = ++next;
+    return *this;
+  }
+  bool operator==(const WatchedInput&) const = default;
+
+  std::string_view::iterator next;
+  std::string_view::iterator* furthest;
+};
 
 /// Names places in a text by line and by column in characters, in O(text) for all of them if they are asked in order.
 class PlaceFinder {

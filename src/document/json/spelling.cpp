@@ -82,14 +82,14 @@ Json spell(Kind kind, Json content, Syntax syntax) {
               std::move(content));
 }
 
-Step key_step(const std::string& spelling, Syntax syntax) {
+Step key_step(std::string_view spelling, Syntax syntax) {
   check_utf8(spelling, "a key");
   if (syntax == Syntax::plain || !spelling.starts_with('$')) return make_step(StepKind::key, spelling);
   if (!spelling.starts_with("$$")) {
-    refuse_typed("'" + spelling + "' is not a kind that can stand here: a key of your own is spelled '$" + spelling +
-                 "'");
+    const std::string key(spelling);
+    refuse_typed("'" + key + "' is not a kind that can stand here: a key of your own is spelled '$" + key + "'");
   }
-  return make_step(StepKind::key, std::string_view(spelling).substr(1));
+  return make_step(StepKind::key, spelling.substr(1));
 }
 
 std::string spell_key(std::string key, Syntax syntax) {

@@ -34,7 +34,7 @@ struct Spelled {
 [[nodiscard]] Json spell(Kind kind, Json content, Syntax syntax);
 
 /// A map's key from an object's. Throws `Error` (invalid_input).
-[[nodiscard]] Step key_step(const std::string& spelling, Syntax syntax);
+[[nodiscard]] Step key_step(std::string_view spelling, Syntax syntax);
 [[nodiscard]] std::string spell_key(std::string key, Syntax syntax);
 
 [[nodiscard]] Tag marker_tag(Kind container) noexcept;

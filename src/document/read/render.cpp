@@ -13,6 +13,12 @@ namespace {
 
 Json render_map(const Occupant& map, const Style& style) {
   Json::object_t object;
+  if (style.syntax == Syntax::plain && style.sight == Sight::shown && is_map_or_list(map)) {
+    map.content->entries().each_in_order([&](const Node& slot) {
+      if (slot.shows()) object.emplace_hint(object.end(), slot.step().rest(), render(slot, style));
+    });
+    return object;
+  }
   for (const Node* const slot : slots_of(map, style.sight)) {
     object.emplace_hint(object.end(), spell_key(key_of(*slot), style.syntax), render(*slot, style));
   }
@@ -145,8 +151,8 @@ Json render(const Occupant& occupant, const Style& style) {
 }
 
 Json render(const Node& slot, const Style& style) {
-  if (slot.is_plain() && slot.facts().size() == 1 && slot.facts().front().tag() < Tag::latest) {
-    return spell_value(slot.facts().front().payload.view(), style.syntax);
+  if (const Fact* const value = sole_value(slot); value != nullptr && slot.is_plain()) {
+    return spell_value(value->payload.view(), style.syntax);
   }
   const Occupants occupants = occupants_at(slot, style.sight);
   if (occupants.size() == 1 || style.policy == OnConflict::pick) return render(occupants.back(), style);

@@ -133,6 +133,9 @@ Occupants remains_at(const Node& slot) {
 
 Occupants occupants_at(const Node& slot, Sight sight) {
   if (sight == Sight::shown && !slot.shows()) return {};
+  if (const FactView facts = slot.facts(); sight == Sight::shown && facts.size() == 1 && facts.front().is_marker()) {
+    return {container_at(slot, Marker::of(facts.front()), facts.front().dot)};
+  }
   Occupants occupants = values_at(slot);
   Occupants containers = live_containers(slot);
   if (sight == Sight::remains) {

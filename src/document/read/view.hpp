@@ -39,6 +39,17 @@ enum class Sight { shown, remains };
 /// The container of this kind that edits and paths go to.
 [[nodiscard]] std::optional<Occupant> primary(const Node& slot, Tag container);
 
+/// The fact of a slot that holds one value and nothing else, unless that is latest-wins. Otherwise null.
+[[nodiscard]] inline const Fact* sole_value(const Node& slot) noexcept {
+  const FactView facts = slot.facts();
+  return facts.size() == 1 && facts.front().tag() < Tag::latest ? &facts.front() : nullptr;
+}
+/// Whether it is a map or a list, and is not a tree, a node of one, or a node's children.
+[[nodiscard]] inline bool is_map_or_list(const Occupant& occupant) noexcept {
+  return occupant.slot->role() == Role::none &&
+         (occupant.is(Tag::map) || (occupant.is(Tag::list) && !is_tree(occupant.marker)));
+}
+
 /// Whether a container holds anything that would show, remains included.
 [[nodiscard]] bool has_content(const Occupant& container);
 /// Whether there are remains anywhere inside it.

@@ -1,7 +1,6 @@
 #include "files/text/json_text.hpp"
 
 #include <aunar/error.hpp>
-#include <aunar/limits.hpp>
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
@@ -12,82 +11,14 @@
 
 namespace aunar::detail {
 
-/// Notes where each value stands, from the parser's events. It stops at whatever `parse_json` would refuse.
-class JsonText::Indexer {
- public:
-  Indexer(std::string_view strict, std::deque<Place>& places)
-      : text_(strict), furthest_(strict.begin()), places_(places) {}
-
-  bool run() {
-    return text_.find('\0') == std::string_view::npos && !text_.starts_with(utf8_mark) &&
-           Json::sax_parse(WatchedInput{text_.begin(), &furthest_}, WatchedInput{text_.end(), &furthest_}, this);
-  }
-
-  bool null() { return add(read_size()); }
-  bool boolean(bool /*value*/) { return add(read_size()); }
-  bool number_integer(std::int64_t /*value*/) { return add_number(); }
-  bool number_unsigned(std::uint64_t /*value*/) { return add_number(); }
-  bool number_float(double /*value*/, const std::string& token) { return !is_integer_token(token) && add_number(); }
-  bool string(const std::string& /*value*/) { return add(read_size()); }
-  static bool binary(const Json::binary_t& /*value*/) { return false; }
-
-  bool start_object(std::size_t /*size*/) { return open(); }
-  bool key(const std::string& /*name*/) {
-    done_ = read_size();
-    return true;
-  }
-  bool end_object() { return close(); }
-  bool start_array(std::size_t /*size*/) { return open(); }
-  bool end_array() { return close(); }
-  static bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const Json::exception& /*error*/) {
-    return false;
-  }
-
- private:
-  [[nodiscard]] std::uint32_t read_size() const { return static_cast<std::uint32_t>(furthest_ - text_.begin()); }
-  [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(places_.size()); }
-
-  bool add(std::uint32_t end) {
-    std::size_t begin = skip_blanks(text_, done_);
-    if (text_[begin] == ',' || text_[begin] == ':') begin = skip_blanks(text_, begin + 1);
-    places_.push_back({static_cast<std::uint32_t>(begin), end, count() + 1});
-    done_ = end;
-    return true;
-  }
-
-  /// The parser has read one character more, unless the text ended.
-  bool add_number() {
-    const char last = text_[read_size() - 1];
-    return add(read_size() - (last >= '0' && last <= '9' ? 0 : 1));
-  }
-
-  bool open() {
-    open_.push_back(count());
-    return add(read_size()) && open_.size() <= max_nesting;
-  }
-
-  bool close() {
-    Place& place = places_[open_.back()];
-    place.end = done_ = read_size();
-    place.next = count();
-    open_.pop_back();
-    return true;
-  }
-
-  std::string_view text_;
-  std::string_view::iterator furthest_;
-  std::deque<Place>& places_;
-  std::vector<std::uint32_t> open_;
-  /// The end of the last event's token.
-  std::uint32_t done_ = 0;
-};
-
 JsonText::JsonText(std::string_view text)
     : byte_order_mark_(text.starts_with(utf8_mark) ? utf8_mark : ""), text_(text.substr(byte_order_mark_.size())) {
   if (text.size() > UINT32_MAX) throw Error(ErrorCode::limit, "it is larger than the limit of 4 GiB");
   const std::string strict = strict_json(text_);
-  if (Indexer(strict, places_).run()) return;
-  places_.clear();
+  if (std::optional<JsonPlaces> places = index_json(strict, 0)) {
+    places_ = std::move(*places);
+    return;
+  }
   try {
     std::ignore = parse_json(strict);
   } catch (const Error& error) {
@@ -103,7 +34,7 @@ JsonText::JsonText(std::string_view text)
 
 Inside JsonText::inside(const Written& container) {
   if (!container.is_container()) return {};
-  const Place& place = container.file_->places_[container.index_];
+  const JsonPlace& place = container.file_->places_[container.index_];
   return container.file_->read_inside(container.index_ + 1, place.begin + 1, place.end - 1);
 }
 
@@ -147,8 +78,7 @@ std::string_view TextEntry::middle() const noexcept {
 
 std::string TextEntry::name() const {
   const std::string_view spelled = key();
-  if (spelled.find('\\') != std::string_view::npos) return parse_json(spelled).get<std::string>();
-  return std::string(spelled.substr(1, spelled.size() - 2));
+  return unescape(spelled.substr(1, spelled.size() - 2));
 }
 
 std::vector<Written> Inside::values() const {

@@ -3,10 +3,11 @@
 #include <aunar/document/json.hpp>
 
 #include <cstdint>
-#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "document/json/json_index.hpp"
 
 namespace aunar::detail {
 
@@ -94,25 +95,16 @@ class JsonText {
 
  private:
   friend class Written;
-  class Indexer;
-
-  /// In the order in which they begin.
-  struct Place {
-    std::uint32_t begin;
-    std::uint32_t end;
-    /// The index of the first value that is not inside this one.
-    std::uint32_t next;
-  };
 
   [[nodiscard]] Inside read_inside(std::uint32_t index, std::size_t begin, std::size_t end) const;
 
   std::string_view byte_order_mark_;
   std::string_view text_;
-  std::deque<Place> places_;
+  JsonPlaces places_;
 };
 
 inline std::string_view Written::text() const noexcept {
-  const JsonText::Place& place = file_->places_[index_];
+  const JsonPlace& place = file_->places_[index_];
   return {file_->text_.data() + place.begin, place.end - place.begin};
 }
 

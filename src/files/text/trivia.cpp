@@ -1,16 +1,6 @@
 #include "files/text/trivia.hpp"
 
 namespace aunar::detail {
-namespace {
-
-bool is_json_blank(char c) noexcept { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
-
-}  // namespace
-
-std::size_t skip_blanks(std::string_view text, std::size_t at) noexcept {
-  while (at < text.size() && is_json_blank(text[at])) ++at;
-  return at;
-}
 
 std::size_t skip_comment(std::string_view text, std::size_t at) noexcept {
   if (text.substr(at).starts_with("//")) return std::min(text.find_first_of("\r\n", at), text.size());
@@ -24,13 +14,6 @@ std::size_t skip_trivia(std::string_view text, std::size_t at) noexcept {
     at = skip_comment(text, token);
     if (at == token) return at;
   }
-}
-
-std::size_t skip_string(std::string_view text, std::size_t at) noexcept {
-  for (++at; at < text.size() && text[at] != '"'; ++at) {
-    if (text[at] == '\\') ++at;
-  }
-  return std::min(at + 1, text.size());
 }
 
 std::string strict_json(std::string_view text) {

@@ -4,18 +4,16 @@
 #include <string>
 #include <string_view>
 
+#include "document/json/json_index.hpp"
+
 // What stands between the tokens of a JSON file, and means nothing to a program: blanks, comments and trailing commas.
 
 namespace aunar::detail {
 
-/// The first place from `at` that is not blank.
-[[nodiscard]] std::size_t skip_blanks(std::string_view text, std::size_t at) noexcept;
 /// The end of the comment that starts at `at`, or `at` if none does. A line's end is no part of a comment.
 [[nodiscard]] std::size_t skip_comment(std::string_view text, std::size_t at) noexcept;
 /// Past all blanks and comments.
 [[nodiscard]] std::size_t skip_trivia(std::string_view text, std::size_t at) noexcept;
-/// Past the string that starts at `at`.
-[[nodiscard]] std::size_t skip_string(std::string_view text, std::size_t at) noexcept;
 
 /// The text with spaces for its comments and trailing commas, so that all else keeps its place.
 [[nodiscard]] std::string strict_json(std::string_view text);
