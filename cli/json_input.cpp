@@ -3,6 +3,8 @@
 #include "files.hpp"
 #include "terminal.hpp"
 
+#include <aunar/document/json_text.hpp>
+
 namespace aunar::cli {
 namespace {
 
@@ -60,6 +62,13 @@ void append_operations(Json& operations, Json more) {
 Json read_json(const std::string& path, const Limits& limits) {
   const Progress progress("Reading " + input_name(path));
   return JsonSource(input_name(path)).parse(read_file(path, limits));
+}
+
+JsonInput read_json_input(const std::string& path, const Limits& limits) {
+  const Progress progress("Reading " + input_name(path));
+  std::string text = read_file(path, limits);
+  if (detail::is_ordinary_json(text)) return {.text = std::move(text)};
+  return {.json = std::optional<Json>(std::in_place, JsonSource(input_name(path)).parse(text))};
 }
 
 Json read_patch(const std::string& path, const Limits& limits) {

@@ -4,12 +4,22 @@
 
 #include <aunar/document/json.hpp>
 
+#include <optional>
+
 // Errors and warnings name the file, the line and the column.
 
 namespace aunar::cli {
 
 /// A file's JSON. Its text is freed before this returns.
 [[nodiscard]] Json read_json(const std::string& path, const Limits& limits);
+
+/// A file's JSON, as its text if nothing in it needs a remark: see `detail::is_ordinary_json`.
+struct JsonInput {
+  std::string text;
+  /// Otherwise it is parsed.
+  std::optional<Json> json;
+};
+[[nodiscard]] JsonInput read_json_input(const std::string& path, const Limits& limits);
 
 /// The array of a file's operations, which it holds as one JSON text or as one on each line.
 [[nodiscard]] Json read_patch(const std::string& path, const Limits& limits);

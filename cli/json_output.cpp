@@ -80,6 +80,17 @@ class JsonPrinter {
 
 void print_json(const Json& json) { print(JsonPrinter(output_is_terminal()).text_of(json) + "\n"); }
 
+void print_json_line(std::string_view line) {
+  constexpr std::size_t most_copied = 1 << 16;
+  while (!line.empty()) {
+    std::size_t size = std::min(line.size(), most_copied);
+    while (size < line.size() && (line[size] & 0xC0) == 0x80) ++size;
+    print(printable(line.substr(0, size)));
+    line.remove_prefix(size);
+  }
+  print("\n");
+}
+
 std::string json_line(const Json& json) { return JsonPrinter(false).text_of(json); }
 
 }  // namespace aunar::cli

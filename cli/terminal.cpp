@@ -2,6 +2,7 @@
 
 #include <aunar/error.hpp>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <chrono>
@@ -83,6 +84,10 @@ std::string printable(std::string_view text) {
   constexpr std::string_view hex = "0123456789abcdef";
   std::string shown;
   while (!text.empty()) {
+    const auto plain = std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }) - text.begin();
+    shown.append(text.substr(0, static_cast<std::size_t>(plain)));
+    text.remove_prefix(static_cast<std::size_t>(plain));
+    if (text.empty()) break;
     const std::size_t length = sequence_length(text);
     const auto last = static_cast<unsigned char>(text[length == 2 ? 1 : 0]);
     const bool control = length == 1 ? last < 0x20 || last == 0x7F : length == 2 && text[0] == '\xC2' && last < 0xA0;

@@ -16,12 +16,17 @@ void run_get(const Arguments& arguments) {
   const Store store = open_store(arguments, OpenMode::read_only);
 
   std::size_t conflicts = 0;
+  std::string line;
   const Json json = store.document(document_name(arguments)).view_at(path, [&](const Document& document) {
     const std::vector<Conflict> open = document.conflicts(path);
     conflicts = open.size();
     try {
       if (policy == OnConflict::fail && conflicts > 0 && open.front().kind != ConflictKind::values) {
         throw Error(ErrorCode::conflict, conflict_heading(open.front()));
+      }
+      if (!arguments.has("--raw") && !output_is_terminal()) {
+        line = document.to_json_text(path, policy, syntax_of(arguments));
+        return Json();
       }
       return document.to_json(path, policy, syntax_of(arguments));
     } catch (const Error& error) {
@@ -31,7 +36,9 @@ void run_get(const Arguments& arguments) {
     }
   });
 
-  if (arguments.has("--raw") && json.is_string()) {
+  if (!line.empty()) {
+    print_json_line(line);
+  } else if (arguments.has("--raw") && json.is_string()) {
     print(json.get_ref<const std::string&>() + "\n");
   } else if (arguments.has("--raw") && json.is_binary()) {
     print(detail::to_base64(json.get_binary()) + "\n");

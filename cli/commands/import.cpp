@@ -6,6 +6,8 @@
 #include "stores.hpp"
 #include "terminal.hpp"
 
+#include <aunar/document/json_text.hpp>
+
 namespace aunar::cli {
 namespace {
 
@@ -24,10 +26,10 @@ void find_lookalikes(const Json& json, Json::json_pointer& at, std::vector<std::
 }
 
 /// The paths in the document at which plain JSON has what looks like a conflict as `get` spells it.
-std::vector<std::string> lookalikes_in(const Json& json, const Arguments& arguments) {
+std::vector<std::string> lookalikes_in(const JsonInput& input, const Arguments& arguments) {
   std::vector<std::string> paths;
   Json::json_pointer at;
-  if (!arguments.has("--typed")) find_lookalikes(json, at, paths);
+  if (input.json && !arguments.has("--typed")) find_lookalikes(*input.json, at, paths);
   for (std::string& path : paths) path.insert(0, arguments.text("--at"));
   return paths;
 }
@@ -52,10 +54,13 @@ void run_init(const Arguments& arguments) {
   std::vector<std::string> lookalikes;
   if (arguments.has("--from")) {
     const std::string file = arguments.text("--from");
-    Json json = read_json(file, arguments.limits());
-    lookalikes = lookalikes_in(json, arguments);
+    JsonInput input = read_json_input(file, arguments.limits());
+    lookalikes = lookalikes_in(input, arguments);
     const Progress progress("Importing " + input_name(file));
-    start = concerning(input_name(file), [&] { return Delta::from_template(std::move(json), syntax_of(arguments)); });
+    start = concerning(input_name(file), [&] {
+      return input.json ? Delta::from_template(std::move(*input.json), syntax_of(arguments))
+                        : detail::template_from_text(std::move(input.text), syntax_of(arguments));
+    });
   }
   const Progress progress("Writing " + arguments.text("STORE"));
   Store::create(arguments.text("STORE"), start, document_name(arguments));
@@ -67,8 +72,13 @@ void run_import(const Arguments& arguments) {
   if (file == "-" && arguments.text("--base") == "-") throw UsageError("FILE and --base cannot both be standard input");
   std::optional<Json> base;
   if (arguments.has("--base")) base = read_json(arguments.text("--base"), arguments.limits());
-  Json json = read_json(file, arguments.limits());
-  std::vector<std::string> lookalikes = lookalikes_in(json, arguments);
+  JsonInput input;
+  if (base) {
+    input.json.emplace(read_json(file, arguments.limits()));
+  } else {
+    input = read_json_input(file, arguments.limits());
+  }
+  std::vector<std::string> lookalikes = lookalikes_in(input, arguments);
 
   std::vector<std::string> kept;
   const ImportOptions options{.keys = arguments.all("--key"),
@@ -78,12 +88,16 @@ void run_import(const Arguments& arguments) {
     std::erase_if(lookalikes, [&](const std::string& path) { return holds_lookalike_as_data(tx, path); });
     concerning(input_name(file), [&] {
       if (base) {
-        tx.import_changes(arguments.text("--at"), *base, std::move(json), syntax_of(arguments), options);
+        tx.import_changes(arguments.text("--at"), *base, std::move(*input.json), syntax_of(arguments), options);
+      } else if (input.json) {
+        tx.import_json(arguments.text("--at"), std::move(*input.json), syntax_of(arguments), options);
       } else {
-        tx.import_json(arguments.text("--at"), std::move(json), syntax_of(arguments), options);
+        tx.import_json_text(arguments.text("--at"), input.text, syntax_of(arguments), options);
       }
     });
-    base.reset();  // The commit can use its memory.
+    // The commit can use their memory.
+    base.reset();
+    std::string().swap(input.text);
     std::erase_if(lookalikes, [&](const std::string& path) { return !holds_lookalike_as_data(tx, path); });
   });
   note_lookalikes_taken_as_data(file, lookalikes);

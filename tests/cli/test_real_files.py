@@ -96,13 +96,20 @@ class RealFiles(CliTest):
             self.assert_conflicts(), {"values": "/browsers/firefox/name", "removed": "/css/properties/color"}
         )
 
-    def test_a_large_import_takes_at_most_15_times_its_size_in_memory(self):
+    def test_a_large_file_comes_and_goes_in_9_times_its_size_in_memory(self):
         if b"libasan" in Path(AUNAR).read_bytes():
             self.skipTest("the address sanitizer takes memory of its own")
         file = self.browser_data()
         # A child's peak starts at its parent's, so a small process has to be the parent.
         measure = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
-        command = [sys.executable, "-c", measure, AUNAR, "import", self.init("a.db"), file]
-        kibibytes = int(subprocess.check_output(command, cwd=self.folder))
-        self.assert_reads("a.db", "Firefox", "/browsers/firefox/name")
-        self.assertLess(kibibytes * 1024 / file.stat().st_size, 15)
+        store = self.init("a.db")
+        for words in (
+            ["import", store, file],
+            ["import", store, file],
+            ["init", "b.db", "--from", file],
+            ["get", store],
+        ):
+            output = subprocess.check_output([sys.executable, "-c", measure, AUNAR, *words], cwd=self.folder)
+            self.assertLess(int(output.splitlines()[-1]) * 1024 / file.stat().st_size, 9, words)
+        for name in ("a.db", "b.db"):
+            self.assert_reads(name, "Firefox", "/browsers/firefox/name")
