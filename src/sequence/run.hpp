@@ -82,6 +82,12 @@ class Run {
     if (holds_ != characters) return {count, count, count};
     return astral_ ? Extent::of(content()) : Extent{count, count + extra_bytes(), count};
   }
+  /// Of its items before `dot`, which may be just past its last.
+  [[nodiscard]] Extent extent_before(Dot dot) const noexcept {
+    const std::uint64_t count = shown_ ? dot.counter - first().counter : 0;
+    if (holds_ != characters || extra_bytes() == 0) return {count, count, count};
+    return Extent::of(Slicer(items()).take_text({first(), count}));
+  }
   /// Whether it hangs from the root because its parent is absent, or because it is the least of a cycle.
   [[nodiscard]] bool loose() const noexcept { return loose_; }
   /// How many subtrees of the Fugue tree start and end at it: none on a side where it has a child.

@@ -37,11 +37,7 @@ void Sequence::note_position(Dot dot, std::uint64_t index) noexcept {
 }
 
 Extent Sequence::extent_before(const Run& run, Dot dot) noexcept {
-  Extent before = of(run).order_.extent_before(run);
-  if (!run.shown()) return before;
-  const std::uint64_t count = dot.counter - run.first().counter;
-  if (run.text().size() <= run.length()) return before += {count, count, count};
-  return before += Extent::of(Slicer(run.items()).take_text({run.first(), count}));
+  return of(run).order_.extent_before(run) += run.extent_before(dot);
 }
 
 std::optional<std::uint64_t> Sequence::count_items_in(std::uint64_t offset, Measure measure) const noexcept {

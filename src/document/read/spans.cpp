@@ -94,8 +94,23 @@ TextMarks::TextMarks(const Node* text) : text_(text) {
 
 MarkedRanges TextMarks::ranges(Measure measure) const {
   MarkedRanges all;
+  if (marks_.empty()) return all;
+  // One pass over the runs costs less than counting up to each boundary.
+  const Places& text = text_->places();
+  boost::unordered_flat_map<const Run*, std::uint64_t> starts(text.run_count());
+  std::uint64_t size = 0;
+  text.each([&](const Run& run) { starts.emplace(&run, std::exchange(size, size + (run.extent().*measure))); });
+  const auto position_of = [&](Boundary boundary) {
+    if (!boundary.item) return static_cast<std::size_t>(boundary.after ? 0 : size);
+    const Run& run = *text.find(boundary.item);
+    return static_cast<std::size_t>(starts.at(&run) +
+                                    (run.extent_before(boundary.item + (boundary.after ? 1 : 0)).*measure));
+  };
   all.reserve(marks_.size());
-  for (const PlacedMark& mark : marks_) all.push_back(range_of(mark, text_->places(), measure));
+  for (const PlacedMark& mark : marks_) {
+    const std::size_t from = position_of(mark.from);
+    all.push_back({from, std::max(from, position_of(mark.to)), &mark});
+  }
   return all;
 }
 
@@ -133,11 +148,13 @@ Json spans(const State& state, std::string_view path) {
   const Occupant text = text_at(state, path);
   const std::string characters = text_of(text);
   const TextMarks marks(text.content);
+  const std::vector<Segment> segments = marks.segments(&Extent::utf8);
   Json::array_t all;
-  for (const Segment& segment : marks.segments(&Extent::utf8)) {
+  all.reserve(segments.size());
+  for (const Segment& segment : segments) {
     Json::object_t span;
     if (!segment.attributes.empty()) span.emplace("attributes", to_json(segment.attributes));
-    span.emplace("insert", characters.substr(segment.from, segment.to - segment.from));
+    span.emplace_hint(span.end(), "insert", characters.substr(segment.from, segment.to - segment.from));
     all.emplace_back(std::move(span));
   }
   return all;
