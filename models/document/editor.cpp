@@ -316,7 +316,15 @@ void Editor::insert(const std::string& path, const Json& typed) {
   const auto order = place_all(list);
   const std::size_t index = pointer.back() == "-" ? order.size() : index_in(pointer.back()).value();
   require(index <= order.size());
-  create(list.child("", place(list, index == 0 ? Dot{} : order[index - 1].place, {})), typed);
+  Dot neighbour = index == 0 ? Dot{} : order[index - 1].place;
+  // It goes after the hollows in a list that shows nothing, or whose first place is this writer's.
+  if (index == 0 && (order.empty() || order[0].place.writer == next_.writer)) {
+    for (const Fact* const item : fugue_order(contents(list))) {
+      if (!order.empty() && item->dot == order[0].place) break;
+      neighbour = item->dot;
+    }
+  }
+  create(list.child("", place(list, neighbour, {})), typed);
 }
 
 void Editor::move(const Location& at, std::size_t to) {

@@ -92,6 +92,8 @@ class Sequence : Contents {
   [[nodiscard]] static Anchor anchor_before(const Run& run, Dot dot) noexcept;
   [[nodiscard]] static Anchor anchor_after(const Run& run, Dot dot) noexcept;
   [[nodiscard]] Anchor anchor_at_end() const noexcept;
+  /// To stand at index 0, but after the items there that do not show.
+  [[nodiscard]] Anchor anchor_past_hidden() const noexcept;
 
   /// Adds items whose dots are not in the index. `shown` is for a list.
   void add(const ItemsView& items, bool shown = false);

@@ -70,6 +70,11 @@ Anchor Sequence::anchor_before(const Run& run, Dot dot) noexcept {
   return has_left_child ? Anchor{of(run).order_.previous(run)->dots().last()} : Anchor{dot, Side::left};
 }
 
+Anchor Sequence::anchor_past_hidden() const noexcept {
+  const Run* const hidden = extent().items > 0 ? order_.previous(*at(0).run) : order_.last();
+  return hidden != nullptr ? anchor_after(*hidden, hidden->dots().last()) : anchor_at(0);
+}
+
 Anchor Sequence::anchor_at_end() const noexcept { return empty() ? Anchor{} : Anchor{order_.last()->dots().last()}; }
 
 }  // namespace aunar::detail

@@ -41,14 +41,19 @@ void Editor::give_places(Node& list) {
 Anchor Editor::anchor_in_list(Node& list, std::size_t index) {
   give_places(list);
   assert(index <= list_size(&list));
-  // After all the hollows, a lone writer's next places go on from its last. So refilling a list leaves no new run.
-  return list_size(&list) == 0 ? list.places().anchor_at_end() : list.places().anchor_at(index);
+  return list.places().anchor_at(index);
 }
 
 Node& Editor::insert_element(Node& list, std::size_t index) {
   if (siblings_in(list) != nullptr)
     return make_node(list, add_items(whole_list(list), {.anchor = anchor_among(list, index)}, true));
-  return make_element(list, add_items(list, {.anchor = anchor_in_list(list, index)}, true));
+  Anchor anchor = anchor_in_list(list, index);
+  // After the hollows of an empty list, a lone writer's places go on from its last, so refilling it makes no new run.
+  // What that writer then puts first must stay with them, or others' elements could come between.
+  const Places& places = list.places();
+  if (index == 0 && (list_size(&list) == 0 || places.at(0).dots.first.writer == writer_))
+    anchor = places.anchor_past_hidden();
+  return make_element(list, add_items(list, {.anchor = anchor}, true));
 }
 
 void Editor::hollow_places(Node& element) {
