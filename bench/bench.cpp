@@ -7,6 +7,7 @@
 #include <iomanip>
 #include <iostream>
 #include <map>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -43,6 +44,12 @@ void check(bool holds, std::string_view what) {
 }
 
 void skip(std::string_view why) { throw Skipped(std::string(why)); }
+
+std::string content_of(const std::filesystem::path& file) {
+  std::ifstream stream(file);
+  check(stream.is_open(), file.string() + " can be read");
+  return (std::ostringstream() << stream.rdbuf()).str();
+}
 
 double heap_bytes() {
   const auto heap = mallinfo2();

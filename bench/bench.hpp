@@ -7,6 +7,8 @@
 #include <chrono>
 #include <cstddef>
 #include <ctime>
+#include <filesystem>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +44,9 @@ void check(bool holds, std::string_view what);
 
 /// Ends a workload that cannot run on this machine, and says why.
 [[noreturn]] void skip(std::string_view why);
+
+/// Fails the run if the file cannot be read.
+[[nodiscard]] std::string content_of(const std::filesystem::path& file);
 
 /// How long `work` takes, in seconds.
 template <class Work>

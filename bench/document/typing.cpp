@@ -6,6 +6,9 @@
 namespace aunar::bench {
 namespace {
 
+/// How many steps of one person's typing a keystroke's mean size is taken from.
+constexpr std::size_t sampled_steps = 20'000;
+
 /// The trace `scale()` times over. Each round types its text in front of the last one's.
 traces::Trace repeated(const traces::Trace& once) {
   traces::Trace all = once;
@@ -77,7 +80,7 @@ void report_text(const Document& document, const traces::Trace& trace, const Mem
   load_and_edit(document);
 }
 
-/// Returns each step's delta, from another replay that is not timed.
+/// Returns the deltas of the first steps, from a replay that is not timed.
 std::vector<Bytes> type_alone(const traces::Trace& trace) {
   const Script script(trace);
   const Memory memory;
@@ -95,7 +98,9 @@ std::vector<Bytes> type_alone(const traces::Trace& trace) {
   report("write_by_path_seconds", cpu_seconds([&] { by_path = traces::replay(trace); }));
   check(traces::text_of(by_path) == trace.final_text, "typing by path leaves the same text");
   std::vector<Bytes> sent;
-  (void)traces::replay(trace, [&](const Delta& delta) { sent.push_back(delta.encode()); });
+  for (Document sender; sent.size() < std::min(sampled_steps, trace.steps.size());) {
+    sent.push_back(traces::type(sender, trace.steps[sent.size()]).encode());
+  }
   return sent;
 }
 

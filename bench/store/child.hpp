@@ -4,6 +4,7 @@
 
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,10 +15,11 @@ namespace aunar::bench {
 
 inline constexpr const char* aunar_program = "'" AUNAR_PROGRAM "'";
 
-/// A command in a process of its own, whose output is dropped.
+/// A command in a process of its own, whose output goes to the file `output`.
 class Child {
  public:
-  explicit Child(const std::string& command) : script_("exec " + command + " >/dev/null") {
+  explicit Child(const std::string& command, const std::string& output = "/dev/null")
+      : script_("exec " + command + " >" + output) {
     std::string shell = "sh";
     std::string flag = "-c";
     const std::array<char*, 4> words{shell.data(), flag.data(), script_.data(), nullptr};
@@ -29,14 +31,21 @@ class Child {
   /// Waits for it to succeed, and gives the most memory that it had resident.
   double finish() {
     int status = 0;
-    rusage usage{};
-    check(wait4(id_, &status, 0, &usage) == id_ && status == 0, script_ + " succeeds");
-    return static_cast<double>(usage.ru_maxrss) * 1024;
+    check(wait4(id_, &status, 0, &usage_) == id_ && status == 0, script_ + " succeeds");
+    return static_cast<double>(usage_.ru_maxrss) * 1024;
+  }
+
+  /// The processor time that it took, once it has finished.
+  [[nodiscard]] double cpu_seconds() const {
+    timeval time{};
+    timeradd(&usage_.ru_utime, &usage_.ru_stime, &time);
+    return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
   }
 
  private:
   std::string script_;
   pid_t id_ = 0;
+  rusage usage_{};
 };
 
 /// The median time of a command, from its start to its exit. `command` is given the number of the run.

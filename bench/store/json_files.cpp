@@ -7,15 +7,10 @@
 
 #include <csignal>
 #include <fstream>
-#include <sstream>
 #include <thread>
 
 namespace aunar::bench {
 namespace {
-
-std::string content_of(const std::filesystem::path& file) {
-  return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
-}
 
 /// Writes `base`, and `ours` and `theirs`, which each change every fortieth price, and `merged`, which has both.
 void write_versions(const std::filesystem::path& folder, std::size_t size) {

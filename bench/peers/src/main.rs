@@ -1,5 +1,6 @@
 //! Runs one workload on one peer, and prints its figures as `bench/bench.cpp` does. `scripts/bench` calls it.
 
+mod json;
 mod marks;
 mod measure;
 mod random;
@@ -39,6 +40,9 @@ fn main() {
         ("yrs", "marks", [input]) => marks::run::<systems::Yrs>(scale, input),
         ("loro", "marks", [input]) => marks::run::<systems::Loro>(scale, input),
         ("automerge", "marks", [input]) => marks::run::<systems::Automerge>(scale, input),
+        ("yrs", "json", []) => json::run::<systems::Yrs>(),
+        ("loro", "json", []) => json::run::<systems::Loro>(),
+        ("automerge", "json", []) => json::run::<systems::Automerge>(),
         ("loro", "tree", []) => tree::run::<systems::Loro>(scale),
         ("yrs", ..) => run::<systems::Yrs>(workload, scale, case),
         ("loro", ..) => run::<systems::Loro>(workload, scale, case),

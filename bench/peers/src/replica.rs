@@ -57,6 +57,17 @@ pub trait Replica: Sized {
     fn content(&self) -> serde_json::Value;
 }
 
+pub type Object = serde_json::Map<String, serde_json::Value>;
+
+/// A replica of `Shape::Map` that holds maps and lists in it, each as a container that can be edited.
+pub trait Nested: Replica {
+    /// Writes it to an empty replica as one transaction. A string is a value, and no text.
+    fn import(&mut self, object: Object);
+    /// Reads `key` of the map at the end of `path`, and says whether it is there.
+    fn has(&self, path: &[&str], key: &str) -> bool;
+    fn to_json_text(&self) -> String;
+}
+
 /// Which ends of a mark take in what is typed there.
 #[derive(Clone, Copy)]
 pub enum Expand {

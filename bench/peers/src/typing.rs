@@ -5,9 +5,12 @@ use crate::replica::{Bytes, Edit, Replica, Shape};
 use serde_json::Value;
 use std::{fs::File, io::BufReader};
 
+/// How many steps of one person's typing a keystroke's mean size is taken from.
+const SAMPLED_STEPS: usize = 20_000;
+
 /// One transaction.
 pub struct Step<'a> {
-    pub edits: Vec<Edit<'a>>,
+    pub edits: &'a [Edit<'a>],
     agent: usize,
     parents: Vec<usize>,
 }
@@ -26,17 +29,25 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
-fn splice(patch: &Value) -> Edit<'_> {
-    Edit::Splice { at: number(&patch[0]), deleted: number(&patch[1]), text: patch[2].as_str().unwrap() }
+/// All the edits in one array, and all their text in one string, so that reading them costs next to nothing.
+fn edits_of(trace: &Value) -> &'static [Edit<'static>] {
+    let patches = || items(&trace["txns"]).flat_map(|transaction| items(&transaction["patches"]));
+    let mut typed: &str = patches().map(|patch| patch[2].as_str().unwrap()).collect::<String>().leak();
+    let splice = |patch: &Value| {
+        let text;
+        (text, typed) = typed.split_at(patch[2].as_str().unwrap().len());
+        Edit::Splice { at: number(&patch[0]), deleted: number(&patch[1]), text }
+    };
+    patches().map(splice).collect::<Vec<_>>().leak()
 }
 
 /// The trace's steps, `scale` times over. Each round types its text in front of the last one's.
-pub fn steps_of(trace: &Value, scale: usize) -> Vec<Step<'_>> {
+pub fn steps_of(trace: &Value, scale: usize) -> Vec<Step<'static>> {
     let mut steps = vec![];
     for _ in 0..scale {
-        let first = steps.len();
+        let (first, mut edits) = (steps.len(), edits_of(trace));
         steps.extend(items(&trace["txns"]).map(|transaction| Step {
-            edits: items(&transaction["patches"]).map(splice).collect(),
+            edits: edits.split_off(..items(&transaction["patches"]).count()).unwrap(),
             agent: number(&transaction["agent"]),
             parents: items(&transaction["parents"]).map(|parent| first + number(parent)).collect(),
         }));
@@ -67,10 +78,10 @@ fn merges_before(steps: &[Step], agents: usize) -> Vec<Vec<usize>> {
 fn type_alone<R: Replica>(steps: &[Step], shape: Shape, expected: &str) -> Vec<Bytes> {
     let memory = Memory::from_now();
     let mut document = R::new(shape);
-    report_time("write_seconds", || steps.iter().for_each(|step| document.change(&step.edits)));
+    report_time("write_seconds", || steps.iter().for_each(|step| document.change(step.edits)));
     report_result(&mut document, shape, expected, &memory);
     let mut sender = R::new(shape);
-    steps.iter().map(|step| sender.change_and_encode(&step.edits)).collect()
+    steps.iter().take(SAMPLED_STEPS).map(|step| sender.change_and_encode(step.edits)).collect()
 }
 
 fn type_together<R: Replica>(steps: &[Step], agents: usize, shape: Shape, expected: &str) -> Vec<Bytes> {
@@ -82,7 +93,7 @@ fn type_together<R: Replica>(steps: &[Step], agents: usize, shape: Shape, expect
             if !missing.is_empty() {
                 replicas[step.agent].merge(&missing.iter().map(|&earlier| sent[earlier].clone()).collect::<Vec<_>>());
             }
-            sent.push(replicas[step.agent].change_and_encode(&step.edits));
+            sent.push(replicas[step.agent].change_and_encode(step.edits));
         }
     });
 
@@ -99,6 +110,13 @@ fn type_together<R: Replica>(steps: &[Step], agents: usize, shape: Shape, expect
 fn report_result<R: Replica>(document: &mut R, shape: Shape, expected: &str, memory: &Memory) {
     report("memory_bytes", memory.held());
     assert!(save_and_load(document, shape, "", memory).content() == expected, "the text is the recorded one");
+    let (saved, length) = (document.save(), expected.chars().count());
+    let loaded = report_time("load_and_edit_seconds", || {
+        let mut loaded = R::load(shape, &saved);
+        loaded.change(&[Edit::Splice { at: length / 2, deleted: 0, text: "x" }]);
+        loaded
+    });
+    assert!(loaded.content().as_str().unwrap().chars().count() == length + 1, "the loaded replica took the keystroke");
     report_shallow_size(document);
 }
 
@@ -106,7 +124,7 @@ pub fn run<R: Replica>(scale: usize, name: &str) {
     let trace = read(name);
     let steps = steps_of(&trace, scale);
     let expected = trace["endContent"].as_str().unwrap().repeat(scale);
-    let mut edits = steps.iter().flat_map(|step| &step.edits);
+    let mut edits = steps.iter().flat_map(|step| step.edits);
     let shape = Shape::Text { ascii: edits.all(|edit| matches!(edit, Edit::Splice { text, .. } if text.is_ascii())) };
     let sent = match steps.iter().map(|step| step.agent + 1).max().unwrap() {
         1 => type_alone::<R>(&steps, shape, &expected),

@@ -1,12 +1,16 @@
 //! Automerge, with no patches logged. A document is saved compressed, and a catch-up uses its sync protocol with the
-//! state that its docs advise keeping between connections.
+//! state that its docs advise keeping between connections. JSON is imported by its call for a large initial value.
 
-use crate::replica::{Bytes, Edit, Expand, Mark, MarkValue, Replica, RichText, Shape};
+use crate::replica::{Bytes, Edit, Expand, Mark, MarkValue, Nested, Object, Replica, RichText, Shape};
 use automerge::iter::Span;
 use automerge::marks::{self, ExpandMark};
 use automerge::sync::{Message, State, SyncDoc};
 use automerge::transaction::Transactable;
-use automerge::{ActorId, AutoCommit, Change, ObjId, ObjType, ReadDoc, ValueRef, ROOT};
+use automerge::{
+    hydrate, ActorId, AutoCommit, AutoSerde, Change, ObjId, ObjType, ReadDoc, ScalarValue, ValueRef, ROOT,
+};
+use serde_json::Value;
+use std::collections::HashMap;
 
 pub struct Automerge {
     doc: AutoCommit,
@@ -107,13 +111,44 @@ impl Replica for Automerge {
         self.doc.hydrate(&self.root, None).unwrap()
     }
 
-    fn content(&self) -> serde_json::Value {
+    fn content(&self) -> Value {
         match self.shape {
             Shape::Map => self.doc.map_range(ROOT, ..).map(|item| (item.key, scalar(item.value))).collect(),
             Shape::List => self.doc.list_range(&self.root, ..).map(|item| scalar(item.value)).collect(),
             Shape::Text { .. } => self.doc.text(&self.root).unwrap().into(),
             Shape::Tree => unreachable!(),
         }
+    }
+}
+
+fn hydrated_map(object: Object) -> hydrate::Map {
+    object.into_iter().map(|(key, value)| (key, hydrated(value))).collect::<HashMap<_, _>>().into()
+}
+
+fn hydrated(value: Value) -> hydrate::Value {
+    match value {
+        Value::Object(object) => hydrated_map(object).into(),
+        Value::Array(array) => array.into_iter().map(hydrated).collect::<Vec<_>>().into(),
+        Value::String(string) => ScalarValue::from(string).into(),
+        Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap().into(), Into::into),
+        Value::Bool(truth) => ScalarValue::Boolean(truth).into(),
+        Value::Null => ScalarValue::Null.into(),
+    }
+}
+
+impl Nested for Automerge {
+    fn import(&mut self, object: Object) {
+        self.doc.init_root_from_hydrate(&hydrated_map(object)).unwrap();
+        self.doc.commit();
+    }
+
+    fn has(&self, path: &[&str], key: &str) -> bool {
+        let map = path.iter().fold(ROOT, |map, &key| self.doc.get(map, key).unwrap().unwrap().1);
+        self.doc.get(map, key).unwrap().is_some()
+    }
+
+    fn to_json_text(&self) -> String {
+        serde_json::to_string(&AutoSerde::from(&self.doc)).unwrap()
     }
 }
 
@@ -140,7 +175,7 @@ impl RichText for Automerge {
         self.doc.spans(&self.root).unwrap().collect()
     }
 
-    fn spans(&self) -> Vec<(String, serde_json::Value)> {
+    fn spans(&self) -> Vec<(String, Value)> {
         let span = |span| {
             let Span::Text { text, marks } = span else { unreachable!("the text has no blocks") };
             let marks = marks.iter().flat_map(|marks| marks.iter());
@@ -150,6 +185,6 @@ impl RichText for Automerge {
     }
 }
 
-fn scalar(value: ValueRef) -> serde_json::Value {
+fn scalar(value: ValueRef) -> Value {
     serde_json::to_value(value.into_value().into_scalar().unwrap()).unwrap()
 }

@@ -2,9 +2,10 @@
 //! nothing yet is sent one too. Single edits come from its subscription to local updates. A tree keeps its siblings
 //! in order, with no jitter, which is the default and the smallest.
 
-use crate::replica::{Bytes, Edit, Expand, Mark, MarkValue, Replica, RichText, Shape, Tree};
+use crate::replica::{Bytes, Edit, Expand, Mark, MarkValue, Nested, Object, Replica, RichText, Shape, Tree};
 use loro::{ExpandType, ExportMode, LoroDoc, LoroList, LoroMap, LoroText, LoroTree, LoroValue, StyleConfig};
-use loro::{StyleConfigMap, Subscription, TreeID, VersionVector};
+use loro::{StyleConfigMap, Subscription, ToJson, TreeID, VersionVector};
+use serde_json::Value;
 use std::sync::mpsc;
 
 pub struct Loro {
@@ -52,6 +53,11 @@ impl Loro {
             Root::Text(text) => text.to_string().into(),
             Root::Tree(tree) => tree.get_value_with_meta(),
         }
+    }
+
+    fn map(&self) -> &LoroMap {
+        let Root::Map(map) = &self.root else { unreachable!("the shape is no map") };
+        map
     }
 
     fn text(&self) -> &LoroText {
@@ -144,8 +150,44 @@ impl Replica for Loro {
         self.to_value()
     }
 
-    fn content(&self) -> serde_json::Value {
+    fn content(&self) -> Value {
         serde_json::to_value(self.to_value()).unwrap()
+    }
+}
+
+fn fill_map(map: &LoroMap, object: Object) {
+    for (key, value) in object {
+        match value {
+            Value::Object(object) => fill_map(&map.insert_container(&key, LoroMap::new()).unwrap(), object),
+            Value::Array(array) => fill_list(&map.insert_container(&key, LoroList::new()).unwrap(), array),
+            scalar => map.insert(&key, scalar).unwrap(),
+        }
+    }
+}
+
+fn fill_list(list: &LoroList, array: Vec<Value>) {
+    for value in array {
+        match value {
+            Value::Object(object) => fill_map(&list.push_container(LoroMap::new()).unwrap(), object),
+            Value::Array(array) => fill_list(&list.push_container(LoroList::new()).unwrap(), array),
+            scalar => list.push(scalar).unwrap(),
+        }
+    }
+}
+
+impl Nested for Loro {
+    fn import(&mut self, object: Object) {
+        fill_map(self.map(), object);
+        self.doc.commit();
+    }
+
+    fn has(&self, path: &[&str], key: &str) -> bool {
+        let child = |map: LoroMap, key: &&str| map.get(key).unwrap().into_container().unwrap().into_map().unwrap();
+        path.iter().fold(self.map().clone(), child).get(key).is_some()
+    }
+
+    fn to_json_text(&self) -> String {
+        self.map().get_deep_value().to_json()
     }
 }
 
@@ -178,7 +220,7 @@ impl RichText for Loro {
         self.text().get_richtext_value().into_list().unwrap().unwrap()
     }
 
-    fn spans(&self) -> Vec<(String, serde_json::Value)> {
+    fn spans(&self) -> Vec<(String, Value)> {
         let spans = serde_json::to_value(self.text().get_richtext_value()).unwrap();
         let spans = spans.as_array().unwrap().iter();
         spans.map(|span| (span["insert"].as_str().unwrap().into(), span["attributes"].clone())).collect()

@@ -1,7 +1,8 @@
 //! Yrs, with garbage collection on. As its docs advise, a document is saved in the v2 encoding and one edit is sent in
 //! v1. A catch-up takes whichever is smaller. It has no setting for how a mark expands.
 
-use crate::replica::{Bytes, Edit, Mark, MarkValue, Replica, RichText, Shape};
+use crate::replica::{Bytes, Edit, Mark, MarkValue, Nested, Object, Replica, RichText, Shape};
+use serde_json::Value;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::OnceLock;
 use yrs::block::ClientID;
@@ -9,7 +10,7 @@ use yrs::types::text::{Diff, YChange};
 use yrs::types::{Attrs, ToJson};
 use yrs::updates::{decoder::Decode, encoder::Encode};
 use yrs::{Any, Array, ArrayRef, Doc, GetString, Map, MapRef, OffsetKind, Options, ReadTxn, StateVector};
-use yrs::{Text, TextRef, Transact, TransactionMut, Update};
+use yrs::{In, Text, TextRef, Transact, TransactionMut, Update};
 
 pub struct Yrs {
     doc: Doc,
@@ -63,6 +64,11 @@ impl Yrs {
             Root::List(list) => list.to_json(&txn),
             Root::Text(text) => text.get_string(&txn).into(),
         }
+    }
+
+    fn map(&self) -> &MapRef {
+        let Root::Map(map) = &self.root else { unreachable!("the shape is no map") };
+        map
     }
 
     fn text(&self) -> &TextRef {
@@ -141,8 +147,33 @@ impl Replica for Yrs {
         self.to_any()
     }
 
-    fn content(&self) -> serde_json::Value {
+    fn content(&self) -> Value {
         serde_json::to_value(self.to_any()).unwrap()
+    }
+}
+
+fn prelim(value: Value) -> In {
+    match value {
+        Value::Object(object) => In::Map(object.into_iter().map(|(key, value)| (key, prelim(value))).collect()),
+        Value::Array(array) => In::Array(array.into_iter().map(prelim).collect()),
+        scalar => In::Any(serde_json::from_value(scalar).unwrap()),
+    }
+}
+
+impl Nested for Yrs {
+    fn import(&mut self, object: Object) {
+        let mut txn = self.doc.transact_mut();
+        object.into_iter().for_each(|(key, value)| _ = self.map().insert(&mut txn, key, prelim(value)));
+    }
+
+    fn has(&self, path: &[&str], key: &str) -> bool {
+        let txn = self.doc.transact();
+        let map = path.iter().fold(self.map().clone(), |map, key| map.get(&txn, key).unwrap().cast().unwrap());
+        map.get(&txn, key).is_some()
+    }
+
+    fn to_json_text(&self) -> String {
+        serde_json::to_string(&self.to_any()).unwrap()
     }
 }
 
@@ -161,7 +192,7 @@ impl RichText for Yrs {
         self.diff()
     }
 
-    fn spans(&self) -> Vec<(String, serde_json::Value)> {
+    fn spans(&self) -> Vec<(String, Value)> {
         let span = |Diff { insert, attributes, .. }: Diff<YChange>| {
             let marks = attributes.into_iter().flat_map(|attributes| *attributes);
             let marks = marks.map(|(name, value)| (name.to_string(), serde_json::to_value(value).unwrap()));
