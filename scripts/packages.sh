@@ -56,6 +56,27 @@ install_node_packages() {
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2
 }
 
+# A 20 MB file of real JSON (CC0), for tests/cli/test_real_files.py and the benchmarks.
+fetch_browser_data() {
+  local version=8.1.9 folder=build/data
+  [[ -f $folder/browser-compat-data.json ]] && return
+  command -v npm >/dev/null || install_packages npm
+  mkdir -p $folder
+  if ! npm pack --loglevel=error --pack-destination $folder "@mdn/browser-compat-data@$version" >/dev/null; then
+    echo "Could not fetch @mdn/browser-compat-data, so what reads it cannot run." >&2
+    return
+  fi
+  tar -xzf $folder/mdn-browser-compat-data-$version.tgz -C $folder package/data.json
+  mv $folder/package/data.json $folder/browser-compat-data.json
+  rm -r $folder/package $folder/mdn-browser-compat-data-$version.tgz
+}
+
+# A real S3 server, for tests/cli/test_s3.py and the mailbox benchmark. Debian has none.
+fetch_minio() {
+  command -v minio >/dev/null || install_from_conda minio minio-server ||
+    echo "The S3 tests cannot run: install micromamba, or put MinIO's server on the PATH." >&2
+}
+
 # Configures a preset and builds it, one job for each core. Further arguments go to `cmake --build`.
 build_preset() {
   cmake --preset "$1" >/dev/null

@@ -10,7 +10,7 @@
 namespace aunar::bench {
 namespace {
 
-constexpr std::size_t seconds_each = 15;
+constexpr std::size_t seconds_each = 10;
 constexpr std::size_t records = 300'000;
 // So the large document has left memory by the time that it is next used.
 constexpr Milliseconds server_idle{500};

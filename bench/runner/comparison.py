@@ -2,25 +2,43 @@
 
 from dataclasses import dataclass
 
+from programs import inputs_of
 from results import ALL_PEERS, AUNAR, Figure, Results, show
 
 import bindings
 
-# How many times smaller than each peer's Aunar's figure should be. A workload reports its other targets itself.
-WRITE_SAVE_LOAD = {"write_seconds": 3, "save_seconds": 1, "load_seconds": 1}
+
+def leading(*steps: str, **by: int) -> dict[str, int]:
+    """Each of `steps` should lead, and each of the others by so many times."""
+    return dict.fromkeys(steps, 1) | by
+
+
+SAVED = ("save_seconds", "load_seconds", "saved_bytes", "saved_zstd_bytes", "saved_shallow_bytes")
+EVERY_STEP = (*SAVED, "write_seconds", "read_all_seconds", "memory_bytes", "memory_per_key_bytes", "peak_memory_bytes")
+TYPING = (*SAVED, "write_seconds", "load_and_edit_seconds", "memory_bytes", "mean_keystroke_bytes")
+MANY_WRITERS = (*EVERY_STEP, "merge_all_seconds", "edit_seconds", "catch_up_seconds", "catch_up_bytes")
+ONE_EDIT = ("write_seconds", "merge_small_seconds", "merge_large_seconds", "delta_large_bytes", "peak_memory_bytes")
+
+# How many times smaller than the best peer's Aunar's figure should be, for each workload or trace of typing. Every row
+# that release 1.0 led is here, so that none is lost. A workload reports the bounds on Aunar's own figures itself.
 LEADS = {
-    "fill": {**WRITE_SAVE_LOAD, "read_all_seconds": 1, "saved_bytes": 1},
-    "overwrite": WRITE_SAVE_LOAD,
-    "churn": WRITE_SAVE_LOAD,
-    "one-edit": dict.fromkeys(("write_seconds", "merge_small_seconds", "merge_large_seconds"), 2),
-    "typing": dict.fromkeys(("write_seconds", "save_seconds", "load_seconds", "merge_seconds"), 2),
-    "queue": dict.fromkeys(("write_seconds", "save_seconds", "load_seconds", "saved_bytes", "memory_bytes"), 1),
-    "marks": dict.fromkeys(("write_seconds", "read_spans_seconds"), 2),
-    "tree": {"write_seconds": 2, "merge_seconds": 2, "saved_bytes": 1},
-    **{workload: {"write_seconds": 1} for workload in bindings.WORKLOADS},
+    **dict.fromkeys(("fill", "overwrite", "churn"), leading(*EVERY_STEP, write_seconds=5)),
+    "one-edit": leading(*ONE_EDIT),
+    "automerge-paper": leading(*TYPING),
+    "seph-blog1": leading(*TYPING),
+    "sveltecomponent": leading(*(step for step in TYPING if step != "saved_shallow_bytes")),
+    "friendsforever": leading(*TYPING, "peak_memory_bytes", merge_seconds=3),
+    "queue": leading(*EVERY_STEP),
+    "many-writers": leading(*(step for step in MANY_WRITERS if step != "saved_zstd_bytes")),
+    "catch-up": leading("write_seconds", "with_log_bytes"),
+    "json": leading(import_seconds=2, save_seconds=2, load_seconds=2, read_all_seconds=2),
+    "marks": leading(write_seconds=2, read_spans_seconds=2),
+    "tree": leading("saved_bytes", write_seconds=2, merge_seconds=2),
+    **{
+        workload: leading("saved_bytes", write_seconds=1 if bindings.language_of(workload) == "c" else 2)
+        for workload in bindings.WORKLOADS
+    },
 }
-# diamond-types does text alone, and the target is to be within twice its time.
-DIAMOND_TYPES_LEAD = 0.5
 
 
 @dataclass
@@ -33,6 +51,17 @@ class Row:
     out_of_time: set[str]  # The peers that passed the time limit before they got to it.
 
     @property
+    def group(self) -> str:
+        """Its workload, or in typing its trace."""
+        return self.measure.partition("/")[0] if self.workload == "typing" else self.workload
+
+    @property
+    def step(self) -> str:
+        """The measure, without the name of its input."""
+        name, _, step = self.measure.partition("/")
+        return step if name in inputs_of(self.workload) else self.measure
+
+    @property
     def ratios(self) -> dict[str, float]:
         """Each peer's figure over Aunar's, so that above 1 Aunar is ahead."""
         ours = self.figures.get(AUNAR)
@@ -41,8 +70,8 @@ class Row:
         return {peer: self.figures[peer].value / ours.value for peer in ALL_PEERS if peer in self.figures}
 
     def lead(self) -> str:
-        """Against the best peer, which is named if it wins."""
-        if not self.ratios or self.measure.endswith("_ratio"):
+        """Against the best peer, which is named if it wins. A ratio of two of a system's own figures has none."""
+        if not self.ratios or (self.measure.endswith("_ratio") and not self.measure.endswith("_to_file_ratio")):
             return ""
         peer, ratio = min(self.ratios.items(), key=lambda pair: pair[1])
         return show("ratio", ratio) + (f", {peer} wins" if ratio < 1 else "")
@@ -50,18 +79,10 @@ class Row:
     def targets(self) -> dict[str, bool]:
         """Each target that these figures can be judged by, and whether it is met."""
         targets = {}
-        if ours := self.figures.get(AUNAR):
-            if ours.at_most is not None:
-                targets[f"≤ {show(self.measure, ours.at_most)}"] = ours.value <= ours.at_most
-            if ours.at_least is not None:
-                targets[f"≥ {show(self.measure, ours.at_least)}"] = ours.value >= ours.at_least
-        if lead := LEADS.get(self.workload, {}).get(self.measure.rpartition("/")[2]):
-            ratios = self.ratios
-            diamond_types = ratios.pop("diamond-types", None)
-            if ratios:
-                targets[f"lead ≥ {lead}×"] = min(ratios.values()) >= lead
-            if diamond_types is not None:
-                targets[f"≥ {DIAMOND_TYPES_LEAD}× on diamond-types"] = diamond_types >= DIAMOND_TYPES_LEAD
+        if (ours := self.figures.get(AUNAR)) and ours.bound:
+            targets[ours.bound] = ours.keeps_bound
+        if self.ratios and (lead := LEADS.get(self.group, {}).get(self.step)):
+            targets[f"lead ≥ {lead}×"] = min(self.ratios.values()) >= lead
         return targets
 
     def verdict(self) -> str:
@@ -75,8 +96,8 @@ def rows_of(results: Results) -> list[Row]:
         row.figures[figure.system] = figure
     for stop in results.stops:
         for row in rows.values():
-            in_process = not stop.input or row.measure.startswith(f"{stop.input}/") or "/" not in row.measure
-            peers_have_it = row.figures.keys() - {AUNAR} and row.measure.rpartition("/")[2] != "saved_shallow_bytes"
+            in_process = not stop.input or row.measure.startswith(f"{stop.input}/")
+            peers_have_it = row.figures.keys() - {AUNAR} and row.step != "saved_shallow_bytes"
             if stop.kind == "limit" and stop.workload == row.workload and in_process and peers_have_it:
                 row.out_of_time |= {stop.system} - row.figures.keys()
     return list(rows.values())

@@ -3,9 +3,11 @@
 import argparse
 import json
 import sys
+import time
 from pathlib import Path
 
 import programs
+from growth import growth_table
 from measure import run_workload
 from page import write_docs
 from places import ROOT
@@ -43,10 +45,13 @@ def parse_options() -> argparse.Namespace:
     add("--runs", type=positive, default=3, metavar="N", help="how many runs each median is of (default: 3)")
     add("--systems", type=system_list, default=SYSTEMS, metavar="A,B", help=f"of {','.join(SYSTEMS)} (default: all)")
     add("--scale", type=positive, default=1, metavar="N", help="run at N times the usual size")
-    add("--limit", type=positive, metavar="SECONDS", help="of a peer's run, 6× in marks (default: 20 × scale)")
+    add("--limit", type=positive, metavar="SECONDS", help="of a peer's process (default: 15 × scale)")
+    add("--once-over", type=positive, default=5, metavar="SECONDS", help="run a slower process once (default: 5)")
     add("--save", type=Path, default=LAST_RUN, metavar="FILE", help="for every sample (default: build/bench.json)")
-    add("--from", dest="source", type=Path, metavar="FILE", help="show a saved run, and run nothing")
-    add("--docs", action="store_true", help="also write the tables and the charts of docs/performance.md")
+    joined = "show a saved run, and run nothing; if repeated, each file replaces what it has of those before it"
+    add("--from", dest="sources", type=Path, action="append", metavar="FILE", help=joined)
+    add("--beside", type=Path, metavar="FILE", help="show how Aunar's figures grew since a run of a smaller --scale")
+    add("--docs", action="store_true", help="also write docs/performance.md's tables and chart, and the README's table")
     add("--no-build", action="store_true", help="run the programs as they were last built")
     options = parser.parse_intermixed_args()
 
@@ -59,6 +64,8 @@ def parse_options() -> argparse.Namespace:
     options.plan = {name: systems for name, systems in chosen.items() if systems}
     if not options.plan:
         parser.error("none of those systems runs any of those workloads")
+    if options.beside and not options.sources and options.beside.resolve() == options.save.resolve():
+        parser.error(f"this run would be saved over {options.beside}; give --save another file")
     return options
 
 
@@ -70,19 +77,33 @@ def run(options: argparse.Namespace) -> Results:
             programs.build_peers()
         programs.build_aunar([name for name, systems in plan.items() if AUNAR in systems or name in of_bindings])
         bindings.build(of_bindings, programs.cargo() or "cargo")
-    results = Results(options.runs, options.scale, options.limit or 20 * options.scale, programs.versions())
+    if plan.keys() & set(programs.ON_REAL_JSON):
+        programs.fetch_real_json(options.scale)
+    start = time.monotonic()
+    results = Results(options.runs, options.scale, options.limit or 15 * options.scale, programs.versions())
+    if any(bindings.language_of(workload) == "js" for workload in plan):
+        results.js_package_bytes = programs.js_package_bytes()
     for workload, systems in plan.items():
-        run_workload(results, workload, systems)
+        run_workload(results, workload, systems, options.once_over)
         results.save(options.save)
+    print(f"The run took {(time.monotonic() - start) / 60:.1f} minutes.", file=sys.stderr)
+    return results
+
+
+def load(files: list[Path]) -> Results:
+    results = Results.load(files[0])
+    for file in files[1:]:
+        results.update(Results.load(file))
     return results
 
 
 def main() -> int:
     options = parse_options()
     try:
-        results = Results.load(options.source) if options.source else run(options)
+        smaller = Results.load(options.beside) if options.beside else None
+        results = load(options.sources) if options.sources else run(options)
     except (OSError, ValueError, KeyError, TypeError) as error:
-        sys.exit(f"bench: {options.source or 'the run stopped'}: {error}")
+        sys.exit(f"bench: {'a saved run cannot be used' if options.sources else 'the run stopped'}: {error}")
     results.figures = [figure for figure in results.figures if figure.workload in options.plan]
     results.stops = [stop for stop in results.stops if stop.workload in options.plan]
 
@@ -95,6 +116,8 @@ def main() -> int:
         print(json.dumps([dict(zip(("workload", "measure", "system", "value"), row, strict=True)) for row in rows]))
     else:
         print(table(results))
+        if smaller:
+            print(f"\n{growth_table(smaller, results)}")
     if options.docs:
         write_docs(results)
     return 1 if any(stop.kind == "failed" for stop in results.stops) else 0

@@ -1,5 +1,6 @@
 """Which workloads there are, which systems run each, and how their programs are built."""
 
+import gzip
 import os
 import platform
 import re
@@ -16,16 +17,28 @@ import bindings
 
 CRATE = ROOT / "bench/peers"
 
-# Each workload's name, and the program of Aunar's that holds it.
-NATIVE = {
-    file.stem.replace("_", "-"): f"{file.parent.name}_bench"
-    for file in sorted(ROOT.glob("bench/*/*.cpp"))
-    if file.parent != bindings.FOLDER
+# Each workload's name and its file, and then the program of Aunar's that holds it.
+SOURCES = {
+    file.stem.replace("_", "-"): file for file in sorted(ROOT.glob("bench/*/*.cpp")) if file.parent != bindings.FOLDER
 }
+NATIVE = {name: f"{file.parent.name}_bench" for name, file in SOURCES.items()}
 WORKLOADS = [*NATIVE, *bindings.WORKLOADS]
-COMPARED = ("fill", "overwrite", "churn", "one-edit", "typing", "queue", "many-writers", "catch-up", "marks", "tree")
+COMPARED = (
+    "fill",
+    "overwrite",
+    "churn",
+    "one-edit",
+    "typing",
+    "queue",
+    "many-writers",
+    "catch-up",
+    "marks",
+    "tree",
+    "json",
+)
 TRACES = ("automerge-paper", "seph-blog1", "sveltecomponent", "friendsforever")
 INPUTS = {"typing": TRACES, "marks": ("automerge-paper", "keystrokes")}
+ON_REAL_JSON = ("json", "large-file")
 
 
 def systems_of(workload: str) -> list[str]:
@@ -47,6 +60,25 @@ def trace_file(name: str) -> Path:
     return DATA / f"traces/{name}.json.gz"
 
 
+def real_json_file(scale: int) -> Path:
+    return ROOT / ("build/data/browser-compat-data.json" if scale == 1 else f"build/real-json-{scale}.json")
+
+
+def fetch_real_json(scale: int) -> None:
+    """At a larger scale, the file also holds copies of itself. A workload is skipped if it cannot be fetched."""
+    script = "source scripts/packages.sh && fetch_browser_data"
+    subprocess.run(["bash", "-ec", script], cwd=ROOT, stdout=sys.stderr, check=False)
+    if scale > 1 and real_json_file(1).is_file():
+        once = real_json_file(1).read_bytes().strip()
+        copies = b"".join(b',"copy%d":%b' % (copy, once) for copy in range(1, scale))
+        real_json_file(scale).write_bytes(once.removesuffix(b"}") + copies + b"}")
+
+
+def js_package_bytes() -> int:
+    loaded = [file for file in ROOT.glob("bindings/js/dist/*") if file.suffix in (".js", ".wasm")]
+    return sum(len(gzip.compress(file.read_bytes())) for file in loaded)
+
+
 def command(system: str, workload: str) -> list[str]:
     if workload in bindings.WORKLOADS:
         return bindings.command(system, workload)
@@ -60,7 +92,8 @@ def build_aunar(workloads: list[str]) -> None:
     if not targets:
         return
     script = 'source scripts/packages.sh && install_packages "${base_packages[@]}" "${network_packages[@]}" '
-    script += '"${test_packages[@]}" && build_preset release --target "$@"'
+    script += '"${test_packages[@]}" && ' + ("fetch_minio && " if "mailbox" in workloads else "")
+    script += 'build_preset release --target "$@"'
     if subprocess.run(["bash", "-ec", script, "bash", *targets], cwd=ROOT, stdout=sys.stderr, check=False).returncode:
         sys.exit("bench: Aunar's benchmarks did not build")
 

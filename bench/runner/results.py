@@ -31,6 +31,19 @@ class Figure:
         """How far apart the runs were, against their median."""
         return (max(self.samples) - min(self.samples)) / abs(self.value) if self.value else 0
 
+    @property
+    def bound(self) -> str:
+        """Empty if it has none."""
+        if self.at_most is not None:
+            return f"≤ {show(self.measure, self.at_most)}"
+        return "" if self.at_least is None else f"≥ {show(self.measure, self.at_least)}"
+
+    @property
+    def keeps_bound(self) -> bool:
+        return (self.at_most is None or self.value <= self.at_most) and (
+            self.at_least is None or self.value >= self.at_least
+        )
+
 
 @dataclass
 class Stop:
@@ -54,14 +67,24 @@ class Results:
     versions: dict[str, str]
     figures: list[Figure] = field(default_factory=list)
     stops: list[Stop] = field(default_factory=list)
+    js_package_bytes: int = 0
 
     def limit_of(self, workload: str) -> int:
-        """A peer's processor time in one run. The peers that are slowest to write marks are not slow to read them."""
-        return self.limit_seconds * (6 if workload == "marks" else 1)
+        """A peer's processor time in one run. Some are slow to write marks or JSON, and not to read them."""
+        return self.limit_seconds * {"marks": 6, "json": 4}.get(workload, 1)
 
     def save(self, file: Path) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(asdict(self)) + "\n")
+
+    def update(self, later: "Results") -> None:
+        """Takes what `later` has for a system in a workload, in place of its own."""
+        if (self.scale, self.runs, self.versions["machine"]) != (later.scale, later.runs, later.versions["machine"]):
+            raise ValueError("the runs differ in their machine, --scale or --runs")
+        redone = {(f.workload, f.system) for f in later.figures} | {(s.workload, s.system) for s in later.stops}
+        self.figures = [f for f in self.figures if (f.workload, f.system) not in redone] + later.figures
+        self.stops = [s for s in self.stops if (s.workload, s.system) not in redone] + later.stops
+        self.js_package_bytes = later.js_package_bytes or self.js_package_bytes
 
     @staticmethod
     def load(file: Path) -> "Results":
@@ -78,6 +101,8 @@ def show(measure: str, value: float) -> str:
         units = [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]
     elif unit == "bytes":
         units = [(1e9, "GB"), (1e6, "MB"), (1e3, "KB"), (1, "B")]
+    elif measure.endswith(("idle_core_ratio", "idle_link_ratio", "idle_watch_core_ratio")):
+        return f"{100 * value:.2g}%"
     else:
         return three_digits(value) + ("×" if unit == "ratio" else "")
     size, name = next((pair for pair in units if value >= pair[0]), units[-1])

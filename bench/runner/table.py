@@ -32,6 +32,8 @@ def table(results: Results) -> str:
     lines += map(str, results.stops)
     if any(row.lead() for row in rows):
         lines.append("A lead is the best peer's figure over Aunar's: above 1×, Aunar is ahead.")
+    missed = [row for row in rows if not all(row.targets().values())]
+    lines += (f"{row.workload} {row.measure}: {row.verdict()}" for row in missed)
     met = [met for row in rows for met in row.targets().values()]
-    lines.append(f"Medians of {results.runs} runs, ± half their range. {sum(met)} of {len(met)} targets are met.")
+    lines.append(f"Medians of up to {results.runs} runs, ± half their range. {sum(met)} of {len(met)} targets are met.")
     return "\n".join(lines)
