@@ -46,7 +46,7 @@ def parse_options() -> argparse.Namespace:
     add("--systems", type=system_list, default=SYSTEMS, metavar="A,B", help=f"of {','.join(SYSTEMS)} (default: all)")
     add("--scale", type=positive, default=1, metavar="N", help="run at N times the usual size")
     add("--limit", type=positive, metavar="SECONDS", help="of a peer's process (default: 15 × scale)")
-    add("--once-over", type=positive, default=5, metavar="SECONDS", help="run a slower process once (default: 5)")
+    add("--once-over", type=positive, default=3, metavar="SECONDS", help="run a slower process once (default: 3)")
     add("--save", type=Path, default=LAST_RUN, metavar="FILE", help="for every sample (default: build/bench.json)")
     joined = "show a saved run, and run nothing; if repeated, each file replaces what it has of those before it"
     add("--from", dest="sources", type=Path, action="append", metavar="FILE", help=joined)

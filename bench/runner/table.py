@@ -35,5 +35,6 @@ def table(results: Results) -> str:
     missed = [row for row in rows if not all(row.targets().values())]
     lines += (f"{row.workload} {row.measure}: {row.verdict()}" for row in missed)
     met = [met for row in rows for met in row.targets().values()]
-    lines.append(f"Medians of up to {results.runs} runs, ± half their range. {sum(met)} of {len(met)} targets are met.")
+    runs = f"Medians of up to {results.runs} runs, ± half their range." if results.runs > 1 else "One run."
+    lines.append(f"{runs} {sum(met)} of {len(met)} targets are met.")
     return "\n".join(lines)
