@@ -33,7 +33,8 @@ def about(results: Results) -> str:
         )
     else:
         words += " Each figure is from one run."
-    return textwrap.fill(words + "".join(f" {stop}." for stop in results.stops if stop.kind != "limit"), 120)
+    words += "".join(f" {stop}." for stop in results.stops if stop.kind != "limit")
+    return textwrap.fill(words, 120, break_on_hyphens=False)
 
 
 def filled(file: Path, parts: dict[str, str]) -> str:
