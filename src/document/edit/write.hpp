@@ -3,12 +3,11 @@
 #include <aunar/document/reading.hpp>
 
 #include "document/edit/editor.hpp"
+#include "document/json/json_view.hpp"
 
 // Writes: from JSON to a state. They consume the JSON, so that a large one is not in memory twice.
 
 namespace aunar::detail {
-
-class JsonView;
 
 /// Writes `json` at a slot, beside whatever is there.
 void write(Editor& editor, Node& slot, Json& json, Syntax syntax);
