@@ -78,7 +78,7 @@ aunar_status aunar_get(aunar_document document, const char* path, aunar_syntax s
 aunar_status aunar_to_json(aunar_document document, const char* path, aunar_on_conflict policy, aunar_syntax syntax,
                            aunar_buffer* json) {
   return read_into(json, document, [&](const Document& held) {
-    return dump(held.to_json(text_of(path), enum_of(policy, OnConflict::fail), syntax_of(syntax)));
+    return held.to_json_text(text_of(path), enum_of(policy, OnConflict::fail), syntax_of(syntax));
   });
 }
 

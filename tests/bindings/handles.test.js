@@ -105,7 +105,8 @@ test("a store sends what its handles write", async (t) => {
 
 testBoth("JSON text goes in and out with its integers exact", (document) => {
   document.edit((tx) => tx.importJsonText("", '{"n": 18446744073709551615, "c": {"$counter": 1}}', { typed: true }));
-  assert.equal(document.toJsonText(), '{"c":1,"n":18446744073709551615}');
+  document.edit((tx) => tx.set("/b", new Uint8Array([1, 2, 3])));
+  assert.equal(document.toJsonText(), '{"b":"AQID","c":1,"n":18446744073709551615}');
   assert.equal(document.toJsonText("/c", { typed: true, indent: 1 }), '{\n "$counter": 1\n}');
   assert.throws(() => document.edit((tx) => tx.importJsonText("", "{")), { code: "invalid_input" });
 });

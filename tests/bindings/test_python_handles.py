@@ -115,8 +115,9 @@ class InMemory(ServerTest):
         document = self.make()
         with document.edit() as tx:
             tx.import_json_text("", '{"n": 18446744073709551615, "c": {"$counter": 1}}', typed=True)
+            tx["/b"] = b"\1\2\3"
             self.assertRaises(aunar.InvalidInputError, tx.import_json_text, "", "{")
-        self.assertEqual(document.to_json_text(), '{"c":1,"n":18446744073709551615}')
+        self.assertEqual(document.to_json_text(), '{"b":"AQID","c":1,"n":18446744073709551615}')
         self.assertEqual(document.to_json_text("/c", typed=True, indent=1), '{\n "$counter": 1\n}')
 
 

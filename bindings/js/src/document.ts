@@ -109,7 +109,7 @@ export class Document {
     return core.toJson(this.#id, path, options?.onConflict, options?.typed) as Json;
   }
 
-  /** The same as JSON text, with exact integers, and no objects made on the way. */
+  /** The same as JSON text, with exact integers, and no objects made on the way. Plain text has bytes as base64. */
   toJsonText(path = "", options?: JsonTextOptions): string {
     return core.toJsonText(this.#id, path, options?.onConflict, options?.typed, options?.indent ?? 0) as string;
   }

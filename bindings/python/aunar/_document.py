@@ -96,7 +96,7 @@ class Document(Closing):
         typed: bool = False,
         indent: int = 0,
     ) -> str:
-        """The same as JSON text, with no objects made on the way."""
+        """The same as JSON text, with no objects made on the way. Plain text has bytes as base64."""
         return self._core.to_json_text(path, on_conflict, typed, indent)
 
     def size(self, path: str) -> int:
