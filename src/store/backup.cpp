@@ -211,9 +211,7 @@ class BackupCopier final : public Copier {
   void write(DocumentRows& copied) {
     const Head& head = copied.head;
     if (copied.whole) backup_->sql_to_write().run("DELETE FROM log WHERE document = ?", head.id);
-    if (copied.whole && head.snapshot_at != 0) {
-      Archive(*backup_, 0).write_parts(head, copied.whole->snapshot_version, copied.whole->snapshot);
-    }
+    if (copied.whole && head.snapshot_at != 0) Archive(*backup_, 0).write_rows(head, *copied.whole);
     for (auto& [row, delta] : copied.log) {
       row.delta = delta;
       insert_row(*backup_, row);

@@ -34,6 +34,9 @@ class BundleCopier final : public Copier {
     if (!encoded) encoded = engine_.archive().read(head);
     out.sized(encoded->snapshot_version);
     out.sized(encoded->snapshot);
+    out.sized(encoded->directory);
+    out.varint(encoded->shards.size());
+    for (const Bytes& shard : encoded->shards) out.sized(shard);
     for (const Bytes& delta : encoded->deltas) out.sized(delta);
     return fresh_.emplace_back(Piece{head.name, true, std::move(out).take()}).bytes.size();
   }
@@ -99,6 +102,9 @@ class BundleCopier final : public Copier {
         trimmed = in.byte() != 0;
         encoded.snapshot_version = field();
         encoded.snapshot = field();
+        encoded.directory = field();
+        encoded.shards.resize(in.count());
+        std::ranges::generate(encoded.shards, field);
       }
       while (!in.done()) encoded.deltas.push_back(field());
     }
@@ -115,7 +121,7 @@ class BundleCopier final : public Copier {
       base = base_of(current, theirs);
     }
     Bundle::Part part{.base = base.empty() ? Bytes() : base.encode()};
-    if (encoded.deltas.empty() && (trimmed || base.empty())) {
+    if (encoded.deltas.empty() && encoded.directory.empty() && (trimmed || base.empty())) {
       part.state = std::move(encoded.snapshot);
     } else if (trimmed) {
       Delta group = encoded.snapshot.empty() ? Delta() : Delta::decode(encoded.snapshot, own_data);

@@ -12,6 +12,7 @@ namespace {
 void verify_document(detail::Engine& engine, const detail::Head& head) {
   detail::Archive& archive = engine.archive();
   const Document document = archive.load(head);
+  archive.verify_directory(head);
   const auto expect = [&](bool holds, const char* fault) {
     if (!holds) engine.file().sql().damaged("the document \"" + head.name + "\" " + fault);
   };

@@ -46,7 +46,7 @@ TEST_F(Opening, OtherFilesAreRefusedAndLeftAlone) {
 
 TEST_F(Opening, ANewerFormatIsRefusedEvenIfItComesWhileOpen) {
   const StoredDocument document = open("a").document();
-  Sqlite(folder / "a").run("PRAGMA user_version = 2");
+  Sqlite(folder / "a").run("PRAGMA user_version = 99");
   EXPECT_TRUE(refuses(ErrorCode::newer_format, "upgrade", [&] { (void)open("a"); }));
   EXPECT_TRUE(refuses(ErrorCode::newer_format, "upgrade", [&] { set(document, "/x", 1); }));
 }

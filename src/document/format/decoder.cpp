@@ -264,4 +264,18 @@ void Loader::load(State& state, ByteView bytes, const Limits& limits, const Poin
   if (!loader.finish(context)) refuse_repeated_dot();
 }
 
+void Loader::load_shards(State& state, std::span<const Bytes> shards, const Ranges& context, const Limits& limits,
+                         const Pointer& path) {
+  Loader loader(state);
+  PartFilter filter(loader, state.root(), path);
+  for (const Bytes& shard : shards) {
+    const Unsealed envelope(Format::document, shard, limits);
+    Ranges dots;
+    Decoder(envelope.body(), limits, dots, filter, std::size_t{0}).decode();
+    if (!subtract(dots, context).empty()) throw Error(ErrorCode::damaged, "damaged data: a shard has unknown dots");
+    filter.end_shard();
+  }
+  if (!loader.finish(context)) refuse_repeated_dot();
+}
+
 }  // namespace aunar::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "document/format/encoder.hpp"
+#include "document/format/shard.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -232,6 +233,8 @@ Bytes encode_all(const State& state, const Ranges& context) {
   Walker(state, encoder).walk(state.root());
   return encoder.finish();
 }
+
+void walk_all(const State& state, ShardCutter& cutter) { Walker(state, cutter).walk({state.root()}); }
 
 void extract_difference(const State& state, const Context& known, Facts& out) {
   if (known.empty()) return extract_all(state, out);

@@ -6,6 +6,8 @@
 
 namespace aunar::detail {
 
+class ShardCutter;
+
 /// The part on these dots, in O(log n) for each of its runs.
 void extract(const State& state, Ranges dots, Facts& out);
 /// The delta of the open change, which has added these dots.
@@ -17,6 +19,8 @@ inline void extract_all(const State& state, Facts& out) {
 }
 /// The bytes of that, in far less memory.
 [[nodiscard]] Bytes encode_all(const State& state, const Ranges& context);
+/// Shows it every fact.
+void walk_all(const State& state, ShardCutter& cutter);
 /// What a replica at version `known` lacks.
 void extract_difference(const State& state, const Context& known, Facts& out);
 /// Adds the dots of the facts at and under `node`, in no order.

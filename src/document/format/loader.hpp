@@ -13,6 +13,9 @@ class Loader {
  public:
   /// Checks all that `Delta::decode` does. With a path, it loads a part: see part.hpp.
   static void load(State& state, ByteView bytes, const Limits& limits, const Pointer* path = nullptr);
+  /// Likewise from shards, in order, of a state that has this context: see shard.hpp.
+  static void load_shards(State& state, std::span<const Bytes> shards, const Ranges& context, const Limits& limits,
+                          const Pointer& path);
 
   Node* add_location(Node* parent, Step step);
   void add_point(Node* node, Fact fact);

@@ -5,8 +5,24 @@
 #include "document/replica.hpp"
 
 namespace aunar::detail {
+namespace {
+
+[[noreturn]] void refuse_shard_order() { throw Error(ErrorCode::damaged, "damaged data: shards are out of order"); }
+
+}  // namespace
+
+Node* PartFilter::holder(std::size_t location) const {
+  if (resuming_) refuse_shard_order();
+  return levels_[location].node;
+}
 
 std::size_t PartFilter::add_location(std::size_t parent, Step step) {
+  if (resuming_ && parent < deepest_) {
+    if (step == levels_[parent + 1].step) return parent + 1;
+    if (step < levels_[parent + 1].step) refuse_shard_order();
+  }
+  resuming_ = false;
+  deepest_ = parent + 1;
   if (levels_.size() == parent + 1) levels_.emplace_back();
   Node* const outer = levels_[parent].node;
   const std::size_t depth = levels_[parent].depth;

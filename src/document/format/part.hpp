@@ -19,12 +19,14 @@ class PartFilter {
   /// Locations are named by how many steps lead to them, which is enough in a walk.
   std::size_t add_location(std::size_t parent, Step step);
   void add_point(std::size_t location, Fact fact) {
-    if (Node* const node = levels_[location].node) loader_.add_point(node, std::move(fact));
+    if (Node* const node = holder(location)) loader_.add_point(node, std::move(fact));
   }
   void add_span(std::size_t location, const ItemsView& items) {
-    if (Node* const node = levels_[location].node) loader_.add_span(node, items);
+    if (Node* const node = holder(location)) loader_.add_span(node, items);
   }
   [[nodiscard]] const Step& step_to(std::size_t location) const noexcept { return levels_[location].step; }
+  /// The next walk starts at the root again, and may only have facts past the last location of this one.
+  void end_shard() noexcept { resuming_ = true; }
 
  private:
   struct Level {
@@ -34,9 +36,15 @@ class PartFilter {
     std::size_t depth = 0;
   };
 
+  [[nodiscard]] Node* holder(std::size_t location) const;
+
   Loader& loader_;
   const Pointer& path_;
   std::vector<Level> levels_;
+  /// The latest new location.
+  std::size_t deepest_ = 0;
+  /// This walk has met no new location yet.
+  bool resuming_ = false;
 };
 
 /// The part of a saved state. Deltas may be merged into it.

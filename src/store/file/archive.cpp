@@ -3,6 +3,7 @@
 #include <aunar/codec/envelope.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "document/format/part.hpp"
 #include "store/file/checksum.hpp"
@@ -11,13 +12,21 @@
 namespace aunar::detail {
 namespace {
 
-// A snapshot is due once the deltas after it weigh this share of its uncompressed size. Then writing snapshots costs
-// a constant for each byte of change, and replaying deltas costs less than loading the snapshot.
-constexpr std::uint64_t state_bytes_per_log_byte = 8;
-// Even the smallest document waits for this much, and keeps this much for peers.
-constexpr std::uint64_t least_log_bytes = 16 << 10;
 // SQLite copies a row whole, and takes none above a gigabyte.
 constexpr std::size_t part_size = 4 << 20;
+// In the table `snapshots`, part 0 is the version. Either this part is a directory, or those from 1 on are the state.
+constexpr std::uint64_t directory_part = UINT64_MAX;
+
+/// Numbers the parts from 1.
+void each_part(ByteView bytes, FunctionRef<void(std::uint64_t, ByteView)> visit) {
+  for (std::size_t at = 0; at < bytes.size(); at += part_size) {
+    visit((at / part_size) + 1, bytes.subspan(at, std::min(part_size, bytes.size() - at)));
+  }
+}
+
+std::uint64_t expanded_weight(ByteView delta) noexcept {
+  return std::max<std::uint64_t>(delta.size(), claimed_size(delta)) + log_row_overhead;
+}
 
 std::uint64_t history_after(std::uint64_t history, std::uint64_t row_checksum) {
   return checksum({}, history, row_checksum);
@@ -25,27 +34,16 @@ std::uint64_t history_after(std::uint64_t history, std::uint64_t row_checksum) {
 
 }  // namespace
 
-Document EncodedDocument::load() const {
-  Document document = snapshot.empty() ? Document() : Document::load(snapshot, own_data);
-  for (const Bytes& delta : deltas) document.merge(Delta::decode(delta, own_data));
-  return document;
-}
-
-Version EncodedDocument::version() const {
-  Version version = snapshot_version.empty() ? Version() : Version::decode(snapshot_version, own_data);
-  for (const Bytes& delta : deltas) version.join(Delta::decode(delta, own_data).version());
-  return version;
-}
-
 std::uint64_t expanded_size(const Head& head) noexcept {
   return std::max(head.snapshot_size, head.room > least_log_bytes ? head.room * state_bytes_per_log_byte : 0);
 }
 
-// Part 0 of a snapshot is its version. The parts after it are the state, end to end.
+void Archive::refuse_snapshot(const Head& head) {
+  file_.sql().damaged("the snapshot of \"" + head.name + "\" is missing or does not match its checksum");
+}
+
 ByteView Archive::checked_part(const Head& head, Rows& rows, std::uint64_t part) {
-  if (!rows.next() || rows.number(0) != checksum(rows.bytes(1), head.id, head.snapshot_at, part)) {
-    file_.sql().damaged("the snapshot of \"" + head.name + "\" is missing or does not match its checksum");
-  }
+  if (!rows.next() || rows.number(0) != checksum(rows.bytes(1), head.id, head.snapshot_at, part)) refuse_snapshot(head);
   return rows.bytes(1);
 }
 
@@ -55,7 +53,54 @@ LogRow Archive::checked(const Head& head, Rows& rows, std::uint64_t number) {
                       "\" is missing or does not match its checksum");
 }
 
-Bytes Archive::snapshot(const Head& head) {
+Bytes Archive::directory(const Head& head) {
+  if (!file_.has_shards()) return {};
+  // If a directory has gone missing, so has the state that is then looked for.
+  Rows rows = file_.sql().query("SELECT checksum, bytes FROM snapshots WHERE document = ? AND part = -1", head.id);
+  if (!rows.next()) return {};
+  const ByteView bytes = rows.bytes(1);
+  if (rows.number(0) != checksum(bytes, head.id, head.snapshot_at, directory_part)) refuse_snapshot(head);
+  return {bytes.begin(), bytes.end()};
+}
+
+Bytes Archive::shard(const Head& head, const ListedShard& listed) {
+  ByteWriter bytes;
+  bytes.reserve(std::min(listed.size, file_.size()));
+  Rows rows = file_.sql().query("SELECT bytes FROM shards WHERE document = ? AND checksum = ? ORDER BY part", head.id,
+                                listed.checksum);
+  while (bytes.size() < listed.size && rows.next()) bytes.raw(rows.bytes(0));
+  if (checksum(bytes.view()) != listed.checksum) refuse_snapshot(head);
+  return std::move(bytes).take();
+}
+
+Bytes Archive::saved_state(const Head& head) {
+  return head.snapshot_at == head.point.last && directory(head).empty() ? state(head) : Bytes();
+}
+
+void Archive::verify_directory(const Head& head) {
+  const Bytes bytes = directory(head);
+  if (bytes.empty()) return;
+  for (const ListedShard& listed : Directory::decode(bytes).shards) {
+    Facts facts;
+    facts.decode(shard(head, listed), own_data);
+    if (ShardBounds::of(facts) == listed.bounds) continue;
+    file_.sql().damaged("the snapshot of \"" + head.name + "\" does not match its directory");
+  }
+}
+
+void Archive::add_snapshot(const Head& head, EncodedDocument& encoded, std::string_view path) {
+  encoded.directory = directory(head);
+  if (encoded.directory.empty()) {
+    encoded.snapshot = state(head);
+    return;
+  }
+  const Pointer pointer(path);
+  for (const ListedShard& listed : Directory::decode(encoded.directory).shards) {
+    if (listed.bounds.meets(pointer)) encoded.shards.push_back(shard(head, listed));
+  }
+}
+
+Bytes Archive::state(const Head& head) {
   ByteWriter state;
   state.reserve(std::min(head.snapshot_size, file_.size()));
   Rows rows =
@@ -77,7 +122,7 @@ EncodedDocument Archive::read(const Head& head, bool with_snapshot) {
     Rows rows = file_.sql().query("SELECT checksum, bytes FROM snapshots WHERE document = ? AND part = 0", head.id);
     const ByteView version = checked_part(head, rows, 0);
     encoded.snapshot_version.assign(version.begin(), version.end());
-    if (with_snapshot) encoded.snapshot = snapshot(head);
+    if (with_snapshot) add_snapshot(head, encoded, "");
   }
   each_after(head, head.snapshot_at,
              [&](const LogRow& row) { encoded.deltas.emplace_back(row.delta.begin(), row.delta.end()); });
@@ -86,8 +131,9 @@ EncodedDocument Archive::read(const Head& head, bool with_snapshot) {
 
 std::optional<Document> Archive::load_part(const Head& head, std::string_view path) {
   if (head.snapshot_at == 0 || path.empty()) return std::nullopt;
-  Document part = detail::load_part(snapshot(head), path, own_data);
-  each_after(head, head.snapshot_at, [&](const LogRow& row) { part.merge(Delta::decode(row.delta, own_data)); });
+  EncodedDocument encoded = read(head, false);
+  add_snapshot(head, encoded, path);
+  Document part = encoded.load(path);
   if (!stands_for_whole(part, path)) return std::nullopt;
   return part;
 }
@@ -121,10 +167,59 @@ bool Archive::needs_saving(const Head& head, std::size_t delta_bytes, bool empti
   return fits ? emptied : head.point.last != 0;
 }
 
-void Archive::append(Head& head, ByteView delta, std::uint64_t origin, const Document& document,
-                     FunctionRef<Bytes()> save) {
-  const bool saving = needs_saving(head, delta.size(), document.empty());
+SnapshotPlan Archive::plan(const Head& head, std::span<const ByteView> pending, bool in_memory, bool emptied) {
+  SnapshotPlan plan;
+  Bytes listing = directory(head);
+  plan.is_large = !listing.empty();
+  if (head.point.last == 0 && pending.size() == 1) {
+    // A first delta is the whole state, so it can be the snapshot as it is.
+    plan.is_large = claimed_size(pending[0]) >= least_sharded_bytes;
+    if (!plan.is_large) plan.state.assign(pending[0].begin(), pending[0].end());
+  }
+  if (in_memory && listing.empty()) return plan;
+  plan.stale = read(head, listing.empty());
+  for (const ByteView delta : pending) plan.stale->deltas.emplace_back(delta.begin(), delta.end());
+  plan.stale->directory = std::move(listing);
+  if (!plan.stale->directory.empty()) plan_shards(head, plan, in_memory, emptied);
+  return plan;
+}
+
+void Archive::plan_shards(const Head& head, SnapshotPlan& plan, bool in_memory, bool emptied) {
+  EncodedDocument& stale = plan.stale.value();
+  Directory listing = Directory::decode(stale.directory);
+  std::uint64_t logged = 0;
+  for (const Bytes& delta : stale.deltas) logged += expanded_weight(delta);
+  std::uint64_t all = 0;
+  for (const ListedShard& listed : listing.shards) all += listed.expanded_size;
+  // To cut a document that is in memory costs about what it does to load half of it.
+  if (in_memory && 2 * logged > all) return plan.stale.reset();
+
+  const std::vector<bool> changed = listing.changed_by(stale.deltas);
+  std::uint64_t rewritten = stale.directory.size() + stale.snapshot_version.size();
+  for (std::size_t i = 0; i < changed.size(); ++i) rewritten += changed[i] ? listing.shards[i].expanded_size : 0;
+  if (const std::uint64_t due = rewritten / state_bytes_per_log_byte; logged < due && !emptied) {
+    // Each look reads the log again, so the next comes when that has grown by half at least.
+    plan.wait = std::max(due - logged, logged / 2);
+    return;
+  }
+  if (in_memory && 2 * rewritten > all) return plan.stale.reset();
+  for (std::size_t i = 0; i < changed.size(); ++i) {
+    ListedShard& listed = listing.shards[i];
+    changed[i] ? stale.shards.push_back(shard(head, listed)) : plan.kept.push_back(std::move(listed));
+  }
+}
+
+void Archive::append(Head& head, ByteView delta, std::uint64_t origin, bool emptied, const Document* whole,
+                     const NextSnapshot* ready) {
   static_cast<void>(file_.sql_to_write());
+  const std::uint64_t weight = delta.size() + log_row_overhead;
+  if (head.point.last == 0) head.room = least_log_bytes;
+  const bool is_large_start = head.point.last == 0 && weight > head.room;
+  const bool due = is_large_start || needs_saving(head, delta.size(), emptied);
+  NextSnapshot made{.room = due ? 0 : head.room - weight};
+  if (due && ready == nullptr) made = plan(head, {&delta, 1}, whole != nullptr, emptied).carry_out(whole);
+  const NextSnapshot& next = due && ready != nullptr ? *ready : made;
+
   LogRow row{.position = file_.count_change(),
              .document = head.id,
              .number = head.point.last + 1,
@@ -132,50 +227,72 @@ void Archive::append(Head& head, ByteView delta, std::uint64_t origin, const Doc
              .delta = delta};
   row.checksum = log_row_checksum(row);
   head.point = {.last = row.number, .history = history_after(head.point.history, row.checksum)};
-  const std::uint64_t weight = delta.size() + log_row_overhead;
-  if (row.number == 1) head.room = least_log_bytes;
-  if (row.number == 1 && weight > head.room) {
-    // A first delta is the whole state, so it can be the snapshot as it is.
-    head.log_start = 1;
-    leave_stub(file_, head.id, origin, std::span(&row.position, 1));
-    return write_snapshot(head, delta, document.version());
+  if (!next.encoded) {
+    head.room = next.room;
+    return insert_row(file_, row);
   }
-  insert_row(file_, row);
-  if (!saving) {
-    head.room -= weight;
-    return;
-  }
-  write_snapshot(head, save(), document.version());
+  write_snapshot(head, next);
   // A peer that lacks more than the snapshot's size is better served by the state.
   const std::uint64_t budget = std::min<std::uint64_t>(log_bytes_, std::max(head.snapshot_size, least_log_bytes));
-  head.log_start = head.point.last - trim_log(file_, head.id, budget);
+  const bool stays = weight <= budget && !is_large_start;
+  // The cut comes first, so that the row can take the pages that it frees.
+  head.log_start = row.number - trim_log(file_, head.id, stays ? budget - weight : 0) - (stays ? 1 : 0);
+  stays ? insert_row(file_, row) : leave_stub(file_, head.id, origin, std::span(&row.position, 1));
 }
 
 void Archive::compact(Head& head, const Document& document) {
-  if (head.snapshot_at != head.point.last) write_snapshot(head, document.save(), document.version());
+  if (head.snapshot_at != head.point.last) {
+    write_snapshot(head, SnapshotPlan{.is_large = !directory(head).empty()}.carry_out(&document));
+  }
   head.log_start = head.point.last - trim_log(file_, head.id, 0);
 }
 
-void Archive::write_snapshot(Head& head, ByteView state, const Version& version) {
+void Archive::write_snapshot(Head& head, const NextSnapshot& next) {
   head.snapshot_at = head.point.last;
-  head.snapshot_size = state.size();
-  head.room = std::max(least_log_bytes, claimed_size(state) / state_bytes_per_log_byte);
-  write_parts(head, version.encode(), state);
+  head.snapshot_size = write_rows(head, next.encoded.value());
+  head.room = next.room;
 }
 
-void Archive::write_parts(const Head& head, ByteView version, ByteView state) {
+std::uint64_t Archive::write_rows(const Head& head, const EncodedDocument& encoded) {
   Database& sql = file_.sql_to_write();
   sql.run("DELETE FROM snapshots WHERE document = ?", head.id);
-  std::uint64_t part = 0;
-  const auto write_part = [&](ByteView bytes) {
+  const auto write_part = [&](std::uint64_t part, ByteView bytes) {
     sql.run("INSERT INTO snapshots VALUES (?, ?, ?, ?)", head.id, part,
             checksum(bytes, head.id, head.snapshot_at, part), bytes);
-    ++part;
   };
-  write_part(version);
-  for (std::size_t at = 0; at < state.size(); at += part_size) {
-    write_part(state.subspan(at, std::min(part_size, state.size() - at)));
+  write_part(0, encoded.snapshot_version);
+  each_part(encoded.snapshot, write_part);
+  if (!encoded.directory.empty()) {
+    file_.allow_shards();
+    write_part(directory_part, encoded.directory);
   }
+  return encoded.snapshot.size() + encoded.directory.size() + (file_.has_shards() ? write_shards(head, encoded) : 0);
+}
+
+/// Leaves just the shards that the directory lists, and returns their size.
+std::uint64_t Archive::write_shards(const Head& head, const EncodedDocument& encoded) {
+  Database& sql = file_.sql_to_write();
+  std::set<std::uint64_t> unlisted;
+  for (Rows rows = sql.query("SELECT checksum FROM shards WHERE document = ?", head.id); rows.next();) {
+    unlisted.insert(rows.number(0));
+  }
+  std::set<std::uint64_t> absent;
+  std::uint64_t size = 0;
+  const Directory listing = encoded.directory.empty() ? Directory() : Directory::decode(encoded.directory);
+  for (const ListedShard& listed : listing.shards) {
+    if (unlisted.erase(listed.checksum) == 0) absent.insert(listed.checksum);
+    size += listed.size;
+  }
+  for (const std::uint64_t sum : unlisted) sql.run("DELETE FROM shards WHERE document = ? AND checksum = ?", head.id, sum);
+  for (const Bytes& fresh : encoded.shards) {
+    const std::uint64_t sum = checksum(fresh);
+    if (absent.erase(sum) == 0) continue;
+    each_part(fresh, [&](std::uint64_t part, ByteView bytes) {
+      sql.run("INSERT INTO shards VALUES (?, ?, ?, ?)", head.id, sum, part, bytes);
+    });
+  }
+  if (!absent.empty()) refuse_snapshot(head);
+  return size;
 }
 
 }  // namespace aunar::detail

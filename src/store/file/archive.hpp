@@ -2,30 +2,14 @@
 
 #include <aunar/document/document.hpp>
 
-#include <limits>
 #include <optional>
 #include <vector>
 
 #include "store/file/catalogue.hpp"
 #include "store/file/log.hpp"
+#include "store/file/snapshot.hpp"
 
 namespace aunar::detail {
-
-/// No limit applies to a store's own data.
-inline constexpr Limits own_data{.max_input_bytes = std::numeric_limits<std::size_t>::max()};
-
-/// A document as the file holds it. Copying this out is quick, and decoding it needs no transaction.
-struct EncodedDocument {
-  /// Both are empty if there is no snapshot.
-  Bytes snapshot_version;
-  Bytes snapshot;
-  /// Those after the snapshot.
-  std::vector<Bytes> deltas;
-
-  [[nodiscard]] Document load() const;
-  /// It does not need `snapshot`.
-  [[nodiscard]] Version version() const;
-};
 
 /// About how many bytes a document's state has once it is expanded.
 [[nodiscard]] std::uint64_t expanded_size(const Head& head) noexcept;
@@ -38,12 +22,14 @@ class Archive {
 
   [[nodiscard]] EncodedDocument read(const Head& head, bool with_snapshot = true);
   [[nodiscard]] Document load(const Head& head) { return read(head).load(); }
-  /// Only what a read or an edit at `path` needs (document/part.hpp), or nothing if that takes the whole.
+  /// Only what a read or an edit at `path` needs (document/format/part.hpp), or nothing if that takes the whole.
   [[nodiscard]] std::optional<Document> load_part(const Head& head, std::string_view path);
   /// It reads the deltas since the snapshot, and not the snapshot.
   [[nodiscard]] Version version(const Head& head) { return read(head, false).version(); }
-  /// Empty if there is none.
-  [[nodiscard]] Bytes snapshot(const Head& head);
+  /// The document's state, if the file holds that as it would be sent. Otherwise it is empty.
+  [[nodiscard]] Bytes saved_state(const Head& head);
+  /// Checks that each shard is where the directory says.
+  void verify_directory(const Head& head);
   /// Visits in order a document's rows after this number. `visit` must not use the archive.
   void each_after(const Head& head, std::uint64_t number, FunctionRef<void(const LogRow&)> visit);
   /// The deltas that lead from `point` to the head, if the log has them.
@@ -52,20 +38,33 @@ class Archive {
   [[nodiscard]] std::optional<Delta> lacking(const Head& head, const Version& known, const Version& current);
   [[nodiscard]] std::uint64_t log_size(const Head& head);
 
-  /// Whether `append` will call `save`.
+  /// Whether a delta of this size makes `append` consider a snapshot, other than the delta itself.
   [[nodiscard]] static bool needs_saving(const Head& head, std::size_t delta_bytes, bool emptied) noexcept;
-  /// Adds the encoded delta that has brought `document`, or a part, to its present state, and compacts if that is due.
-  /// `save` gives the whole of that state.
-  void append(Head& head, ByteView delta, std::uint64_t origin, const Document& document, FunctionRef<Bytes()> save);
+  /// For the snapshot that follows these deltas, which the log does not hold yet. If the document is `in_memory`, the
+  /// plan may count on that. The snapshot of one that they have `emptied` is never put off.
+  [[nodiscard]] SnapshotPlan plan(const Head& head, std::span<const ByteView> pending, bool in_memory, bool emptied);
+  /// Adds an encoded delta, and writes a snapshot if one is due. To save work, the caller may give the `whole` document
+  /// as the delta leaves it, and what it has made `ready` by a plan.
+  void append(Head& head, ByteView delta, std::uint64_t origin, bool emptied, const Document* whole,
+              const NextSnapshot* ready);
   /// Leaves a snapshot of `document`, and no log.
   void compact(Head& head, const Document& document);
-  /// Replaces the rows of the snapshot that `head` describes.
-  void write_parts(const Head& head, ByteView version, ByteView state);
+  /// Replaces the rows of the snapshot that `head` describes, and returns their size.
+  std::uint64_t write_rows(const Head& head, const EncodedDocument& encoded);
 
  private:
   [[nodiscard]] LogRow checked(const Head& head, Rows& rows, std::uint64_t number);
   [[nodiscard]] ByteView checked_part(const Head& head, Rows& rows, std::uint64_t part);
-  void write_snapshot(Head& head, ByteView state, const Version& version);
+  [[noreturn]] void refuse_snapshot(const Head& head);
+  /// Both are empty unless the snapshot has that form.
+  [[nodiscard]] Bytes directory(const Head& head);
+  [[nodiscard]] Bytes state(const Head& head);
+  [[nodiscard]] Bytes shard(const Head& head, const ListedShard& listed);
+  /// Adds the snapshot to what `read` has given without it, with only the shards that meet `path`.
+  void add_snapshot(const Head& head, EncodedDocument& encoded, std::string_view path);
+  void plan_shards(const Head& head, SnapshotPlan& plan, bool in_memory, bool emptied);
+  void write_snapshot(Head& head, const NextSnapshot& next);
+  [[nodiscard]] std::uint64_t write_shards(const Head& head, const EncodedDocument& encoded);
 
   StoreFile& file_;
   std::size_t log_bytes_;

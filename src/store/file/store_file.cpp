@@ -13,7 +13,10 @@ namespace aunar::detail {
 namespace {
 
 constexpr std::uint64_t application_id = 0x41756e72;  // "Aunr"
-constexpr std::uint64_t store_format = 1;
+// A store has the first format until it needs the table of shards.
+constexpr std::uint64_t first_format = 1;
+constexpr std::uint64_t sharded_format = 2;
+constexpr std::uint64_t store_format = sharded_format;
 
 // docs/formats.md explains the tables.
 constexpr const char* schema = R"(
@@ -30,6 +33,9 @@ CREATE TABLE log (
 CREATE TABLE acks (
   id INTEGER PRIMARY KEY, peer INTEGER, scope INTEGER, position INTEGER, checksum INTEGER, UNIQUE (peer, scope));
 CREATE TABLE records (key BLOB UNIQUE, checksum INTEGER, bytes BLOB);
+)";
+constexpr const char* shards_schema = R"(
+CREATE TABLE shards (document INTEGER, checksum INTEGER, part INTEGER, bytes BLOB, UNIQUE (document, checksum, part));
 )";
 
 std::uint64_t store_row_checksum(const StoreRow& row) {
@@ -129,7 +135,16 @@ bool StoreFile::blank() {
 void StoreFile::create_tables() {
   change_identity();
   sql_to_write().script("PRAGMA application_id = " + std::to_string(application_id) +
-                        "; PRAGMA user_version = " + std::to_string(store_format) + ";" + schema);
+                        "; PRAGMA user_version = " + std::to_string(first_format) + ";" + schema);
+  format_ = first_format;
+}
+
+bool StoreFile::has_shards() const noexcept { return format_ >= sharded_format; }
+
+void StoreFile::allow_shards() {
+  if (has_shards()) return;
+  sql_to_write().script("PRAGMA user_version = " + std::to_string(sharded_format) + ";" + shards_schema);
+  format_ = sharded_format;
 }
 
 void StoreFile::check_format() {
@@ -143,6 +158,7 @@ void StoreFile::check_format() {
                                              ", which is newer than this release reads (" +
                                              std::to_string(store_format) + "): upgrade Aunar");
   }
+  format_ = format;
 }
 
 void StoreFile::read_row() {

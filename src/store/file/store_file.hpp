@@ -56,6 +56,10 @@ class StoreFile {
   void roll_back() noexcept;
   [[nodiscard]] bool writing() const noexcept { return intent_ == Intent::write; }
 
+  /// Whether it has the table `shards`. The transaction that adds it makes a file that release 1.0 refuses.
+  [[nodiscard]] bool has_shards() const noexcept;
+  void allow_shards();
+
   [[nodiscard]] Database& sql() noexcept { return *database_; }
   /// The same, to write with. `commit` needs to know.
   [[nodiscard]] Database& sql_to_write();
@@ -98,6 +102,7 @@ class StoreFile {
   Lease lease_;
 
   Intent intent_ = Intent::read;
+  std::uint64_t format_ = 0;
   StoreRow row_;
   bool written_ = false;
   std::uint64_t writes_ = 0;

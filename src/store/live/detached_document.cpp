@@ -1,6 +1,7 @@
 #include "store/live/detached_document.hpp"
 
-#include "document/format/part.hpp"
+#include <aunar/codec/envelope.hpp>
+
 #include "sync/log_tier.hpp"
 
 namespace aunar::detail {
@@ -97,22 +98,39 @@ void DetachedDocument::commit(std::span<const Entry> entries, const Chore& first
   });
 }
 
+/// Makes the snapshot that these entries call for, if any, with the engine unlocked. It has all the entries, so it may
+/// stand at any of them: merging the later ones again changes nothing.
+std::optional<NextSnapshot> DetachedDocument::prepare_snapshot(std::span<const Entry> entries) {
+  std::vector<ByteView> deltas;
+  std::size_t bytes = 0;
+  for (const Entry& entry : entries) bytes += deltas.emplace_back(entry.delta).size() + log_row_overhead;
+  const bool emptied = document_->empty();
+  const bool slow_start = head_.id == 0 && (deltas.size() > 1 || claimed_size(deltas[0]) >= least_sharded_bytes);
+  if (!slow_start && !Archive::needs_saving(head_, bytes, emptied)) return std::nullopt;
+  std::optional<SnapshotPlan> plan;
+  engine_.session().transact(Intent::read, [&] {
+    const Head head = engine_.catalogue().find(name_);
+    if (head.point != head_.point) return;
+    head_ = head;
+    plan = engine_.archive().plan(head, deltas, true, emptied);
+  });
+  return plan ? std::optional(std::move(*plan).carry_out(&*document_)) : std::nullopt;
+}
+
 /// Fails if the file has moved on.
 bool DetachedDocument::try_commit(std::span<const Entry> entries, const Chore& first) {
-  // The snapshot has all the entries, so it may stand at any of them: merging the later ones again changes nothing.
-  std::size_t bytes = 0;
-  for (const Entry& entry : entries) bytes += entry.delta.size() + log_row_overhead;
-  const bool saving = Archive::needs_saving(head_, bytes, document_->empty()) || (head_.id == 0 && entries.size() > 1);
-  const Bytes snapshot = saving ? document_->save() : Bytes();
+  std::optional<NextSnapshot> ready = prepare_snapshot(entries);
+  const Outline outline = Outline::of(*document_);
   bool unmoved = false;
   engine_.session().transact(Intent::write, [&] {
     expect_same_incarnation(first.incarnation, engine_.file().row().incarnation);
     Head head = engine_.catalogue().find(name_);
     unmoved = head.point == head_.point;
     if (!unmoved) return;
+    // A compaction may have dropped shards that the plan counts on.
+    if (head.snapshot_at != head_.snapshot_at) ready.reset();
     for (const Entry& entry : entries) {
-      engine_.append(head, entry.delta, entry.origin, *document_,
-                     [&] { return saving ? snapshot : document_->save(); });
+      engine_.append(head, entry.delta, entry.origin, outline, &*document_, ready ? &*ready : nullptr);
     }
     engine_.session().at_end([](bool) {});  // This wakes those who wait for a commit.
     head_ = head;
@@ -126,8 +144,11 @@ std::optional<Bytes> DetachedDocument::difference(ByteView known, const Limits& 
   std::vector<Bytes> log;
   engine_.session().transact(Intent::read, [&] {
     const Head head = engine_.catalogue().find(name_);
-    encoded = engine_.archive().read(head, theirs.empty() && head.snapshot_at == head.point.last);
-    if (theirs.empty()) return;
+    encoded = engine_.archive().read(head, false);
+    if (theirs.empty()) {
+      encoded.snapshot = engine_.archive().saved_state(head);
+      return;
+    }
     engine_.archive().each_after(head, head.log_start,
                                  [&](const LogRow& row) { log.emplace_back(row.delta.begin(), row.delta.end()); });
   });

@@ -31,6 +31,7 @@ class DetachedDocument {
   Document& follow();
   [[nodiscard]] std::vector<Entry> join(std::span<const std::shared_ptr<Chore>> chores);
   void commit(std::span<const Entry> entries, const Chore& first);
+  [[nodiscard]] std::optional<NextSnapshot> prepare_snapshot(std::span<const Entry> entries);
   [[nodiscard]] bool try_commit(std::span<const Entry> entries, const Chore& first);
 
   Engine& engine_;

@@ -15,6 +15,8 @@ constexpr std::uint64_t large_document_bytes = 128 << 10;
 
 }  // namespace
 
+Outline Outline::of(const Document& document) { return {type_of(document), detail::may_have_conflicts(document)}; }
+
 Engine::Engine(const std::filesystem::path& path, const StoreOptions& options, bool must_be_new)
     : session_(path, options, must_be_new),
       catalogue_(session_.file()),
@@ -211,12 +213,12 @@ void Engine::begin_change(const std::shared_ptr<CachedDocument>& cached) {
 
 Writer Engine::writer_of(std::string_view name) { return checksum(as_bytes(name), file().row().writer); }
 
-void Engine::append(Head& head, ByteView delta, std::uint64_t origin, const Document& document,
-                    FunctionRef<Bytes()> save, bool is_part) {
+void Engine::append(Head& head, ByteView delta, std::uint64_t origin, const Outline& outline, const Document* whole,
+                    const NextSnapshot* ready) {
   if (head.id == 0) catalogue_.enrol(head);
-  archive_.append(head, delta, origin, document, save);
-  head.type = type_of(document);
-  head.may_have_conflicts = may_have_conflicts(document) || (is_part && head.may_have_conflicts);
+  archive_.append(head, delta, origin, outline.type.empty(), whole, ready);
+  head.type = outline.type;
+  head.may_have_conflicts = outline.may_have_conflicts;
   catalogue_.write(head);
 }
 
@@ -255,8 +257,10 @@ class Engine::FileWriting final : public Writing {
 
     // Only to a document that has nothing is the new part of a delta sure to be all of it.
     const bool as_given = head_.id == 0 && !encoded_.empty();
-    const auto save = [&] { return cached_->is_part ? engine_.archive_.load(head_).save() : document_.save(); };
-    engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), origin_, document_, save, cached_->is_part);
+    Outline outline = Outline::of(document_);
+    outline.may_have_conflicts |= cached_->is_part && head_.may_have_conflicts;
+    engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), origin_, outline,
+                   cached_->is_part ? nullptr : &document_);
     cached_->point = head_.point;
     engine_.tell_followers(*cached_, delta_, false);
   }
@@ -326,8 +330,8 @@ void Engine::read(const Head& head, FunctionRef<void(const Document&)> use) {
 Bytes Engine::difference(const Head& head, const Version& known, const Version& current) {
   Bytes bytes;
   if (current.difference(known) == current) {
-    if (head.snapshot_at == head.point.last) return archive_.snapshot(head);
-    read(head, [&](const Document& document) { bytes = document.save(); });
+    bytes = archive_.saved_state(head);
+    if (bytes.empty()) read(head, [&](const Document& document) { bytes = document.save(); });
   } else if (const std::optional<Delta> group = archive_.lacking(head, known, current)) {
     bytes = group->encode();
   } else {

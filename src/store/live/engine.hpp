@@ -38,6 +38,14 @@ class Writing {
   }
 };
 
+/// What the catalogue says of a document's state.
+struct Outline {
+  std::string type;
+  bool may_have_conflicts = false;
+
+  [[nodiscard]] static Outline of(const Document& document);
+};
+
 /// Is told of each delta that a document takes in or, if the file went back in time, of the whole state.
 /// It returns a call that cannot fail, which is made once that is committed.
 using Follower = std::function<Call(const Delta&, bool replaces)>;
@@ -103,8 +111,8 @@ class Engine {
   /// Each document has a writer of its own, so that no dot, and so no cursor, means something in two of them.
   [[nodiscard]] Writer writer_of(std::string_view name);
   /// `Archive::append`, and all that follows from it for `head`.
-  void append(Head& head, ByteView delta, std::uint64_t origin, const Document& document, FunctionRef<Bytes()> save,
-              bool is_part = false);
+  void append(Head& head, ByteView delta, std::uint64_t origin, const Outline& outline, const Document* whole,
+              const NextSnapshot* ready = nullptr);
   /// Takes a document out of the cache unless it is in use, and says which state it has.
   [[nodiscard]] std::optional<Document> detach(std::string_view name, LogPoint& point);
   /// Puts one in. If another copy has been loaded meanwhile, that one stays, and its listeners hear what is new.
