@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "document/access.hpp"
+#include "document/read/render.hpp"
+#include "document/replica.hpp"
 #include "store/file/archive.hpp"
 #include "store/live/open_document.hpp"
 #include "store/value_layout.hpp"
@@ -48,7 +51,8 @@ std::string type_of(const Document& document) {
   if (document.empty()) return "";
   const std::vector<std::string> types = value_types(document);
   // Where a value met a document, it opens as that too, and shows the conflict.
-  return types.empty() || !document.conflicts().empty() ? std::string(Delta::type_name) : types.front();
+  const bool is_document = types.empty() || !conflicts(Access::replica(document).state, "", Syntax::plain).empty();
+  return is_document ? std::string(Delta::type_name) : types.front();
 }
 
 void expect_stored_type(const Document& document, std::string_view name, std::string_view type) {

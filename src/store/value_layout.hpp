@@ -11,7 +11,7 @@ namespace aunar::detail {
 
 inline constexpr std::uint64_t value_type_tag = 1;
 
-/// What `DocumentInfo::type` says of it, or nothing if it is empty.
+/// What `DocumentInfo::type` says of it, or nothing if it is empty. A change that is prepared counts.
 [[nodiscard]] std::string type_of(const Document& document);
 /// Throws `Error` (wrong_kind) unless it is empty or holds that type.
 void expect_stored_type(const Document& document, std::string_view name, std::string_view type);

@@ -53,6 +53,7 @@ void Engine::make_room() {
 }
 
 std::size_t Engine::unload_idle(std::chrono::milliseconds idle) {
+  shed_copies(idle);
   std::size_t left = 0;
   session_.locked([&] {
     const auto now = std::chrono::steady_clock::now();
@@ -108,15 +109,28 @@ void Engine::attach(std::string_view name, Document document, const Head& head) 
   session_.locked([&] {
     const std::shared_ptr<CachedDocument> cached = cached_document(name);
     if (cached->live) return static_cast<void>(refresh());
+    Head reached = head;
+    std::optional<std::vector<Delta>> lacked(std::in_place);
+    if (!cached->follower.expired()) {
+      session_.transact(Intent::read, [&] {
+        reached = catalogue_.find(name);
+        keep_follower_up(*cached, reached);
+        lacked = archive_.deltas_since(reached, head.point);
+      });
+    }
+    if (!lacked) return;
+    for (const Delta& delta : *lacked) document.merge(delta);
     make_live(*cached, std::move(document));
-    cached->point = head.point;
+    cached->point = reached.point;
     cached->used = std::chrono::steady_clock::now();
-    cached->is_large = expanded_size(head) >= large_document_bytes;
+    cached->is_large = expanded_size(reached) >= large_document_bytes;
   });
 }
 
 void Engine::make_live(CachedDocument& cached, Document document) {
   cached.live.emplace(std::move(document), [this, &cached](Call call) { post(cached, std::move(call)); });
+  cached.version = {};
+  cached.needed = std::chrono::steady_clock::now();
 }
 
 void Engine::post(const CachedDocument& cached, Call call) {
@@ -124,16 +138,31 @@ void Engine::post(const CachedDocument& cached, Call call) {
   session_.post(std::move(call));
 }
 
-void Engine::tell_followers(CachedDocument& cached, const Delta& delta, bool replaces) {
-  for (const auto& follower : cached.followers) {
-    if (const auto tell = follower.lock()) post(cached, (*tell)(delta, replaces));
+void Engine::tell_follower(CachedDocument& cached, const Delta& delta, News news) {
+  const std::shared_ptr<Follower> follower = cached.follower.lock();
+  if (!follower) return;
+  if (news != News::none) {
+    ++follower->news;
+    cached.needed = std::chrono::steady_clock::now();
   }
+  if (news == News::state) follower->replaced_at = follower->news;
+  post(cached, follower->tell(delta, news == News::state, follower->news));
+}
+
+/// It loads no copy to keep.
+void Engine::keep_follower_up(CachedDocument& cached, const Head& head) {
+  if (cached.live) return static_cast<void>(follow(cached, head));
+  if (cached.point == head.point) return;
+  catch_up(cached, head);
+  refreshed_at_.reset();
+  cached.point = head.point;
 }
 
 Document& Engine::follow(CachedDocument& cached, const Head& head) {
   cached.used = std::chrono::steady_clock::now();
   const bool spoiled = cached.announced && !cached.uncommitted;
   if (!cached.live) {
+    if (!cached.follower.expired()) keep_follower_up(cached, head);
     make_live(cached, archive_.load(head));
   } else if (spoiled) {
     replace(cached, archive_.load(head), head.point != cached.announced);
@@ -149,22 +178,23 @@ Document& Engine::follow(CachedDocument& cached, const Head& head) {
 }
 
 void Engine::catch_up(CachedDocument& cached, const Head& head) {
-  Document& document = cached.live->document();
   std::optional<std::vector<Delta>> deltas = archive_.deltas_since(head, cached.point);
   if (!deltas) {
+    const Version& known = cached.live ? cached.live->document().version() : cached.version;
     Document stored = archive_.load(head);
-    if (!stored.version().covers(document.version())) return replace(cached, std::move(stored), true);
-    deltas = {stored.difference(document.version())};
+    if (!stored.version().covers(known)) return replace(cached, std::move(stored), true);
+    deltas = {stored.difference(known)};
   }
   for (const Delta& delta : *deltas) {
-    document.merge(delta);
-    tell_followers(cached, delta, false);
+    cached.live ? void(cached.live->document().merge(delta)) : cached.version.join(delta.version());
+    tell_follower(cached, delta, News::delta);
   }
 }
 
 void Engine::replace(CachedDocument& cached, Document document, bool announce) {
-  if (announce && !cached.followers.empty()) tell_followers(cached, document.state(), true);
-  cached.live->replace(std::move(document), announce);
+  if (announce && !cached.follower.expired()) tell_follower(cached, document.state(), News::state);
+  if (cached.live) return cached.live->replace(std::move(document), announce);
+  cached.version = document.version();
 }
 
 std::shared_ptr<CachedDocument> Engine::part_for(std::shared_ptr<CachedDocument> cached, std::string_view path) {
@@ -224,11 +254,13 @@ void Engine::append(Head& head, ByteView delta, std::uint64_t origin, const Outl
 
 class Engine::FileWriting final : public Writing {
  public:
-  FileWriting(Engine& engine, std::shared_ptr<CachedDocument> cached, std::uint64_t origin, ByteView encoded)
+  FileWriting(Engine& engine, std::shared_ptr<CachedDocument> cached, std::uint64_t origin, ByteView encoded,
+              News news = News::delta)
       : engine_(engine),
         cached_(std::move(cached)),
         origin_(origin),
         encoded_(encoded),
+        news_(news),
         scope_(engine.session_, Intent::write),
         head_(engine.catalogue_.find(cached_->name)),
         document_(engine.follow(*cached_, head_)),
@@ -262,13 +294,14 @@ class Engine::FileWriting final : public Writing {
     engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), origin_, outline,
                    cached_->is_part ? nullptr : &document_);
     cached_->point = head_.point;
-    engine_.tell_followers(*cached_, delta_, false);
+    engine_.tell_follower(*cached_, delta_, news_);
   }
 
   Engine& engine_;
   std::shared_ptr<CachedDocument> cached_;
   std::uint64_t origin_;
   ByteView encoded_;
+  News news_;
   Session::Scope scope_;
   Head head_;
   Document& document_;
@@ -289,6 +322,53 @@ bool Engine::merge(std::string_view name, const Delta& delta, std::uint64_t orig
   return changed;
 }
 
+Document Engine::hand_over(const std::shared_ptr<Follower>& follower) {
+  CachedDocument& cached = *follower->cached;
+  std::optional<Document> document;
+  visit(cached, [&](LiveDocument& live) {
+    Version version = live.document().version();
+    document.emplace(std::move(live.document()));
+    cached.version = std::move(version);
+  });
+  cached.live.reset();
+  cached.follower = follower;
+  return std::move(document).value();
+}
+
+void Engine::merge_from(Follower& follower, const FollowersChange& change) {
+  CachedDocument& cached = *follower.cached;
+  Head head = catalogue_.find(cached.name);
+  keep_follower_up(cached, head);
+  const Version dots = change.delta.version();
+  // Only a document can tell what a change comes to beside others, or notice that the file's writer was used.
+  if (cached.live || change.heard != follower.news || dots.next(writer_of(cached.name)).counter > 1) {
+    // A replica that replaces its state may miss a change on its way out, and so learn of it as of another's.
+    const News news = change.heard < follower.replaced_at ? News::delta : News::none;
+    return FileWriting(*this, follower.cached, 0, {}, news).run([&](Document& document, BeforeCommit before) {
+      document.merge(change.delta, before);
+    });
+  }
+  append(head, change.delta.encode(), 0, change.outline, nullptr);
+  // If the commit fails, a version that is ahead only makes the next catching up a replacement.
+  cached.version.join(dots);
+  session_.at_end([this, changed = follower.cached, point = head.point](bool committed) {
+    refreshed_at_.reset();
+    if (committed) changed->point = point;
+  });
+}
+
+void Engine::shed_copies(std::chrono::milliseconds idle) {
+  session_.locked([&] {
+    const auto now = std::chrono::steady_clock::now();
+    for (const auto& [name, cached] : cache_) {
+      if (!cached->live || cached->follower.expired() || cached->loans > 0 || cached->announced) continue;
+      if (std::chrono::duration_cast<std::chrono::milliseconds>(now - cached->needed) < idle) continue;
+      cached->version = cached->live->document().version();
+      cached->live.reset();
+    }
+  });
+}
+
 std::uint64_t Engine::refresh() {
   std::uint64_t revision = 0;
   session_.transact(Intent::read, [&] {
@@ -296,11 +376,10 @@ std::uint64_t Engine::refresh() {
     if (revision == refreshed_at_) return;
     bool all = true;
     for (const auto& [name, cached] : cache_) {
-      std::erase_if(cached->followers, [](const auto& follower) { return follower.expired(); });
       if (cached->loans > 0) {
         all = false;
-      } else if (cached->live && (cached->live->has_subscribers() || !cached->followers.empty())) {
-        follow(*cached, catalogue_.find(name));
+      } else if (!cached->follower.expired() || (cached->live && cached->live->has_subscribers())) {
+        keep_follower_up(*cached, catalogue_.find(name));
       }
     }
     if (all) refreshed_at_ = revision;
@@ -324,6 +403,7 @@ Version Engine::version(const Head& head) {
 void Engine::read(const Head& head, FunctionRef<void(const Document&)> use) {
   const std::shared_ptr<CachedDocument> held = cached_document(head.name);
   if (held->loans > 0) return use(archive_.load(head));
+  held->needed = std::chrono::steady_clock::now();
   use(follow(*held, head));
 }
 

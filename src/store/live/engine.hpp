@@ -46,17 +46,40 @@ struct Outline {
   [[nodiscard]] static Outline of(const Document& document);
 };
 
-/// Is told of each delta that a document takes in or, if the file went back in time, of the whole state.
-/// It returns a call that cannot fail, which is made once that is committed.
-using Follower = std::function<Call(const Delta&, bool replaces)>;
+struct CachedDocument;
+
+/// Stands for a replica of a document that is kept apart from the engine. While all that the file takes in comes from
+/// that replica, the engine needs no copy of its own. The session's lock guards it.
+struct Follower {
+  /// Is told of each delta that the document takes in or, if the file went back in time, of the whole state, and of
+  /// `news`. It returns a call that cannot fail, which is made once that is committed.
+  std::function<Call(const Delta&, bool replaces, std::uint64_t news)> tell;
+  std::shared_ptr<CachedDocument> cached;
+  /// Counts what it was told that the replica may have lacked.
+  std::uint64_t news = 0;
+  /// `news` when the replica was last told to replace its state.
+  std::uint64_t replaced_at = 0;
+};
+
+/// Changes that a follower's replica has made, and how the last of them left it.
+struct FollowersChange {
+  Delta delta;
+  Outline outline;
+  /// The `news` that it had taken in.
+  std::uint64_t heard = 0;
+};
 
 /// A document of the file, in memory. The session's lock guards it.
 struct CachedDocument {
   std::string name;
-  /// Empty until it is first needed.
+  /// Empty until it is needed.
   std::optional<LiveDocument> live;
-  std::vector<std::weak_ptr<const Follower>> followers;
-  /// The state that memory holds.
+  std::weak_ptr<Follower> follower;
+  /// The version at `point`, while there is a follower and no `live`.
+  Version version;
+  /// When `live` was last needed for anything but to keep up with the follower.
+  std::chrono::steady_clock::time_point needed;
+  /// The state that memory holds, and that the follower has been told of.
   LogPoint point;
   /// The present transaction has changed it.
   bool uncommitted = false;
@@ -91,6 +114,13 @@ class Engine {
                                                ByteView encoded = {});
   /// Says whether it changed anything.
   bool merge(std::string_view name, const Delta& delta, std::uint64_t origin = 0, ByteView encoded = {});
+  /// The document as the file has it now, for a new follower. Whatever copy the engine had is given away, so no other
+  /// handle may have it. It needs the session's lock.
+  [[nodiscard]] Document hand_over(const std::shared_ptr<Follower>& follower);
+  /// Call it at most once for a document, in a transaction that changes that in no other way.
+  void merge_from(Follower& follower, const FollowersChange& change);
+  /// Frees the copies of followed documents that have not been needed for this long.
+  void shed_copies(std::chrono::milliseconds idle);
   /// Brings the documents that someone listens to up to date, and returns the file's revision.
   std::uint64_t refresh();
   std::size_t unload_idle(std::chrono::milliseconds idle);
@@ -132,7 +162,9 @@ class Engine {
   void catch_up(CachedDocument& cached, const Head& head);
   void replace(CachedDocument& cached, Document document, bool announce);
   void post(const CachedDocument& cached, Call call);
-  void tell_followers(CachedDocument& cached, const Delta& delta, bool replaces);
+  enum class News { none, delta, state };
+  void tell_follower(CachedDocument& cached, const Delta& delta, News news);
+  void keep_follower_up(CachedDocument& cached, const Head& head);
   void begin_change(const std::shared_ptr<CachedDocument>& cached);
   void make_live(CachedDocument& cached, Document document);
   void make_room();

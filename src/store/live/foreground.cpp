@@ -6,13 +6,17 @@ namespace aunar::detail {
 namespace {
 
 constexpr std::chrono::seconds wait_after_failure{1};
+// The engine keeps its own copy of a document for at least this long after others have written to it, since more may
+// follow.
+constexpr std::chrono::seconds copy_lifetime{10};
 
 }  // namespace
 
 struct Foreground::Replica {
   std::string name;
-  std::shared_ptr<CachedDocument> cached;
-  std::shared_ptr<const Follower> follower;
+  std::shared_ptr<Follower> follower;
+  /// The follower's `news` that it has taken in.
+  std::uint64_t heard = 0;
   std::optional<LiveDocument> live;
 };
 
@@ -54,7 +58,7 @@ class Foreground::ReplicaWriting final : public Writing {
 
   void accept(const Delta& delta) override {
     try {
-      foreground_.send(replica_.name, delta);
+      foreground_.send(replica_, delta);
     } catch (...) {
       // A commit that reports a failure can still have reached the disk, so its dots are not used again.
       foreground_.salt_.give_up();
@@ -144,18 +148,19 @@ std::shared_ptr<OpenDocument> Foreground::open(std::string_view name, const std:
 std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name) {
   auto replica = std::make_shared<Replica>();
   replica->name = name;
-  replica->cached = engine_->cached_document(name);
-  replica->follower = std::make_shared<const Follower>(
-      [owner = weak_from_this(), to = std::weak_ptr(replica)](const Delta& delta, bool replaces) -> Call {
-        return [owner, one = std::list<Incoming>{{.to = to, .delta = delta, .replaces = replaces}}]() mutable {
+  const auto tell = [owner = weak_from_this(), to = std::weak_ptr(replica)](const Delta& delta, bool replaces,
+                                                                            std::uint64_t news) -> Call {
+    return
+        [owner, one = std::list<Incoming>{{.to = to, .delta = delta, .replaces = replaces, .news = news}}]() mutable {
           if (const auto self = owner.lock()) self->receive(one);
         };
-      });
+  };
+  replica->follower = std::make_shared<Follower>(Follower{.tell = tell, .cached = engine_->cached_document(name)});
   engine_->session().transact(Intent::read, [&] { salt_.hold(engine_->file()); });
-  engine_->visit(*replica->cached, [&](LiveDocument& stored) {
-    replica->live.emplace(stored.document(), [this](Call call) { dispatcher_.post(std::move(call)); });
+  engine_->session().locked([&] {
+    replica->live.emplace(engine_->hand_over(replica->follower),
+                          [this](Call call) { dispatcher_.post(std::move(call)); });
     write_as(replica->live->document(), salt_.writer_for(name, engine_->file()));
-    replica->cached->followers.push_back(replica->follower);
   });
   return replica;
 }
@@ -179,11 +184,12 @@ void Foreground::commit(FunctionRef<void()> merge) {
   });
 }
 
-void Foreground::send(const std::string& name, const Delta& delta) {
-  if (commit_ == Commit::on_return) return commit([&] { engine_->merge(name, delta); });
+void Foreground::send(Replica& replica, const Delta& delta) {
+  FollowersChange change{.delta = delta, .outline = Outline::of(replica.live->document()), .heard = replica.heard};
+  if (commit_ == Commit::on_return) return commit([&] { engine_->merge_from(*replica.follower, change); });
   engine_->file().expect_writable();
   const std::lock_guard lock(boxes_mutex_);
-  outbox_.push_back({.name = name, .delta = delta});
+  outbox_.push_back({.from = replica.follower, .change = std::move(change)});
   wake_.notify_one();
 }
 
@@ -202,10 +208,14 @@ void Foreground::flush() {
     const std::vector<Outgoing> waiting(outbox_.begin(), outbox_.end());
     lock.unlock();
     if (waiting.empty()) return;
-    std::map<std::string_view, Delta> groups;
-    for (const Outgoing& change : waiting) groups[change.name].join(change.delta);
+    std::map<std::string_view, Outgoing> groups;
+    for (const auto& [from, change] : waiting) {
+      Outgoing& group = groups[from->cached->name];
+      group.change.delta.join(change.delta);
+      group = {from, {.delta = std::move(group.change.delta), .outline = change.outline, .heard = change.heard}};
+    }
     commit([&] {
-      for (const auto& [name, group] : groups) engine_->merge(name, group);
+      for (const auto& [name, group] : groups) engine_->merge_from(*group.from, group.change);
     });
     lock.lock();
     for (std::size_t left = waiting.size(); left > 0; --left) outbox_.pop_front();
@@ -215,16 +225,18 @@ void Foreground::flush() {
 void Foreground::apply(Replica& replica, const Incoming& incoming) {
   if (!incoming.replaces) {
     replica.live->document().merge(incoming.delta);
+    replica.heard = incoming.news;
     return;
   }
   Document document;
   document.merge(incoming.delta);
   std::unique_lock lock(boxes_mutex_);
-  for (const Outgoing& change : outbox_) {
-    if (change.name == replica.name) document.merge(change.delta);
+  for (const auto& [from, change] : outbox_) {
+    if (from == replica.follower) document.merge(change.delta);
   }
   lock.unlock();
   replica.live->replace(std::move(document), true);
+  replica.heard = incoming.news;
 }
 
 /// Needs the replicas' lock.
@@ -273,6 +285,7 @@ void Foreground::deliver() noexcept {
 }
 
 void Foreground::work() noexcept {
+  auto shed_at = std::chrono::steady_clock::now();
   std::unique_lock lock(boxes_mutex_);
   while (true) {
     wake_.wait_for(lock, poll_interval, [&] { return closing_ || !outbox_.empty(); });
@@ -282,6 +295,10 @@ void Foreground::work() noexcept {
     try {
       flush();
       engine_->refresh();
+      if (const auto now = std::chrono::steady_clock::now(); now - shed_at >= copy_lifetime) {
+        engine_->shed_copies(copy_lifetime);
+        shed_at = now;
+      }
     } catch (...) {
       failed = true;
       dispatcher_.report();

@@ -16,7 +16,8 @@ namespace aunar::detail {
 ///
 /// Each open document is a replica of its own, with a writer from the salt. Its deltas go to the engine, at once or
 /// through an outbox, and the engine's come back through an inbox. So it is read and edited without the engine's lock,
-/// which is held while the disk works, and it changes only when the application expects it to.
+/// which is held while the disk works, and it changes only when the application expects it to. The engine has a
+/// copy too only while others write to the document, or peers ask for what the log cannot give.
 class Foreground : public std::enable_shared_from_this<Foreground> {
  public:
   Foreground(std::shared_ptr<Engine> engine, const StoreOptions& options);
@@ -41,18 +42,19 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   class Lock;
   class ReplicaWriting;
   struct Outgoing {
-    std::string name;
-    Delta delta;
+    std::shared_ptr<Follower> from;
+    FollowersChange change;
   };
   struct Incoming {
     std::weak_ptr<Replica> to;
     Delta delta;
     bool replaces = false;
+    std::uint64_t news = 0;
   };
 
   [[nodiscard]] std::shared_ptr<Replica> load(std::string_view name);
   void receive(std::list<Incoming>& incoming) noexcept;
-  void send(const std::string& name, const Delta& delta);
+  void send(Replica& replica, const Delta& delta);
   void commit(FunctionRef<void()> merge);
   void apply_inbox();
   void apply(Replica& replica, const Incoming& incoming);
