@@ -36,7 +36,7 @@ struct StoreOptions {
   std::chrono::milliseconds busy_timeout = std::chrono::seconds(30);
   /// The most that each document keeps of its older deltas, so that peers catch up cheaply.
   std::size_t log_bytes = std::size_t{4} << 20;
-  /// How many documents stay in memory once nothing refers to them.
+  /// How many documents stay in memory once nothing refers to them. From 256 up, more stay while they fit in 64 MiB.
   std::size_t cached_documents = 256;
   /// For bundles and peers' changes.
   Limits limits;

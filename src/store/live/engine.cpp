@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "document/access.hpp"
 #include "document/format/part.hpp"
+#include "document/replica.hpp"
 #include "store/file/checksum.hpp"
 #include "store/value_layout.hpp"
 
@@ -12,6 +14,19 @@ namespace {
 
 // From this many bytes on, once expanded, loading, saving or freeing a document takes some milliseconds.
 constexpr std::uint64_t large_document_bytes = 128 << 10;
+// Unless it is asked to keep fewer than the usual number of documents, the cache keeps more while they fit in this.
+constexpr std::uint64_t cache_bytes = 64 << 20;
+// It is weighed again after this many more, at most.
+constexpr std::size_t documents_between_weighings = 64;
+
+/// About how much memory it takes. The constant allows for what a log that has no snapshot yet can hold.
+std::uint64_t weight_of(CachedDocument& cached) {
+  constexpr std::uint64_t bytes_per_fact = 128;
+  constexpr std::uint64_t bytes_per_stored_byte = 4;
+  if (!cached.live) return least_log_bytes;
+  const std::size_t facts = Access::replica(cached.live->document()).state.points().size();
+  return least_log_bytes + (facts * bytes_per_fact) + (cached.stored_bytes * bytes_per_stored_byte);
+}
 
 }  // namespace
 
@@ -41,15 +56,27 @@ std::shared_ptr<CachedDocument> Engine::cached_document(std::string_view name) {
 
 void Engine::make_room() {
   std::vector<Cache::iterator> unused;
+  std::uint64_t bytes = 0;
   for (auto entry = cache_.begin(); entry != cache_.end(); ++entry) {
-    if (entry->second.use_count() == 1) unused.push_back(entry);
+    if (entry->second.use_count() > 1) continue;
+    unused.push_back(entry);
+    bytes += weight_of(*entry->second);
   }
-  // Unloading a quarter at once, and waiting longer when many are in use, spreads the cost of this search.
-  const std::size_t kept = std::min(unused.size(), cached_documents_ - cached_documents_ / 4);
+  // Unloading several at once, and waiting longer when many are in use, spreads the cost of this search.
   const std::size_t in_use = cache_.size() - unused.size();
-  std::ranges::sort(unused, std::greater(), [](auto entry) { return entry->second->used; });
-  for (std::size_t i = kept; i < unused.size(); ++i) unload(unused[i]);
-  crowded_at_ = std::max(cached_documents_, cached_documents_ + in_use + in_use / 4);  // The sum can wrap.
+  const std::size_t least_kept = cached_documents_ - (cached_documents_ / 32);
+  const std::uint64_t allowed = cached_documents_ < StoreOptions().cached_documents ? 0 : cache_bytes;
+  while (unused.size() > least_kept && bytes > allowed) {
+    // The older of two, and not the oldest of all: that is the very one that a cycle through them needs next.
+    const auto pick = [&] { return unused.begin() + static_cast<std::ptrdiff_t>(random_() % unused.size()); };
+    const auto older = std::ranges::min(pick(), pick(), {}, [](auto entry) { return (*entry)->second->used; });
+    bytes -= weight_of(*(*older)->second);
+    unload(std::exchange(*older, unused.back()));
+    unused.pop_back();
+  }
+  const bool has_room = bytes < allowed;
+  const std::size_t next = std::max(cached_documents_, unused.size() + (has_room ? documents_between_weighings : 0));
+  crowded_at_ = std::max(next, next + in_use + (in_use / 4));  // The sum can wrap.
 }
 
 std::size_t Engine::unload_idle(std::chrono::milliseconds idle) {
@@ -67,7 +94,8 @@ std::size_t Engine::unload_idle(std::chrono::milliseconds idle) {
 }
 
 Engine::Cache::iterator Engine::unload(Cache::iterator entry) {
-  const std::shared_ptr<const Disposer> dispose = entry->second->is_large ? disposer_.lock() : nullptr;
+  const std::shared_ptr<const Disposer> dispose =
+      entry->second->stored_bytes >= large_document_bytes ? disposer_.lock() : nullptr;
   std::shared_ptr<CachedDocument> cached = std::move(entry->second);
   entry = cache_.erase(entry);
   if (dispose) (*dispose)(std::move(cached));
@@ -123,7 +151,7 @@ void Engine::attach(std::string_view name, Document document, const Head& head) 
     make_live(*cached, std::move(document));
     cached->point = reached.point;
     cached->used = std::chrono::steady_clock::now();
-    cached->is_large = expanded_size(reached) >= large_document_bytes;
+    cached->stored_bytes = expanded_size(reached);
   });
 }
 
@@ -173,6 +201,7 @@ Document& Engine::follow(CachedDocument& cached, const Head& head) {
   // A restore can bring back the revision of the last refresh, which memory has now left.
   if (cached.point != head.point) refreshed_at_.reset();
   cached.point = head.point;
+  cached.stored_bytes = expanded_size(head);
   cached.live->make_up_for_missed_events();
   return cached.live->document();
 }
@@ -294,6 +323,7 @@ class Engine::FileWriting final : public Writing {
     engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), origin_, outline,
                    cached_->is_part ? nullptr : &document_);
     cached_->point = head_.point;
+    cached_->stored_bytes = expanded_size(head_);
     engine_.tell_follower(*cached_, delta_, news_);
   }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <random>
 
 #include "store/file/archive.hpp"
 #include "store/live/live_document.hpp"
@@ -90,7 +91,8 @@ struct CachedDocument {
   std::chrono::steady_clock::time_point used;
   /// It holds what one call needs, and goes when that returns.
   bool is_part = false;
-  bool is_large = false;
+  /// Its `expanded_size`.
+  std::uint64_t stored_bytes = 0;
 };
 
 /// Takes a document that has left the cache, to free it on another thread.
@@ -178,6 +180,8 @@ class Engine {
   std::weak_ptr<const Disposer> disposer_;
   /// The size of the cache at which to look for ones to unload.
   std::size_t crowded_at_ = 0;
+  /// Chooses among them. It need not be unpredictable.
+  std::minstd_rand random_;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   std::optional<std::uint64_t> refreshed_at_;
 };
 
