@@ -78,6 +78,15 @@ class Sqlite {
   Sqlite& operator=(const Sqlite&) = delete;
   ~Sqlite() { sqlite3_close(connection_); }
   void run(const char* sql) { ASSERT_EQ(sqlite3_exec(connection_, sql, nullptr, nullptr, nullptr), SQLITE_OK) << sql; }
+  /// The first column of the first row.
+  std::int64_t number(const char* sql) {
+    sqlite3_stmt* statement = nullptr;
+    sqlite3_prepare_v2(connection_, sql, -1, &statement, nullptr);
+    EXPECT_EQ(sqlite3_step(statement), SQLITE_ROW) << sql;
+    const std::int64_t result = sqlite3_column_int64(statement, 0);
+    sqlite3_finalize(statement);
+    return result;
+  }
 
  private:
   sqlite3* connection_ = nullptr;
