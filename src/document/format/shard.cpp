@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t long_step_bytes = 256;
 constexpr std::size_t most_covering_ranges = 32;
 
-Way way_along(std::vector<Step> steps) {
+Trail trail_along(std::vector<Step> steps) {
   const auto is_long = [](const Step& step) { return step.view().size() >= long_step_bytes; };
   if (const auto step = std::ranges::find_if(steps, is_long); step != steps.end()) {
     *step = Step(step->view().substr(0, long_step_bytes));
@@ -22,14 +22,14 @@ Way way_along(std::vector<Step> steps) {
   return steps;
 }
 
-Way way_to(const Facts& facts, std::uint32_t location) {
+Trail trail_to(const Facts& facts, std::uint32_t location) {
   std::vector<Step> steps;
   for (; location != 0; location = facts.locations[location - 1].parent) steps.push_back(facts.step_to(location));
   std::ranges::reverse(steps);
-  return way_along(std::move(steps));
+  return trail_along(std::move(steps));
 }
 
-Way last_way(const Facts& facts) { return way_to(facts, static_cast<std::uint32_t>(facts.locations.size())); }
+Trail last_trail(const Facts& facts) { return trail_to(facts, static_cast<std::uint32_t>(facts.locations.size())); }
 
 /// Closes the narrowest gaps. Those between writers and between lanes stay.
 Ranges covering(Ranges dots) {
@@ -53,7 +53,7 @@ ShardBounds ShardBounds::of(const Facts& facts) {
   auto location = static_cast<std::uint32_t>(facts.locations.size());
   if (!facts.points.empty()) location = facts.points.front().location;
   if (!facts.spans.empty()) location = std::min(location, facts.spans.front().location);
-  return {way_to(facts, location), last_way(facts), covering(facts.held())};
+  return {trail_to(facts, location), last_trail(facts), covering(facts.held())};
 }
 
 bool ShardBounds::meets(const Pointer& path) const {
@@ -61,16 +61,16 @@ bool ShardBounds::meets(const Pointer& path) const {
   const auto after = [&](std::uint8_t kind) {
     std::vector<Step> steps = slot;
     steps.emplace_back(kind, "");
-    return way_along(std::move(steps));
+    return trail_along(std::move(steps));
   };
-  const auto overlaps = [&](const Way& low, const Way& high) { return low <= last && first <= high; };
+  const auto overlaps = [&](const Trail& low, const Trail& high) { return low <= last && first <= high; };
   for (std::size_t depth = 0; depth < path.size(); ++depth) {
     // Of a slot on the way, a part has the facts and the containers, which sort after all of its keys.
-    if (const Way way = way_along(slot); overlaps(way, way)) return true;
+    if (const Trail trail = trail_along(slot); overlaps(trail, trail)) return true;
     if (overlaps(after(static_cast<std::uint8_t>(StepKind::counter)), after(UINT8_MAX))) return true;
     slot.push_back(path[depth]);
   }
-  return overlaps(way_along(slot), after(UINT8_MAX));
+  return overlaps(trail_along(slot), after(UINT8_MAX));
 }
 
 std::uint32_t ShardCutter::add_location(std::uint32_t parent, const Step& step) {
@@ -85,7 +85,7 @@ std::uint32_t ShardCutter::add_location(std::uint32_t parent, const Step& step) 
 void ShardCutter::end_location() {
   if (held_.points.empty() && held_.spans.empty()) return;
   for (; !barriers_.empty() && barriers_.front() < steps_; barriers_ = barriers_.subspan(1)) end_shard();
-  if (bytes_ + held_bytes_ > full_shard_bytes && way_along(steps_) != last_way(facts_)) end_shard();
+  if (bytes_ + held_bytes_ > full_shard_bytes && trail_along(steps_) != last_trail(facts_)) end_shard();
   const auto location = [&] { return placed_.empty() ? 0 : placed_.back(); };
   while (placed_.size() < steps_.size()) placed_.push_back(facts_.add_location(location(), steps_[placed_.size()]));
   for (Facts::Point& point : held_.points) facts_.points.emplace_back(std::move(point)).location = location();
@@ -112,7 +112,7 @@ std::vector<Shard> ShardCutter::finish() {
   return std::move(shards_);
 }
 
-std::vector<Shard> cut_into_shards(const Document& document, std::span<const Way> barriers) {
+std::vector<Shard> cut_into_shards(const Document& document, std::span<const Trail> barriers) {
   const State& state = Access::replica(document).whole();
   ShardCutter cutter(state.context(), barriers);
   walk_all(state, cutter);
@@ -128,11 +128,11 @@ Document load_shards(std::span<const Bytes> shards, const Version& version, std:
   return document;
 }
 
-Ranges survey(const Delta& delta, FunctionRef<void(const Way&)> visit) {
+Ranges survey(const Delta& delta, FunctionRef<void(const Trail&)> visit) {
   return Access::with_facts(delta, [&](const Facts& facts) {
     std::optional<std::uint32_t> visited;
     const auto visit_once = [&](std::uint32_t location) {
-      if (std::exchange(visited, location) != location) visit(way_to(facts, location));
+      if (std::exchange(visited, location) != location) visit(trail_to(facts, location));
     };
     for (const Facts::Point& point : facts.points) visit_once(point.location);
     for (const Facts::Span& span : facts.spans) visit_once(span.location);

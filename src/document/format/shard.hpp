@@ -12,9 +12,9 @@
 
 namespace aunar::detail {
 
-/// The steps from the root to a location. Ways sort as a walk meets them. They end at a long step, which is cut short,
-/// so several locations can have one way. Those are always in one shard.
-using Way = std::vector<Step>;
+/// The steps from the root to a location. Trails sort as a walk meets them. They end at a long step, which is cut
+/// short, so several locations can have one trail. Those are always in one shard.
+using Trail = std::vector<Step>;
 
 /// A shard ends before the location that would take it past about this size, once expanded.
 inline constexpr std::uint64_t full_shard_bytes = 256 << 10;
@@ -22,8 +22,8 @@ inline constexpr std::uint64_t full_shard_bytes = 256 << 10;
 /// What tells, without the bytes of a shard, whether a read or a change concerns it.
 struct ShardBounds {
   /// Its first and last locations that have facts.
-  Way first;
-  Way last;
+  Trail first;
+  Trail last;
   /// A few ranges that cover the dots of its facts.
   Ranges dots;
 
@@ -42,7 +42,7 @@ struct Shard {
 /// Takes the walk of a state as `Encoder` does, and lays only one shard flat at a time.
 class ShardCutter {
  public:
-  ShardCutter(const Context& context, std::span<const Way> barriers)
+  ShardCutter(const Context& context, std::span<const Trail> barriers)
       : context_(context.begin(), context.end()), barriers_(barriers) {}
 
   /// Locations are named by how many steps lead to them.
@@ -64,7 +64,7 @@ class ShardCutter {
   void end_shard();
 
   Ranges context_;
-  std::span<const Way> barriers_;
+  std::span<const Trail> barriers_;
   /// The present location, and its facts. Which shard it goes to depends on their size.
   std::vector<Step> steps_;
   Facts held_;
@@ -77,11 +77,11 @@ class ShardCutter {
 };
 
 /// A document's shards, in order. None reaches across one of the `barriers`, which are in order too.
-[[nodiscard]] std::vector<Shard> cut_into_shards(const Document& document, std::span<const Way> barriers = {});
+[[nodiscard]] std::vector<Shard> cut_into_shards(const Document& document, std::span<const Trail> barriers = {});
 /// What any of a state's shards hold, given in order, with that state's version. With a path, it is a part.
 [[nodiscard]] Document load_shards(std::span<const Bytes> shards, const Version& version, std::string_view path,
                                    const Limits& limits);
 /// Visits each location at which a delta has a fact, and returns the dots that it removes.
-[[nodiscard]] Ranges survey(const Delta& delta, FunctionRef<void(const Way&)> visit);
+[[nodiscard]] Ranges survey(const Delta& delta, FunctionRef<void(const Trail&)> visit);
 
 }  // namespace aunar::detail

@@ -18,7 +18,7 @@ constexpr std::size_t part_size = 4 << 20;
 constexpr std::uint64_t directory_part = UINT64_MAX;
 
 /// Numbers the parts from 1.
-void each_part(ByteView bytes, FunctionRef<void(std::uint64_t, ByteView)> visit) {
+void split_into_parts(ByteView bytes, FunctionRef<void(std::uint64_t, ByteView)> visit) {
   for (std::size_t at = 0; at < bytes.size(); at += part_size) {
     visit((at / part_size) + 1, bytes.subspan(at, std::min(part_size, bytes.size() - at)));
   }
@@ -261,7 +261,7 @@ std::uint64_t Archive::write_rows(const Head& head, const EncodedDocument& encod
             checksum(bytes, head.id, head.snapshot_at, part), bytes);
   };
   write_part(0, encoded.snapshot_version);
-  each_part(encoded.snapshot, write_part);
+  split_into_parts(encoded.snapshot, write_part);
   if (!encoded.directory.empty()) {
     file_.allow_shards();
     write_part(directory_part, encoded.directory);
@@ -283,11 +283,12 @@ std::uint64_t Archive::write_shards(const Head& head, const EncodedDocument& enc
     if (unlisted.erase(listed.checksum) == 0) absent.insert(listed.checksum);
     size += listed.size;
   }
-  for (const std::uint64_t sum : unlisted) sql.run("DELETE FROM shards WHERE document = ? AND checksum = ?", head.id, sum);
+  for (const std::uint64_t sum : unlisted)
+    sql.run("DELETE FROM shards WHERE document = ? AND checksum = ?", head.id, sum);
   for (const Bytes& fresh : encoded.shards) {
     const std::uint64_t sum = checksum(fresh);
     if (absent.erase(sum) == 0) continue;
-    each_part(fresh, [&](std::uint64_t part, ByteView bytes) {
+    split_into_parts(fresh, [&](std::uint64_t part, ByteView bytes) {
       sql.run("INSERT INTO shards VALUES (?, ?, ?, ?)", head.id, sum, part, bytes);
     });
   }

@@ -13,18 +13,18 @@ namespace {
 // After this much log it is time to look at what a sharded snapshot would rewrite. A command replays it all.
 constexpr std::uint64_t sharded_log_bytes = 128 << 10;
 
-void write_way(ByteWriter& out, const Way& way) {
-  out.varint(way.size());
-  for (const Step& step : way) out.string(step.view());
+void write_trail(ByteWriter& out, const Trail& trail) {
+  out.varint(trail.size());
+  for (const Step& step : trail) out.string(step.view());
 }
 
-Way read_way(ByteReader& in) {
-  Way way(in.count());
-  for (Step& step : way) step = Step(in.string());
-  return way;
+Trail read_trail(ByteReader& in) {
+  Trail trail(in.count());
+  for (Step& step : trail) step = Step(in.string());
+  return trail;
 }
 
-const Way& first_way(const ListedShard& shard) noexcept { return shard.bounds.first; }
+const Trail& first_trail(const ListedShard& shard) noexcept { return shard.bounds.first; }
 
 /// Whether they share a dot. It costs a logarithm of `many`.
 bool share_a_dot(const Ranges& few, const Ranges& many) {
@@ -41,8 +41,8 @@ NextSnapshot as_one_state(Bytes state, const Version& version) {
 
 /// `document` has all the facts but those of the shards that are `kept`.
 NextSnapshot as_shards(const Document& document, std::vector<ListedShard> kept) {
-  std::vector<Way> barriers;
-  std::ranges::transform(kept, std::back_inserter(barriers), first_way);
+  std::vector<Trail> barriers;
+  std::ranges::transform(kept, std::back_inserter(barriers), first_trail);
   Directory directory{std::move(kept)};
   EncodedDocument encoded{.snapshot_version = document.version().encode()};
   std::uint64_t expanded = 0;
@@ -52,7 +52,7 @@ NextSnapshot as_shards(const Document& document, std::vector<ListedShard> kept) 
     encoded.shards.push_back(std::move(bytes));
   }
   if (barriers.empty() && expanded < least_sharded_bytes / 2) return as_one_state(document.save(), document.version());
-  std::ranges::sort(directory.shards, {}, first_way);
+  std::ranges::sort(directory.shards, {}, first_trail);
   encoded.directory = directory.encode();
   return {std::move(encoded), sharded_log_bytes};
 }
@@ -66,8 +66,8 @@ Bytes Directory::encode() const {
     out.fixed64(shard.checksum);
     out.varint(shard.size);
     out.varint(shard.expanded_size);
-    write_way(out, shard.bounds.first);
-    write_way(out, shard.bounds.last);
+    write_trail(out, shard.bounds.first);
+    write_trail(out, shard.bounds.last);
     write_ranges(out, shard.bounds.dots);
   }
   return std::move(out).take();
@@ -81,8 +81,8 @@ Directory Directory::decode(ByteView bytes) {
     shard.checksum = in.fixed64();
     shard.size = in.varint();
     shard.expanded_size = in.varint();
-    shard.bounds.first = read_way(in);
-    shard.bounds.last = read_way(in);
+    shard.bounds.first = read_trail(in);
+    shard.bounds.last = read_trail(in);
     read_ranges(in, shard.bounds.dots);
   }
   in.expect_done();
@@ -92,9 +92,10 @@ Directory Directory::decode(ByteView bytes) {
 std::vector<bool> Directory::changed_by(std::span<const Bytes> deltas) const {
   std::vector<bool> changed(shards.size());
   const auto has_room = [&](std::size_t index) { return shards[index].expanded_size < full_shard_bytes; };
-  const auto note = [&](const Way& way) {
-    const auto next = static_cast<std::size_t>(std::ranges::upper_bound(shards, way, {}, first_way) - shards.begin());
-    if (next > 0 && (way <= shards[next - 1].bounds.last || has_room(next - 1))) {
+  const auto note = [&](const Trail& trail) {
+    const auto next =
+        static_cast<std::size_t>(std::ranges::upper_bound(shards, trail, {}, first_trail) - shards.begin());
+    if (next > 0 && (trail <= shards[next - 1].bounds.last || has_room(next - 1))) {
       changed[next - 1] = true;
     } else if (next < shards.size() && has_room(next)) {
       changed[next] = true;
@@ -106,7 +107,8 @@ std::vector<bool> Directory::changed_by(std::span<const Bytes> deltas) const {
     removed.insert(removed.end(), dots.begin(), dots.end());
   }
   normalize(removed);
-  for (std::size_t i = 0; i < shards.size(); ++i) changed[i] = changed[i] || share_a_dot(shards[i].bounds.dots, removed);
+  for (std::size_t i = 0; i < shards.size(); ++i)
+    changed[i] = changed[i] || share_a_dot(shards[i].bounds.dots, removed);
   return changed;
 }
 

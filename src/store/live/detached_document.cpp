@@ -120,7 +120,7 @@ std::optional<NextSnapshot> DetachedDocument::prepare_snapshot(std::span<const E
 /// Fails if the file has moved on.
 bool DetachedDocument::try_commit(std::span<const Entry> entries, const Chore& first) {
   std::optional<NextSnapshot> ready = prepare_snapshot(entries);
-  const Outline outline = Outline::of(*document_);
+  const Synopsis synopsis = Synopsis::of(*document_);
   bool unmoved = false;
   engine_.session().transact(Intent::write, [&] {
     expect_same_incarnation(first.incarnation, engine_.file().row().incarnation);
@@ -130,7 +130,7 @@ bool DetachedDocument::try_commit(std::span<const Entry> entries, const Chore& f
     // A compaction may have dropped shards that the plan counts on.
     if (head.snapshot_at != head_.snapshot_at) ready.reset();
     for (const Entry& entry : entries) {
-      engine_.append(head, entry.delta, entry.origin, outline, &*document_, ready ? &*ready : nullptr);
+      engine_.append(head, entry.delta, entry.origin, synopsis, &*document_, ready ? &*ready : nullptr);
     }
     engine_.session().at_end([](bool) {});  // This wakes those who wait for a commit.
     head_ = head;

@@ -30,7 +30,7 @@ std::uint64_t weight_of(CachedDocument& cached) {
 
 }  // namespace
 
-Outline Outline::of(const Document& document) { return {type_of(document), detail::may_have_conflicts(document)}; }
+Synopsis Synopsis::of(const Document& document) { return {type_of(document), detail::may_have_conflicts(document)}; }
 
 Engine::Engine(const std::filesystem::path& path, const StoreOptions& options, bool must_be_new)
     : session_(path, options, must_be_new),
@@ -272,12 +272,12 @@ void Engine::begin_change(const std::shared_ptr<CachedDocument>& cached) {
 
 Writer Engine::writer_of(std::string_view name) { return checksum(as_bytes(name), file().row().writer); }
 
-void Engine::append(Head& head, ByteView delta, std::uint64_t origin, const Outline& outline, const Document* whole,
+void Engine::append(Head& head, ByteView delta, std::uint64_t origin, const Synopsis& synopsis, const Document* whole,
                     const NextSnapshot* ready) {
   if (head.id == 0) catalogue_.enrol(head);
-  archive_.append(head, delta, origin, outline.type.empty(), whole, ready);
-  head.type = outline.type;
-  head.may_have_conflicts = outline.may_have_conflicts;
+  archive_.append(head, delta, origin, synopsis.type.empty(), whole, ready);
+  head.type = synopsis.type;
+  head.may_have_conflicts = synopsis.may_have_conflicts;
   catalogue_.write(head);
 }
 
@@ -318,9 +318,9 @@ class Engine::FileWriting final : public Writing {
 
     // Only to a document that has nothing is the new part of a delta sure to be all of it.
     const bool as_given = head_.id == 0 && !encoded_.empty();
-    Outline outline = Outline::of(document_);
-    outline.may_have_conflicts |= cached_->is_part && head_.may_have_conflicts;
-    engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), origin_, outline,
+    Synopsis synopsis = Synopsis::of(document_);
+    synopsis.may_have_conflicts |= cached_->is_part && head_.may_have_conflicts;
+    engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), origin_, synopsis,
                    cached_->is_part ? nullptr : &document_);
     cached_->point = head_.point;
     cached_->stored_bytes = expanded_size(head_);
@@ -378,7 +378,7 @@ void Engine::merge_from(Follower& follower, const FollowersChange& change) {
       document.merge(change.delta, before);
     });
   }
-  append(head, change.delta.encode(), 0, change.outline, nullptr);
+  append(head, change.delta.encode(), 0, change.synopsis, nullptr);
   // If the commit fails, a version that is ahead only makes the next catching up a replacement.
   cached.version.join(dots);
   session_.at_end([this, changed = follower.cached, point = head.point](bool committed) {

@@ -40,11 +40,11 @@ class Writing {
 };
 
 /// What the catalogue says of a document's state.
-struct Outline {
+struct Synopsis {
   std::string type;
   bool may_have_conflicts = false;
 
-  [[nodiscard]] static Outline of(const Document& document);
+  [[nodiscard]] static Synopsis of(const Document& document);
 };
 
 struct CachedDocument;
@@ -65,7 +65,7 @@ struct Follower {
 /// Changes that a follower's replica has made, and how the last of them left it.
 struct FollowersChange {
   Delta delta;
-  Outline outline;
+  Synopsis synopsis;
   /// The `news` that it had taken in.
   std::uint64_t heard = 0;
 };
@@ -143,7 +143,7 @@ class Engine {
   /// Each document has a writer of its own, so that no dot, and so no cursor, means something in two of them.
   [[nodiscard]] Writer writer_of(std::string_view name);
   /// `Archive::append`, and all that follows from it for `head`.
-  void append(Head& head, ByteView delta, std::uint64_t origin, const Outline& outline, const Document* whole,
+  void append(Head& head, ByteView delta, std::uint64_t origin, const Synopsis& synopsis, const Document* whole,
               const NextSnapshot* ready = nullptr);
   /// Takes a document out of the cache unless it is in use, and says which state it has.
   [[nodiscard]] std::optional<Document> detach(std::string_view name, LogPoint& point);

@@ -185,7 +185,7 @@ void Foreground::commit(FunctionRef<void()> merge) {
 }
 
 void Foreground::send(Replica& replica, const Delta& delta) {
-  FollowersChange change{.delta = delta, .outline = Outline::of(replica.live->document()), .heard = replica.heard};
+  FollowersChange change{.delta = delta, .synopsis = Synopsis::of(replica.live->document()), .heard = replica.heard};
   if (commit_ == Commit::on_return) return commit([&] { engine_->merge_from(*replica.follower, change); });
   engine_->file().expect_writable();
   const std::lock_guard lock(boxes_mutex_);
@@ -212,7 +212,7 @@ void Foreground::flush() {
     for (const auto& [from, change] : waiting) {
       Outgoing& group = groups[from->cached->name];
       group.change.delta.join(change.delta);
-      group = {from, {.delta = std::move(group.change.delta), .outline = change.outline, .heard = change.heard}};
+      group = {from, {.delta = std::move(group.change.delta), .synopsis = change.synopsis, .heard = change.heard}};
     }
     commit([&] {
       for (const auto& [name, group] : groups) engine_->merge_from(*group.from, group.change);
