@@ -150,3 +150,17 @@ class LargeDocuments(MixedTest):
                 self.assertEqual(len(self.info(store)["documents"]), 9)
                 for reader in STORES:
                     self.by(reader, "verify", store)
+
+    def test_1_0_refuses_a_store_that_has_shards_and_takes_its_bundle(self):
+        bulk = noise(4_000_000)
+        self.by(OLD, "init", "shared.db", "--from", "-", stdin=json.dumps({"bulk": bulk, "n": 0}))
+        self.aunar("set", "shared.db", "/n", "1")
+        self.assertEqual(self.by(OLD, "get", "shared.db", "/n"), "1\n")
+        self.aunar("compact", "shared.db")
+        with self.release(OLD):
+            for words in [("get", "shared.db", "/n"), ("set", "shared.db", "/n", "2")]:
+                self.refused(1, "has store format 2, which is newer .* upgrade Aunar", *words)
+        self.aunar("bundle", "shared.db", "-o", "all.bundle")
+        self.by(OLD, "init", "old.db")
+        self.by(OLD, "merge", "old.db", "all.bundle")
+        self.assertTrue(json.loads(self.by(OLD, "get", "old.db")) == {"bulk": bulk, "n": 1})

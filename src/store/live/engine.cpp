@@ -369,7 +369,7 @@ void Engine::merge_from(Follower& follower, const FollowersChange& change) {
   CachedDocument& cached = *follower.cached;
   Head head = catalogue_.find(cached.name);
   keep_follower_up(cached, head);
-  const Version dots = change.delta.version();
+  const Version dots = change.delta.version().difference(cached.version);
   // Only a document can tell what a change comes to beside others, or notice that the file's writer was used.
   if (cached.live || change.heard != follower.news || dots.next(writer_of(cached.name)).counter > 1) {
     // A replica that replaces its state may miss a change on its way out, and so learn of it as of another's.
