@@ -167,7 +167,28 @@ TEST_F(Shards, AKillAtAnyStatementOfTheMigrationLeavesTheStoreAsItWas) {
   }
 }
 
-std::pair<std::string, std::function<void(Transaction&)>> random_edit(std::mt19937& random) {
+/// A path, and an edit that keeps to it.
+using PathEdit = std::pair<std::string, std::function<void(Transaction&)>>;
+
+void plant_tree(Transaction& tx) {
+  Json nodes = Json::array();
+  for (unsigned i = 0; i < 8; ++i) nodes.push_back({{"body", filler(2 * record_bytes, i)}, {"children", {{{"n", i}}}}});
+  tx.set("/tree", {{"$tree", nodes}}, Syntax::typed);
+}
+
+PathEdit random_tree_edit(std::mt19937& random) {
+  const std::string node = "/tree/" + std::to_string(random() % 5);
+  const std::string place = "/tree/" + std::to_string(random() % 5) + "/children/0";
+  return {"/tree", [=, kind = random() % 4](Transaction& tx) {
+            if (kind == 0) return tx.move(node, place);
+            if (kind == 1) return tx.move(place, node);
+            if (kind == 2) return tx.remove(place);
+            tx.insert(place, {{"body", noise(100'000)}});
+          }};
+}
+
+PathEdit random_edit(std::mt19937& random) {
+  if (random() % 6 == 0) return random_tree_edit(random);
   const std::string record = random() % 4 == 0 ? "/list/" + std::to_string(random() % 12)
                                                : "/map/k" + std::to_string(random() % (records + 8));
   const auto kind = random() % 12;
@@ -193,14 +214,17 @@ TEST_F(Shards, AgreeWithADocumentInMemoryThroughRandomEdits) {
     const std::string name = std::to_string(seed);
     Document model;
     model.merge(set(unloaded(name), "", large_json()));
+    model.merge(unloaded(name).change(plant_tree));
     Document peer = model;
+    Store synced = open(name + "-synced");
+    open(name).sync(synced);
     const StoredDocument watcher = unloaded(name);
     std::set<std::int64_t> snapshots;
-    for (int step = 0; step < 150; ++step) {
+    for (int step = 0; step < 120; ++step) {
       SCOPED_TRACE("seed " + name + ", step " + std::to_string(step));
       const auto [path, edit] = random_edit(random);
       try {
-        const auto way = random() % 5;
+        const auto way = random() % 6;
         if (way == 0) model.merge(unloaded(name).change(edit));
         if (way == 1) model.merge(open(name, {.commit = Commit::background}).document().change(edit));
         if (way == 2) {
@@ -208,7 +232,11 @@ TEST_F(Shards, AgreeWithADocumentInMemoryThroughRandomEdits) {
           model.merge(delta);
           unloaded(name).merge(delta);
         }
-        if (way > 2) model.merge(unloaded(name).change_at(path, edit));
+        if (way == 3) {
+          model.merge(synced.document().change(edit));
+          open(name).sync(synced);
+        }
+        if (way > 3) model.merge(unloaded(name).change_at(path, edit));
       } catch (const Error& error) {
         ASSERT_NE(error.code(), ErrorCode::damaged) << error.what();
       }
