@@ -319,7 +319,7 @@ void Editor::insert(const std::string& path, const Json& typed) {
   Dot neighbour = index == 0 ? Dot{} : order[index - 1].place;
   // It goes after the hollows in a list that shows nothing, or whose first place is this writer's.
   if (index == 0 && (order.empty() || order[0].place.writer == next_.writer)) {
-    for (const auto* const item : fugue_order(contents(list))) {
+    for (const FactPtr& item : fugue_order(contents(list))) {
       if (!order.empty() && item->dot == order[0].place) break;
       neighbour = item->dot;
     }
