@@ -21,7 +21,7 @@ class Store2 : public InFolder {
 };
 
 TEST_F(Store2, OpensWholeAndInParts) {
-  EXPECT_EQ(unloaded().digest().hex(), "DIGEST");
+  EXPECT_EQ(unloaded().digest().hex(), "0ddf6b2d4a239be41cec870e4c3163c4");
   EXPECT_EQ(shown(open("store.db").document("small")), R"({"x":1})");
   for (char key = 'a'; key < 'u'; ++key) EXPECT_TRUE(read_at(std::string("/map/") + key) == std::string(150'000, key));
   EXPECT_EQ(read_at("/" + std::string(300, 'k')), "long");
