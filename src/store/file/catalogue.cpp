@@ -3,7 +3,7 @@
 #include <aunar/error.hpp>
 #include <aunar/store/store.hpp>
 
-#include <set>
+#include <algorithm>
 
 #include "store/file/checksum.hpp"
 
@@ -87,8 +87,11 @@ std::vector<Head> Catalogue::list(const Selection& selection, std::string_view n
     }
   };
   if (!selection.documents.empty()) {
-    const std::set<std::string_view> named(selection.documents.begin(), selection.documents.end());
-    for (auto next = named.upper_bound(name); next != named.end() && heads.size() < count; ++next) {
+    // A long selection is listed in many calls, and is mostly in order already.
+    std::vector<std::string_view> named(selection.documents.begin(), selection.documents.end());
+    if (!std::ranges::is_sorted(named)) std::ranges::sort(named);
+    for (auto next = std::ranges::upper_bound(named, name); next != named.end() && heads.size() < count;
+         next = std::upper_bound(next, named.end(), *next)) {
       if (next->starts_with(selection.prefix)) add(*next, [&] { return find(*next); });
     }
     return heads;
