@@ -13,13 +13,13 @@ double held_while_editing(const std::filesystem::path& file, Commit commit) {
   const Memory memory;
   Store store = Store::open(file, {.commit = commit});
   StoredDocument document = store.document();
-  constexpr int edits = 100;
-  for (int edit = 1; edit <= edits; ++edit) {
+  constexpr int last_edit = 100;
+  for (int edit = 1; edit <= last_edit; ++edit) {
     document.change([&](Transaction& tx) { tx.set("/edit", edit); });
     if (edit % 10 == 0) store.flush();
   }
   const double held = memory.held();
-  check(Store::open(file).document().to_json("/edit", OnConflict::fail) == edits, "the file has the last edit");
+  check(Store::open(file).document().to_json("/edit", OnConflict::fail) == last_edit, "the file has the last edit");
   return held;
 }
 
