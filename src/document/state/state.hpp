@@ -107,7 +107,8 @@ class State {
     context_.insert(std::span(&journal_.entries.front().dots, 1));
     touched_.front()->set_touched(false);
     touched_.clear();
-    journal_.cut(0);
+    journal_.entries.clear();
+    journal_.sealed = 0;
   }
   void abandon() noexcept;
   /// Forgets all but its serial, even in the middle of a load.

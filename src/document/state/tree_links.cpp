@@ -39,6 +39,7 @@ void Tree::count_height(Dot id, std::size_t height, bool adds) {
 
 /// It is never more than fits at the top, where a node has nowhere else to go.
 std::size_t Tree::own_height(const TreeNode& node) const noexcept {
+  if (heights_.empty()) return std::min(room(), TreeNode::levels_taken);
   const auto after = heights_.lower_bound({node.id() + 1, 0});
   const bool has_any = after != heights_.begin() && std::prev(after)->first.first == node.id();
   return std::min(room(), has_any ? std::prev(after)->first.second : TreeNode::levels_taken);
