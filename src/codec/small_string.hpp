@@ -105,7 +105,7 @@ class SmallString {
 
   /// The count stands just before the bytes.
   using Owners = std::atomic<std::size_t>;
-  [[nodiscard]] Owners& owners() const noexcept { return *std::bit_cast<Owners*>(heap() - sizeof(Owners)); }
+  [[nodiscard]] Owners& owners() const noexcept { return reinterpret_cast<Owners*>(heap())[-1]; }
   [[gnu::noinline]] void release() const noexcept {
     Owners& count = owners();
     if (count.load(std::memory_order_acquire) == 1 || count.fetch_sub(1, std::memory_order_acq_rel) == 1) {
@@ -117,7 +117,8 @@ class SmallString {
     if (size > std::numeric_limits<std::uint32_t>::max()) {
       throw Error(ErrorCode::limit, "a key or value is larger than the limit of 4 GiB");
     }
-    char* const bytes = reinterpret_cast<char*>(new (::operator new(sizeof(Owners) + size)) Owners(1) + 1);
+    auto* const count = new (::operator new(sizeof(Owners) + size)) Owners(1);
+    char* const bytes = reinterpret_cast<char*>(count + 1);
     room_ = {std::bit_cast<std::uintptr_t>(bytes), size | heap_mark};
     return bytes;
   }

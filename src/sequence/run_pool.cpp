@@ -68,7 +68,9 @@ RunPool::Owned RunPool::make_tail(const Run& run, std::uint64_t kept) {
 void RunPool::release(Run& run) noexcept {
   Shelf& shelf = run.shelf();
   run.low_ = std::exchange(shelf.free, static_cast<std::uint8_t>(run.slot_));
-  if (shelf.count-- == shelf.capacity || shelf.count == 0) refile(shelf);
+  const bool was_full = shelf.count == shelf.capacity;
+  --shelf.count;
+  if (was_full || shelf.count == 0) refile(shelf);
 }
 
 bool RunPool::try_to_start_at(Run& run, Dot first) noexcept {

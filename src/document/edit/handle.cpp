@@ -99,7 +99,8 @@ void Handle::splice(Transaction& tx, std::size_t at, std::size_t deleted, std::s
   if (deleted == 0 && text.size() == 1 && detail::is_ascii(text)) {
     Editor& editor = detail::Access::editor(tx);
     Node* const node = detail::Way{editor, path_, lookup_}.remembered(Tag::text);
-    if (node != nullptr && detail::counts_items(node->places(), unit) && editor.go_on_typing(*node, at, text, 1)) return;
+    if (node != nullptr && detail::counts_items(node->places(), unit) && editor.go_on_typing(*node, at, text, 1))
+      return;
   }
   edit(tx, [&](Editor& editor, const detail::Way& way) {
     detail::check_utf8(text, "the text");

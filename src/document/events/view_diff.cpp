@@ -145,7 +145,7 @@ std::vector<const Node*> ViewDiff::possible_conflicts() const {
   std::vector<const Node*> slots;
   for (const auto& [node, seen] : seen_) {
     if (is_slot(node->kind()) && (node->is_suspect() || may_conflict(*node))) slots.push_back(node);
-    if (!is_slot(node->kind()) || node->entries().size() == 0) continue;
+    if (!is_slot(node->kind()) || node->entries().empty()) continue;
     each(node->containers(), [&](const Node& container) {
       const Node* const margin =
           container.kind() == StepKind::text ? container.parent()->find(margin_step(container.step())) : nullptr;

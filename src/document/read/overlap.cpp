@@ -187,7 +187,7 @@ std::vector<Occupants> overlapping_containers(const Node& slot) {
 
 std::vector<std::vector<Node*>> overlapping_elements(const Node& slot) {
   std::vector<std::vector<Node*>> overlaps;
-  if (slot.containers().size() == 0) return overlaps;
+  if (slot.containers().empty()) return overlaps;
   for (const Occupant& list : live_containers(slot)) {
     if (!list.is(Tag::list) || list.content == nullptr || !list.content->places().has_contested_claims()) continue;
     const ClaimIndex& claims = *list.content->places().claims;

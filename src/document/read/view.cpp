@@ -125,7 +125,7 @@ Occupants remains_at(const Node& slot) {
     if (slot.has_marker(marker)) return;
     if (const Occupant occupant = container_at(slot, marker, {}); has_content(occupant)) remains.push_back(occupant);
   };
-  if (slot.entries().size() > 0 || has_children(slot)) consider({Tag::map});
+  if (!slot.entries().empty() || has_children(slot)) consider({Tag::map});
   each(slot.containers(), [&](const Node& container) { consider(Marker::of(container.step())); });
   sort_containers(remains);
   return remains;

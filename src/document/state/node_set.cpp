@@ -81,7 +81,8 @@ void sort_by_step(std::span<Node*> nodes, std::size_t rounds_left) {
   const std::vector<Node*> unsorted(nodes.begin(), nodes.end());
   for (std::size_t first = 0, i = 0; i < keys.size();) {
     nodes[i] = unsorted[keys[i] & index_mask];
-    if (++i < keys.size() && (keys[i] ^ keys[first]) <= index_mask) continue;
+    ++i;
+    if (i < keys.size() && (keys[i] ^ keys[first]) <= index_mask) continue;
     if (i - first > 1) sort_by_step(nodes.subspan(first, i - first), rounds_left - 1);
     first = i;
   }

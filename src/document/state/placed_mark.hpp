@@ -78,7 +78,7 @@ struct MarkSearch {
 
 /// The key that holds the marks of a slot's texts, or null.
 [[nodiscard]] inline Node* marks_key(const Node& slot) noexcept {
-  return slot.entries().size() > 0 ? slot.entries().find(marks_step()) : nullptr;
+  return slot.entries().empty() ? nullptr : slot.entries().find(marks_step());
 }
 
 }  // namespace aunar::detail
