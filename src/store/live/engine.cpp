@@ -62,9 +62,10 @@ void Engine::make_room() {
     unused.push_back(entry);
     bytes += weight_of(*entry->second);
   }
-  // Unloading several at once, and waiting longer when many are in use, spreads the cost of this search.
+  // Unloading several at once from a large cache, and waiting longer when many are in use, spreads the cost of this
+  // search.
   const std::size_t in_use = cache_.size() - unused.size();
-  const std::size_t least_kept = cached_documents_ - (cached_documents_ / 32);
+  const std::size_t least_kept = cached_documents_ - (cached_documents_ / 256);
   const std::uint64_t allowed = cached_documents_ < StoreOptions().cached_documents ? 0 : cache_bytes;
   while (unused.size() > least_kept && bytes > allowed) {
     // The older of two, and not the oldest of all: that is the very one that a cycle through them needs next.
@@ -74,7 +75,7 @@ void Engine::make_room() {
     unload(std::exchange(*older, unused.back()));
     unused.pop_back();
   }
-  const bool has_room = bytes < allowed;
+  const bool has_room = allowed > 0 && bytes <= allowed;
   const std::size_t next = std::max(cached_documents_, unused.size() + (has_room ? documents_between_weighings : 0));
   crowded_at_ = std::max(next, next + in_use + (in_use / 4));  // The sum can wrap.
 }
