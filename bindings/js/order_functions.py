@@ -1,7 +1,7 @@
 """order_functions.py MODULE: names each function of a WebAssembly module for its place in an order that gzips well.
 
 gzip finds a repeat only within 32 KB, so each function should follow those that it is most like. The module must have
-no names, and its functions must be in order of use. `wasm-opt --reorder-functions-by-name` then moves them.
+no names. `wasm-opt --reorder-functions-by-name` then moves them.
 """
 
 import sys
@@ -9,8 +9,6 @@ from collections import Counter, defaultdict, deque
 from io import BytesIO
 from pathlib import Path
 
-# The most used stay first, where an index takes one byte, less those of the imports.
-MOST_USED = 120
 # Two functions are alike by the phrases of this many bytes that they share, but for those that are everywhere.
 PHRASE = 6
 EVERYWHERE = 60
@@ -55,8 +53,8 @@ def order_of(bodies: list[bytes]) -> list[int]:
                 for holder in holders[phrase]:
                     shared[holder] += step
 
-    order = list(range(MOST_USED))
-    left = list(range(MOST_USED, len(bodies)))
+    order: list[int] = []
+    left = list(range(len(bodies)))
     window: deque[int] = deque()
     while left:
         best = max(left, key=lambda function: shared[function] / (len(phrases[function]) + PHRASE))

@@ -87,7 +87,8 @@ list(TRANSFORM features PREPEND --enable-)
 set(module ${CMAKE_CURRENT_LIST_DIR}/dist/aunar.wasm)
 set(optimize ${PROJECT_SOURCE_DIR}/build/binaryen/bin/wasm-opt ${features} --strip-debug ${module} -o ${module})
 add_custom_command(TARGET aunar_wasm POST_BUILD VERBATIM
-  COMMAND ${optimize} --low-memory-unused ${none_for_one_caller} -Oz --no-stack-ir --reorder-functions
+  COMMAND ${optimize} --low-memory-unused ${none_for_one_caller} --always-inline-max-function-size=6 --gufa -Oz
+    --no-stack-ir --reorder-functions
   COMMAND python3 ${CMAKE_CURRENT_LIST_DIR}/order_functions.py ${module}
   COMMAND ${optimize} --reorder-functions-by-name --optimize-level=2 --shrink-level=2 --optimize-stack-ir)
 
