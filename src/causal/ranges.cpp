@@ -89,7 +89,7 @@ void read_ranges(ByteReader& in, Ranges& ranges) {
       const std::uint64_t length = (head & has_length) != 0 ? std::min(in.varint(), counter_limit) + 2 : 1;
       if (first <= from || distance_to(from, first) != distance) in.fail("ranges of dots are not maximal");
       if (first + length > counter_limit) refuse_counter();
-      in.spend(4 * sizeof(DotRange));  // With its node in a context's tree.
+      in.spend(4 * sizeof(DotRange));  // With the copies that a merge makes.
       ranges.push_back({{writer, first}, length});
     }
   }

@@ -2,15 +2,14 @@
 #include <aunar/error.hpp>
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <string>
 
 namespace aunar {
 
 void ByteWriter::fixed64(std::uint64_t value) {
-  std::array<std::byte, 8> bytes{};
-  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::byte>(value >> (8 * i));
-  raw(bytes);
+  static_assert(std::endian::native == std::endian::little);
+  raw(std::as_bytes(std::span(&value, 1)));
 }
 
 // The vector's capacity doubles. Its size keeps only a little ahead, so that memory is touched when it is needed.
@@ -32,9 +31,8 @@ std::uint64_t ByteReader::long_varint(std::uint8_t first) {
 }
 
 std::uint64_t ByteReader::fixed64() {
-  const ByteView bytes = raw(8);
   std::uint64_t value = 0;
-  for (std::size_t i = 0; i < 8; ++i) value |= static_cast<std::uint64_t>(bytes[i]) << (8 * i);
+  std::memcpy(&value, raw(sizeof value).data(), sizeof value);
   return value;
 }
 

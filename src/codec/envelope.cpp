@@ -39,7 +39,7 @@ struct FormatInfo {
 };
 
 FormatInfo info_of(unsigned format) noexcept {
-  constexpr std::array<FormatInfo, 9> formats{{
+  static constexpr std::array<FormatInfo, 9> formats{{
       {"something unknown", 1},
       {"a document", 1},
       {"a version", 1},

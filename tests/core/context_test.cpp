@@ -42,6 +42,32 @@ TEST(Context, BehavesAsASetOfDotsWithOneEncoding) {
   }
 }
 
+TEST(Context, TakesRangesFewOrManyAtATimeThatSpanAnyOfItsOwn) {
+  std::mt19937_64 random(4);
+  for (int round = 0; round < 20; ++round) {
+    Context context;
+    std::set<Dot> dots;
+    for (int step = 0; step < 60; ++step) {
+      Context more;
+      // Some crowd into one gap, and a few cover hundreds of the others.
+      const std::uint64_t writers = random() % 2 == 0 ? 1 : 3;
+      const std::uint64_t start = 1 + (random() % 4000);
+      const std::uint64_t width = random() % 2 == 0 ? 300 : 4000;
+      for (std::uint64_t left = 1 + (random() % (step % 10 == 0 ? 400 : 40)); left > 0; --left) {
+        const DotRange range{{random() % writers, start + (random() % width)}, random() % 600 == 0 ? 1500U : 1U};
+        more.insert(range);
+        for (std::uint64_t i = 0; i < range.length; ++i) dots.insert(range.first + i);
+      }
+      context.join(more);
+      ASSERT_TRUE(context.covers(more) && more.difference(context).empty());
+      ASSERT_EQ(Context::decode(context.encode()), context);
+      ASSERT_EQ(std::prev(context.end())->last(), *dots.rbegin());
+    }
+    ASSERT_EQ(dots_of(context), dots);
+    for (Dot dot{0, 1}; dot.counter < 9000; ++dot.counter) ASSERT_EQ(context.contains(dot), dots.contains(dot));
+  }
+}
+
 TEST(DotIndex, VisitsJustTheDotsOfARange) {
   std::mt19937_64 random(2);
   detail::DotIndex<std::uint64_t> index;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <aunar/causal/search.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
@@ -58,7 +60,6 @@ class BTreeSet {
     [[nodiscard]] bool leaf() const noexcept { return children.empty(); }
     [[nodiscard]] bool full() const noexcept { return values.size() == node_size; }
 
-    /// Asks for all of its memory at once, where a binary search would wait for one piece after another.
     Node& fetched() noexcept {
       prefetch(values);
       prefetch(children);
@@ -68,13 +69,8 @@ class BTreeSet {
     /// How many values are not above `key`, which is also the child that `key` belongs to.
     template <class Key>
     [[nodiscard]] std::size_t rank(const Key& key) const {
-      if (values.empty()) return 0;
-      // The steps do not depend on the comparisons, so there is no branch to mispredict.
-      std::size_t first = 0;
-      for (std::size_t left = values.size(); left > 1; left -= left / 2) {
-        first += (left / 2) * static_cast<std::size_t>(!(key < values[first + (left / 2)]));
-      }
-      return first + static_cast<std::size_t>(!(key < values[first]));
+      const auto above = first_not(values.begin(), values.end(), [&](const T& value) { return !(key < value); });
+      return static_cast<std::size_t>(above - values.begin());
     }
 
     /// Moves the upper half of a full child to a new one. It gets all the memory that it needs before anything moves.
@@ -134,12 +130,6 @@ class BTreeSet {
   static void move_tail(std::vector<Item>& from, std::size_t first, std::vector<Item>& to) {
     std::move(at(from, first), from.end(), std::back_inserter(to));
     from.erase(at(from, first), from.end());
-  }
-  template <class Item>
-  static void prefetch(const std::vector<Item>& items) noexcept {
-    constexpr std::size_t cache_line = 64;
-    const auto* bytes = reinterpret_cast<const char*>(items.data());
-    for (std::size_t i = 0; i < items.size() * sizeof(Item); i += cache_line) __builtin_prefetch(bytes + i);
   }
 
   Node root_;

@@ -6,10 +6,12 @@
 #include <aunar/limits.hpp>
 
 #include <array>
+#include <iterator>
 #include <optional>
 #include <set>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace aunar {
@@ -21,13 +23,41 @@ class Insertion;
 /// A causal context: every dot that a replica has seen, as ranges with gaps allowed. It is a lattice under union.
 /// Costs are in ranges, whatever their lengths: n here, and m in the argument.
 class Context {
-  struct ByFirst {
-    using is_transparent = void;
-    bool operator()(const DotRange& a, const DotRange& b) const noexcept { return a.first < b.first; }
-    bool operator()(Dot a, const DotRange& b) const noexcept { return a < b.first; }
-    bool operator()(const DotRange& a, Dot b) const noexcept { return a.first < b; }
+  /// Neighbouring ranges lie side by side, so that a search waits for memory only once or twice. No page is empty.
+  struct Page {
+    /// The first dot of its first range.
+    Dot from;
+    std::vector<DotRange> ranges;
   };
-  using Ranges = std::set<DotRange, ByFirst>;
+
+  /// It is good until the context changes.
+  class Iterator {
+   public:
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = DotRange;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const DotRange*;
+    using reference = const DotRange&;
+
+    Iterator() = default;
+    const DotRange& operator*() const noexcept { return page_->ranges[index_]; }
+    const DotRange* operator->() const noexcept { return &**this; }
+    Iterator& operator++() noexcept { return *this = ++index_ < page_->ranges.size() ? *this : Iterator(page_ + 1, 0); }
+    Iterator& operator--() noexcept {
+      index_ = (index_ > 0 ? index_ : (--page_)->ranges.size()) - 1;
+      return *this;
+    }
+    Iterator operator++(int) noexcept { return std::exchange(*this, ++Iterator(*this)); }
+    Iterator operator--(int) noexcept { return std::exchange(*this, --Iterator(*this)); }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    friend class Context;
+    Iterator(const Page* page, std::size_t index) noexcept : page_(page), index_(index) {}
+
+    const Page* page_ = nullptr;
+    std::size_t index_ = 0;
+  };
 
  public:
   static constexpr std::string_view type_name = "context";
@@ -54,10 +84,10 @@ class Context {
   void insert(std::span<const DotRange> ranges, FunctionRef<void()> last_step = {});
 
   /// The maximal ranges, in order.
-  [[nodiscard]] auto begin() const noexcept { return ranges_.begin(); }
-  [[nodiscard]] auto end() const noexcept { return ranges_.end(); }
-  [[nodiscard]] bool empty() const noexcept { return ranges_.empty(); }
-  bool operator==(const Context& other) const { return ranges_ == other.ranges_; }
+  [[nodiscard]] Iterator begin() const noexcept { return {pages_.data(), 0}; }
+  [[nodiscard]] Iterator end() const noexcept { return {pages_.data() + pages_.size(), 0}; }
+  [[nodiscard]] bool empty() const noexcept { return pages_.empty(); }
+  bool operator==(const Context& other) const;
 
   /// As a part of a larger encoding.
   void write(ByteWriter& out) const;
@@ -82,16 +112,21 @@ class Context {
   };
 
   [[nodiscard]] bool extends_tip(DotRange range) const noexcept;
-  void find_tips(DotRange range) noexcept;
-  [[nodiscard]] Ranges::iterator first_touching(DotRange range) const noexcept;
-  void widen(Ranges::iterator touching, DotRange range) noexcept;
-  /// Only ranges that touch nothing need memory, which the first of these gets before the second changes anything.
-  template <class Sorted>
-  [[nodiscard]] Ranges untouching(const Sorted& ranges) const;
-  template <class Sorted>
-  void insert_all(const Sorted& ranges, Ranges& untouching) noexcept;
+  void find_tips(Writer writer) noexcept;
+  [[nodiscard]] std::size_t page_for(Dot dot) const noexcept;
+  /// The first range that starts after `dot`. The second is quicker, given the one for a lesser dot nearby.
+  [[nodiscard]] Iterator first_after(Dot dot) const noexcept;
+  [[nodiscard]] Iterator first_after(Dot dot, Iterator after) const noexcept;
+  [[nodiscard]] Iterator first_touching(DotRange range, Iterator after) const noexcept;
+  void each_missing(DotRange range, Iterator after, FunctionRef<void(DotRange)> visit) const;
+  /// No range here starts after this one. It is for a context that is being built.
+  void append(DotRange range);
+  /// Once the first has returned, the second cannot fail for these ranges, if it is given the last of them first.
+  void make_room(std::span<const DotRange> ranges);
+  void add(DotRange range) noexcept;
+  void widen(Iterator touching, DotRange range) noexcept;
 
-  Ranges ranges_;
+  std::vector<Page> pages_;
   Tips tips_;
 };
 
@@ -107,8 +142,9 @@ class Insertion {
  private:
   Context& context_;
   std::span<const DotRange> ranges_;
-  /// Empty if each range goes on from a tip.
-  std::optional<Context::Ranges> untouching_;
+  bool extends_tips_ = true;
+  /// All that the context will hold, if so many ranges come that it is built anew.
+  std::vector<Context::Page> rebuilt_;
 };
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <aunar/causal/dot.hpp>
+#include <aunar/causal/search.hpp>
 #include <bit>
 #include <cstddef>
 #include <iterator>
@@ -32,8 +33,12 @@ class DotIndex {
       return true;
     }
     const auto book = book_for(*this, dot);
-    recent_ = static_cast<std::size_t>(book - books_.begin());
+    const auto index = static_cast<std::size_t>(book - books_.begin());
+    // A book of many writers will be searched.
+    if (std::exchange(recent_, index) != index && book->from.writer != dot.writer && books_.size() > most_pages_cached)
+      prefetch(book->pages);
     const auto page = first_page_from(book->pages, dot);
+    recent_page_ = static_cast<std::size_t>(page - book->pages.begin());
     if (page != book->pages.end() && page->first == page_of(dot)) return page->assign(dot, std::move(value));
     if (book->pages.size() == book_size) {
       split(book);
@@ -110,6 +115,8 @@ class DotIndex {
  private:
   static constexpr std::uint64_t page_size = 64;
   static constexpr std::size_t book_size = 64;
+  /// The smallest allocation has room for two small values, and a writer's first edit often has as many facts.
+  static constexpr std::size_t least_room = sizeof(T) <= sizeof(void*) ? 2 : 1;
 
   struct Page {
     Dot first;
@@ -118,7 +125,7 @@ class DotIndex {
 
     static Page of(Dot dot, T value, std::size_t room) {
       Page page{page_of(dot), bit_of(dot), {}};
-      page.values.reserve(std::bit_ceil(room));
+      page.values.reserve(std::bit_ceil(std::max(room, least_room)));
       page.values.push_back(std::move(value));
       return page;
     }
@@ -163,17 +170,20 @@ class DotIndex {
       const auto recent = first + static_cast<std::ptrdiff_t>(index.recent_);
       if ((recent == first || recent->from <= dot) && (recent + 1 == end || dot < recent[1].from)) return recent;
     }
-    return std::ranges::upper_bound(first + 1, end, dot, {}, &Book::from) - 1;
+    return first_not(first + 1, end, [&](const Book& book) { return !is_less(dot, book.from); }) - 1;
   }
   /// Where no page is missing between `dot` and the book's last, this needs no search.
-  static auto first_page_from(auto& pages, Dot dot) noexcept {
+  auto first_page_from(auto& pages, Dot dot) const noexcept {
+    if (recent_page_ < pages.size() && pages[recent_page_].first == page_of(dot)) {
+      return pages.begin() + static_cast<std::ptrdiff_t>(recent_page_);
+    }
     const Dot last = pages.back().first;
     const std::uint64_t back = (last.counter / page_size) - (dot.counter / page_size);
     if (back < pages.size()) {
       const auto guess = pages.end() - 1 - static_cast<std::ptrdiff_t>(back);
       if (guess->first == page_of(dot)) return guess;
     }
-    return std::ranges::lower_bound(pages, page_of(dot), {}, &Page::first);
+    return first_not(pages.begin(), pages.end(), [&](const Page& page) { return is_less(page.first, page_of(dot)); });
   }
 
   void split(typename std::vector<Book>::iterator book) {
@@ -186,8 +196,9 @@ class DotIndex {
   }
 
   std::vector<Book> books_;
-  /// The book that was last written to: a guess, which may be out of date.
+  /// The book and the page that were last written to: guesses, which may be out of date.
   std::size_t recent_ = 0;
+  std::size_t recent_page_ = 0;
 };
 
 }  // namespace aunar::detail
