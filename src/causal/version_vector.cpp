@@ -3,11 +3,20 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace aunar {
 
 VersionVector::VersionVector(Writer writer, std::uint64_t count) {
-  if (count != 0) counts_.emplace(writer, count);
+  if (count != 0) append(writer, count);
+}
+
+detail::Wide detail::total_of(const VersionVector& counts) noexcept { return counts.counts_.empty() ? 0 : counts.sum_; }
+
+void VersionVector::append(Writer writer, std::uint64_t count) {
+  const detail::Wide sum = detail::total_of(*this);
+  counts_.emplace_hint(counts_.end(), writer, count);
+  sum_ = sum + count;
 }
 
 std::uint64_t VersionVector::operator[](Writer writer) const noexcept {
@@ -30,7 +39,9 @@ VersionVector VersionVector::increment(Writer writer, std::uint64_t events) {
   }
   if (events == 0) return {};
   VersionVector delta(writer, count + events);
+  const detail::Wide sum = detail::total_of(*this);
   counts_[writer] = count + events;
+  sum_ = sum + events;
   return delta;
 }
 
@@ -38,19 +49,20 @@ void VersionVector::join(const VersionVector& other) {
   // Only new writers need memory, so get it for those before anything changes.
   std::map<Writer, std::uint64_t> fresh;
   for (const auto& entry : other.counts_) {
-    if (!counts_.contains(entry.first)) fresh.insert(fresh.end(), entry);
+    if (!counts_.contains(entry.first)) fresh.emplace_hint(fresh.end(), entry.first, 0);
   }
+  sum_ = detail::total_of(*this);
   counts_.merge(fresh);
   for (const auto& [writer, count] : other.counts_) {
     std::uint64_t& held = counts_[writer];
-    held = std::max(held, count);
+    if (count > held) sum_ += count - std::exchange(held, count);
   }
 }
 
 VersionVector VersionVector::difference(const VersionVector& known) const {
   VersionVector lacked;
   for (const auto& entry : counts_) {
-    if (entry.second > known[entry.first]) lacked.counts_.insert(lacked.counts_.end(), entry);
+    if (entry.second > known[entry.first]) lacked.append(entry.first, entry.second);
   }
   return lacked;
 }
@@ -70,7 +82,7 @@ VersionVector VersionVector::read(ByteReader& in) {
     const std::uint64_t count = in.varint();
     if (!vector.counts_.empty() && writer <= vector.counts_.rbegin()->first) in.fail("writers are out of order");
     if (count == 0) in.fail("a writer's count is 0");
-    vector.counts_.emplace_hint(vector.counts_.end(), writer, count);
+    vector.append(writer, count);
   }
   return vector;
 }

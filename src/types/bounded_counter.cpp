@@ -17,7 +17,7 @@ using Gifts = LatticeMap<Writer, VersionVector>;
 
 /// A writer's rights without what it has been given.
 detail::Wide own_rights(const VersionVector& added, const VersionVector& taken, const Gifts& given, Writer writer) {
-  return detail::Wide{added[writer]} - taken[writer] - detail::sum_of(given[writer]);
+  return detail::Wide{added[writer]} - taken[writer] - detail::total_of(given[writer]);
 }
 
 detail::Wide gifts_to(const Gifts& given, Writer writer) {
@@ -33,8 +33,9 @@ std::int64_t BoundedCounter::rights(Writer writer) const {
 }
 
 void BoundedCounter::expect_rights(Writer writer, std::int64_t amount) const {
-  const detail::Wide held = own_rights(totals_.added_, totals_.taken_, given_, writer) + gifts_to(given_, writer);
-  if (detail::checked_amount(amount) <= held) return;
+  const detail::Wide lacking =
+      detail::checked_amount(amount) - own_rights(totals_.added_, totals_.taken_, given_, writer);
+  if (lacking <= 0 || lacking <= gifts_to(given_, writer)) return;
   throw Error(ErrorCode::limit, "this writer has rights to " + std::to_string(rights(writer)) + ", and cannot spend " +
                                     std::to_string(amount) + ": it needs a transfer from a writer that has more");
 }

@@ -9,7 +9,7 @@
 namespace aunar {
 namespace {
 
-using detail::sum_of;
+using detail::total_of;
 using detail::Wide;
 
 constexpr std::int64_t greatest_value = std::numeric_limits<std::int64_t>::max();
@@ -26,12 +26,6 @@ VersionVector add_within(Wide room, VersionVector& totals, Writer writer, std::i
 
 }  // namespace
 
-Wide detail::sum_of(const VersionVector& totals) noexcept {
-  Wide sum = 0;
-  for (const auto& [writer, total] : totals.entries()) sum += total;
-  return sum;
-}
-
 std::int64_t detail::narrowed(Wide value) {
   if (value >= least_value && value <= greatest_value) return static_cast<std::int64_t>(value);
   throw Error(ErrorCode::limit, "concurrent edits have made the counter overflow: it holds -2^63 to 2^63 - 1");
@@ -42,11 +36,11 @@ std::uint64_t detail::checked_amount(std::int64_t amount) {
   throw Error(ErrorCode::invalid_input, "a counter's amount cannot be negative, as " + std::to_string(amount) + " is");
 }
 
-std::int64_t GCounter::value() const { return detail::narrowed(sum_of(added_)); }
+std::int64_t GCounter::value() const { return detail::narrowed(total_of(added_)); }
 
 GCounter GCounter::increment(Writer writer, std::int64_t amount) {
   GCounter delta;
-  delta.added_ = add_within(greatest_value - sum_of(added_), added_, writer, amount);
+  delta.added_ = add_within(greatest_value - total_of(added_), added_, writer, amount);
   return delta;
 }
 
@@ -62,17 +56,17 @@ GCounter GCounter::read(ByteReader& in) {
   return counter;
 }
 
-std::int64_t PNCounter::value() const { return detail::narrowed(sum_of(added_) - sum_of(taken_)); }
+std::int64_t PNCounter::value() const { return detail::narrowed(total_of(added_) - total_of(taken_)); }
 
 PNCounter PNCounter::increment(Writer writer, std::int64_t amount) {
   PNCounter delta;
-  delta.added_ = add_within(greatest_value - (sum_of(added_) - sum_of(taken_)), added_, writer, amount);
+  delta.added_ = add_within(greatest_value - (total_of(added_) - total_of(taken_)), added_, writer, amount);
   return delta;
 }
 
 PNCounter PNCounter::decrement(Writer writer, std::int64_t amount) {
   PNCounter delta;
-  delta.taken_ = add_within(sum_of(added_) - sum_of(taken_) - least_value, taken_, writer, amount);
+  delta.taken_ = add_within(total_of(added_) - total_of(taken_) - least_value, taken_, writer, amount);
   return delta;
 }
 

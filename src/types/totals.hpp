@@ -6,10 +6,6 @@
 
 namespace aunar::detail {
 
-/// Holds any sum of running totals.
-__extension__ using Wide = __int128;
-
-[[nodiscard]] Wide sum_of(const VersionVector& totals) noexcept;
 /// Throws `Error` (limit) if a counter's value does not fit.
 [[nodiscard]] std::int64_t narrowed(Wide value);
 /// Throws `Error` (invalid_input) if an edit's amount is negative.

@@ -98,6 +98,14 @@ TEST(Counters, AnEditThatWouldOverflowIsRefusedAndChangesNothing) {
   EXPECT_EQ(down.value(), -most - 1);
 }
 
+TEST(Counters, OneThatWasMovedFromCountsOnlyWhatItHolds) {
+  GCounter counter;
+  std::ignore = counter.increment(1, 5);
+  const GCounter moved = std::move(counter);
+  counter.join(moved);  // NOLINT(bugprone-use-after-move): that is what is tested.
+  EXPECT_EQ(counter.value(), 5);
+}
+
 TEST(Counters, AnOverflowMadeByConcurrentEditsIsReportedAndCanBeUndone) {
   PNCounter left, right;
   std::ignore = left.increment(1, most);

@@ -9,6 +9,15 @@
 
 namespace aunar {
 
+class VersionVector;
+
+namespace detail {
+/// Holds any sum of counts.
+__extension__ using Wide = __int128;
+/// O(1).
+[[nodiscard]] Wide total_of(const VersionVector& counts) noexcept;
+}  // namespace detail
+
 /// How many events of each writer have been seen. Join takes the greater count for each writer. Unlike a `Context`,
 /// it cannot hold a gap. It keeps one entry for each of its n writers. Costs are O(log n) for each writer touched.
 class VersionVector {
@@ -33,13 +42,19 @@ class VersionVector {
 
   void join(const VersionVector& other);
   [[nodiscard]] VersionVector difference(const VersionVector& known) const;
-  bool operator==(const VersionVector&) const = default;
+  bool operator==(const VersionVector& other) const { return counts_ == other.counts_; }
 
   void write(ByteWriter& out) const;
   [[nodiscard]] static VersionVector read(ByteReader& in);
 
  private:
+  friend detail::Wide detail::total_of(const VersionVector& counts) noexcept;
+  /// Adds a count for a writer that comes after all those here.
+  void append(Writer writer, std::uint64_t count);
+
   std::map<Writer, std::uint64_t> counts_;
+  /// It means nothing while there are no counts, as after a move.
+  detail::Wide sum_ = 0;
 };
 
 }  // namespace aunar

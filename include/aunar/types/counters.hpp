@@ -9,8 +9,8 @@
 
 namespace aunar {
 
-// Each counter keeps running totals for each of its w writers, for good. `value` and the edits cost O(w), and `join`
-// and `difference` O(log w) for each total that they are given.
+// Each counter keeps running totals for each of its w writers, for good. `value` costs O(1), the edits O(log w), and
+// `join` and `difference` O(log w) for each total that they are given.
 //
 // An edit returns its delta. It throws `Error` if the amount is negative (invalid_input), or if the value would
 // overflow (limit). Joins never fail, so concurrent edits can overflow together: then `value` throws (limit).
