@@ -73,7 +73,7 @@ class Transaction {
   /// Removes all that is at and under `path`, remains included. Throws not_found if there is nothing.
   void remove(std::string_view path);
 
-  /// Counters. These cost O(the counter's writers). An increment that would overflow 64 bits is refused.
+  /// Counters. An increment costs O(log w) among w writers, and a reset O(w log w). An overflow of 64 bits is refused.
   void increment(std::string_view path, std::int64_t amount = 1);
   void reset(std::string_view path);
 

@@ -96,6 +96,7 @@ void ViewDiff::note_mark_changes() {
 
 void ViewDiff::look(const Node& node, Seen& seen) const {
   if (node.kind() == StepKind::text) seen.stretches = stretches_of(seen.dots);
+  if (node.kind() == StepKind::set) state_.member_orders().start(node);
   if (node.kind() == StepKind::member) seen.appearance.shows = node.shows();
   if (!is_slot(node.kind())) return;
   seen.appearance = appearance_of(node);

@@ -49,7 +49,7 @@ class ViewDiff::Walk {
     if (inside != nullptr && (inside->reordered || (is_marked && inside->lost_items))) return replace(path, true, node);
     if (is_marked) marks(*content, inside, path);
     if (inside == nullptr) return;
-    if (now.container->tag == Tag::set) set(*content, *inside, path);
+    if (now.container->tag == Tag::set) set(*inside, path);
     if (now.container->tag == Tag::text) text(*inside, path);
     if (now.container->tag == Tag::list) content->places().tree ? nodes(node, *content, path) : list(*inside, path);
   }
@@ -95,24 +95,20 @@ class ViewDiff::Walk {
   }
 
  private:
-  void set(const Node& node, const Seen& was, const std::string& path) {
+  void set(const Seen& was, const std::string& path) {
     std::vector<const Node*> changed = was.children;
     std::erase_if(changed, [&](const Node* member) { return member->shows() == seen(member)->appearance.shows; });
     if (changed.empty()) return;
     const auto value = [](const Node* member) { return member->step().rest(); };
     std::ranges::sort(changed, value_precedes, value);
-    // Members are held in no order, so one pass counts those that come between the changed ones.
-    std::vector<std::size_t> between(changed.size() + 1);
-    each(node.entries(), [&](const Node& member) {
-      if (member.shows())
-        ++between[std::ranges::upper_bound(changed, value(&member), value_precedes, value) - changed.begin()];
-    });
-    for (std::size_t i = 0, index = 0; i < changed.size(); ++i) {
-      index += between[i];
-      const bool added = changed[i]->shows();
+    std::size_t gained = 0;
+    for (const Node* const member : changed) {
+      const bool added = member->shows();
+      const std::size_t index = diff_.state_.member_orders().before(*member) + gained;
+      added ? ++gained : --gained;
       edits_.push_back({.kind = added ? EditKind::insert : EditKind::remove,
                         .path = child_path(path, index),
-                        .value = added ? decode_value(value(changed[i])) : Json()});
+                        .value = added ? decode_value(value(member)) : Json()});
     }
   }
 

@@ -45,6 +45,8 @@ struct Fact {
   [[nodiscard]] Tag tag() const noexcept { return static_cast<Tag>(payload.tag()); }
   [[nodiscard]] bool is_value() const noexcept { return tag() <= Tag::latest; }
   [[nodiscard]] bool is_marker() const noexcept { return tag() >= Tag::map && tag() <= Tag::list; }
+  /// Whether it is the marker that owns its container. Those alone hold one byte.
+  [[nodiscard]] bool owns_container() const noexcept { return is_marker() && payload.rest().size() == 1; }
   bool operator==(const Fact&) const = default;
 };
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "document/facts/fact.hpp"
+#include "document/indexes/counter_sum.hpp"
 
 namespace aunar::detail {
 
@@ -39,10 +40,27 @@ class FactView {
     std::size_t left_ = 0;
   };
 
-  FactView(const Fact* first, std::size_t size, const Page* page = nullptr) noexcept {
+  /// What a list of many facts knows of them, so that a reader need not look at each.
+  struct Many {
+    /// None is empty.
+    std::vector<Page> pages;
+    /// The dot at which each page starts, or an earlier one that is after the page before.
+    std::vector<Dot> starts;
+    std::size_t size = 0;
+    std::size_t showing = 0;
+    /// How many differ from the one before, as `distinct` has it.
+    std::size_t unlike = 0;
+    /// Of a counter's facts.
+    std::unique_ptr<CounterSum> sum;
+  };
+
+  FactView(const Fact* first, std::size_t size) noexcept {
     begin_.at_ = first;
-    begin_.page_ = page;
     begin_.left_ = size;
+  }
+  explicit FactView(const Many& many) noexcept : FactView(many.pages.front().data(), many.size) {
+    begin_.page_ = many.pages.data();
+    many_ = &many;
   }
 
   [[nodiscard]] Iterator begin() const noexcept { return begin_; }
@@ -51,8 +69,16 @@ class FactView {
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
   [[nodiscard]] const Fact& front() const noexcept { return *begin_; }
 
+  /// Only the last if all say the same, as when many writers make one map, and otherwise all. O(1).
+  [[nodiscard]] FactView distinct() const noexcept { return size() < 2 ? *this : last_if_alike(); }
+  /// The value of a counter that has these facts. Sums wrap. O(1).
+  [[nodiscard]] std::uint64_t count() const;
+
  private:
+  [[nodiscard]] FactView last_if_alike() const noexcept;
+
   Iterator begin_;
+  const Many* many_ = nullptr;
 };
 
 /// Facts in order of dot. A few are one array, and many are pages, so that one comes or goes in O(log n).
@@ -61,7 +87,7 @@ class FactList {
   [[nodiscard]] bool empty() const noexcept { return few_.empty() && !many_; }
   [[nodiscard]] FactView view() const noexcept {
     if (!many_) return {few_.data(), few_.size()};
-    return {many_->pages.front().data(), many_->size, many_->pages.data()};
+    return FactView(*many_);
   }
   /// Whether any is more than an extension.
   [[nodiscard]] bool any_shows() const noexcept;
@@ -75,18 +101,15 @@ class FactList {
 
  private:
   using Page = FactView::Page;
-  struct Pages {
-    /// None is empty.
-    std::vector<Page> pages;
-    std::size_t size = 0;
-    std::size_t showing = 0;
-  };
 
   /// The page that has `dot`, or should.
   [[nodiscard]] Page& page_for(Dot dot) const noexcept;
+  void start_pages();
+  /// What the fact at this index adds to `Many::unlike`.
+  [[nodiscard]] std::size_t unlike_at(const Page& page, std::size_t index) const noexcept;
 
   mutable Page few_;
-  std::unique_ptr<Pages> many_;
+  std::unique_ptr<FactView::Many> many_;
 };
 
 }  // namespace aunar::detail

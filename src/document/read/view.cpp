@@ -30,7 +30,7 @@ void sort_containers(Occupants& containers) {
 Occupants values_at(const Node& slot) {
   Occupants values;
   const Fact* latest = nullptr;
-  for (const Fact& fact : slot.facts()) {
+  for (const Fact& fact : slot.facts().distinct()) {
     if (fact.tag() < Tag::latest) values.push_back({.slot = &slot, .value = fact.payload.view()});
     if (fact.tag() == Tag::latest && (latest == nullptr || Numbered::of(fact).number >= Numbered::of(*latest).number)) {
       latest = &fact;
@@ -107,7 +107,7 @@ Node& element_named(const Node& list, Dot id) { return *list.find(make_step(Step
 
 Occupants live_containers(const Node& slot) {
   Occupants containers;
-  for (const Fact& fact : slot.facts()) {
+  for (const Fact& fact : slot.facts().distinct()) {
     if (fact.is_marker()) containers.push_back(container_at(slot, Marker::of(fact), fact.dot));
   }
   if (containers.size() < 2) return containers;
@@ -150,7 +150,9 @@ Occupants occupants_at(const Node& slot, Sight sight) {
 }
 
 std::optional<Occupant> primary(const Node& slot, Tag container) {
-  const Fact* marker = slot.last_fact();
+  const FactView facts = slot.facts().distinct();
+  if (facts.size() == 1 && facts.front().tag() != container) return std::nullopt;
+  const Fact* marker = facts.size() == 1 ? &facts.front() : slot.last_fact();
   while (marker != nullptr && marker->tag() != container) marker = slot.fact_before(marker->dot);
   if (marker == nullptr) return std::nullopt;
   return container_at(slot, Marker::of(*marker), marker->dot);
@@ -274,25 +276,7 @@ std::string text_of(const Occupant& text) {
   return all;
 }
 
-std::int64_t counter_value(const Node& counter) {
-  // Each as its beginning, how far it reaches, whether it is a floor, and its total.
-  SmallVector<std::tuple<Dot, std::uint64_t, bool, std::uint64_t>, 8> totals;
-  for (const Fact& fact : counter.facts()) {
-    const Floor read = fact.tag() == Tag::floor ? Floor::of(fact) : Floor{Tally::of(fact), fact.dot.counter};
-    totals.emplace_back(read.tally.beginning, read.reached, fact.tag() == Tag::floor, read.tally.total);
-  }
-  std::ranges::sort(totals);
-  std::uint64_t sum = 0;
-  std::uint64_t floor = 0;
-  for (std::size_t i = 0; i < totals.size(); ++i) {
-    const auto& [beginning, reached, is_floor, total] = totals[i];
-    if (is_floor) floor = total;
-    if (i + 1 < totals.size() && std::get<Dot>(totals[i + 1]) == beginning) continue;
-    sum += total - floor;
-    floor = 0;
-  }
-  return static_cast<std::int64_t>(sum);
-}
+std::int64_t counter_value(const Node& counter) { return static_cast<std::int64_t>(counter.facts().count()); }
 
 std::int64_t value_of_counter(const Occupant& counter) {
   return counter.content != nullptr ? counter_value(*counter.content) : 0;

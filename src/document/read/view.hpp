@@ -70,7 +70,7 @@ enum class Sight { shown, remains };
 /// In canonical order.
 [[nodiscard]] std::vector<std::string_view> members_of(const Occupant& set);
 [[nodiscard]] std::string text_of(const Occupant& text);
-/// For each beginning, the newest tally less the floor that saw furthest. Sums wrap.
+/// See `CounterSum`. O(1).
 [[nodiscard]] std::int64_t counter_value(const Node& counter);
 [[nodiscard]] std::int64_t value_of_counter(const Occupant& counter);
 

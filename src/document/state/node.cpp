@@ -55,7 +55,7 @@ bool Node::shows() const noexcept {
 }
 
 bool Node::finds_marker(const Marker& marker) const {
-  for (const Fact& fact : facts()) {  // NOLINT(readability-use-anyofallof): that is unrolled, and then not inlined.
+  for (const Fact& fact : facts().distinct()) {  // NOLINT(readability-use-anyofallof): that is then not inlined.
     if (fact.tag() == marker.tag && (marker.tag == Tag::map || Marker::of(fact) == marker)) return true;
   }
   return false;

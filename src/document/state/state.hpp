@@ -6,6 +6,7 @@
 
 #include "document/facts/facts.hpp"
 #include "document/state/journal.hpp"
+#include "document/state/member_orders.hpp"
 #include "document/state/tree.hpp"
 
 namespace aunar::detail {
@@ -35,6 +36,7 @@ class State {
   [[nodiscard]] std::size_t changed_nodes() const noexcept { return touched_.size() + passed_over_; }
   /// Every slot that has a conflict, and few others.
   [[nodiscard]] const boost::unordered_flat_set<Node*>& suspects() const noexcept { return suspects_; }
+  [[nodiscard]] MemberOrders& member_orders() noexcept { return member_orders_; }
 
   /// Where a node of a tree was before it shifted, or where its new placement would have it.
   struct Shift {
@@ -153,6 +155,7 @@ class State {
   NodePool pool_;
   mutable Node root_{nullptr, make_step(StepKind::key)};
   boost::unordered_flat_set<Node*> suspects_;
+  MemberOrders member_orders_;
 
   Journal journal_;
   std::vector<Node*> touched_;

@@ -29,9 +29,10 @@ bool may_conflict(const Node& slot) {
   if (slot.is_plain()) return false;
   if (is_margin(slot)) return slot.step() != marks_step() && rewrites_may_meet(slot);
   constexpr std::size_t most_compared = 8;
-  if (slot.facts().size() > most_compared) return true;
+  const FactView facts = slot.facts().distinct();
+  if (facts.size() > most_compared) return true;
   const Fact* first = nullptr;
-  for (const Fact& fact : slot.facts()) {
+  for (const Fact& fact : facts) {
     if (fact.tag() == Tag::extension) continue;
     if (first == nullptr) first = &fact;
     const bool same =
@@ -136,6 +137,7 @@ void State::discard() noexcept {
 
 /// Destroys the nodes that the change left empty, and forgets the suspects that it cleared.
 void State::close() noexcept {
+  if (!member_orders_.empty()) member_orders_.commit(touched_);
   for (Node* node : touched_) {
     node->set_touched(false);
     if (node->kind() == StepKind::text && !node->places().empty()) continue;

@@ -113,7 +113,7 @@ class Recorder {
     reversal.revealed = std::ranges::any_of(added, [&](const Fact* fact) { return reveals(node, *fact); });
     std::ranges::stable_sort(reversal.removed_items, {}, &Items::hollow);
     if (node.kind() == StepKind::list) note_other_places(node.places(), reversal);
-    if (node.kind() == StepKind::counter) complete_counter(node, reversal);
+    if (node.kind() == StepKind::counter) complete_counter(node, added, reversal);
     if (node.role() == Role::tree_node) complete_node(node, added, reversal);
   }
 
@@ -140,10 +140,15 @@ class Recorder {
   }
 
   /// An increment replaces its writer's tally, which is then no loss.
-  void complete_counter(const Node& counter, Reversal& reversal) const {
-    const bool uncovers = std::ranges::count(reversal.removed, Tag::floor, &Fact::tag) > 0;
-    for (const Fact& fact : counter.facts()) {
-      if (uncovers && fact.tag() == Tag::tally) reversal.uncovered.push_back(fact);
+  void complete_counter(const Node& counter, SmallVector<const Fact*, 4> added, Reversal& reversal) const {
+    if (std::ranges::count(reversal.removed, Tag::floor, &Fact::tag) > 0) {
+      for (const Fact& fact : counter.facts()) {
+        if (fact.tag() == Tag::tally) reversal.uncovered.push_back(fact);
+      }
+    }
+    std::ranges::sort(added, {}, &Fact::dot);
+    for (const Fact* const one : added) {
+      const Fact& fact = *one;
       if (is_older(fact.dot)) continue;
       if (fact.tag() != Tag::tally || fact.dot.writer != editor_.writer()) {
         reversal.counted.push_back(fact);
