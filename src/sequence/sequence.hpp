@@ -99,6 +99,8 @@ class Sequence : Contents {
   void add(const ItemsView& items, bool shown = false);
   /// Adds so many to the end of a run that can absorb them, with their text if it has any.
   void extend(Run& run, std::uint64_t count, std::string_view text);
+  /// Whether these items go on from the end of a run, and are of its kind.
+  [[nodiscard]] static bool can_absorb(const Run& run, const ItemsView& items, bool shown) noexcept;
   /// Removes those of these items that are here.
   void remove(DotRange dots);
   void clear() noexcept;
@@ -147,7 +149,6 @@ class Sequence : Contents {
   void join_contents(Run& run, const Run& tail);
 
   // sequence_runs.cpp: the same items in more runs, or fewer.
-  [[nodiscard]] static bool can_absorb(const Run& run, const ItemsView& items, bool shown) noexcept;
   [[nodiscard]] bool is_sole_heir(const Run& run, const Run& tail) const noexcept;
   bool hand_to_hollow(Run& run, DotRange dots);
   Run& split(Run& run, Dot at);

@@ -5,6 +5,7 @@
 
 #include "codec/utf8.hpp"
 #include "document/facts/value.hpp"
+#include "document/format/keystroke.hpp"
 #include "document/format/part.hpp"
 #include "document/format/wire.hpp"
 
@@ -16,10 +17,11 @@ namespace {
 template <class Sink, class Place>
 class Decoder {
  public:
-  Decoder(ByteView body, const Limits& limits, Ranges& context, Sink& sink, Place root)
+  /// `head` has read the context.
+  Decoder(const ByteReader& head, const Ranges& context, Sink& sink, Place root)
       : sink_(sink),
-        head_(body, limits),
-        context_(read_context(context)),
+        head_(head),
+        context_(context),
         next_point_(context, Lane::facts),
         next_span_(context, Lane::places) {
     path_.emplace_back().location = root;
@@ -57,11 +59,6 @@ class Decoder {
     Dot last_dot;
     Dot next_element;
   };
-
-  const Ranges& read_context(Ranges& context) {
-    read_ranges(head_, context);
-    return context;
-  }
 
   ByteReader& in(wire::Column column) { return columns_ ? (*columns_)[column] : head_; }
   [[noreturn]] void fail(std::string_view cause) { in(wire::ops).fail(cause); }
@@ -246,7 +243,10 @@ class Decoder {
 
 void Facts::decode(ByteView bytes, const Limits& limits) {
   const Unsealed envelope(Format::document, bytes, limits);
-  Decoder(envelope.body(), limits, context, *this, std::uint32_t{0}).decode();
+  ByteReader head(envelope.body(), limits);
+  read_ranges(head, context);
+  if (read_keystroke(head, *this)) return;
+  Decoder(head, context, *this, std::uint32_t{0}).decode();
   if (points.size() + spans.size() < 2) return;
   if (Ranges dots = held(); !normalize(dots)) refuse_repeated_dot();
 }
@@ -254,12 +254,14 @@ void Facts::decode(ByteView bytes, const Limits& limits) {
 void Loader::load(State& state, ByteView bytes, const Limits& limits, const Pointer* path) {
   const Unsealed envelope(Format::document, bytes, limits);
   Loader loader(state);
+  ByteReader head(envelope.body(), limits);
   Ranges context;
+  read_ranges(head, context);
   if (path == nullptr) {
-    Decoder(envelope.body(), limits, context, loader, &state.root()).decode();
+    Decoder(head, context, loader, &state.root()).decode();
   } else {
     PartFilter filter(loader, state.root(), *path);
-    Decoder(envelope.body(), limits, context, filter, std::size_t{0}).decode();
+    Decoder(head, context, filter, std::size_t{0}).decode();
   }
   if (!loader.finish(context)) refuse_repeated_dot();
 }
@@ -270,8 +272,10 @@ void Loader::load_shards(State& state, std::span<const Bytes> shards, const Rang
   PartFilter filter(loader, state.root(), path);
   for (const Bytes& shard : shards) {
     const Unsealed envelope(Format::document, shard, limits);
+    ByteReader head(envelope.body(), limits);
     Ranges dots;
-    Decoder(envelope.body(), limits, dots, filter, std::size_t{0}).decode();
+    read_ranges(head, dots);
+    Decoder(head, dots, filter, std::size_t{0}).decode();
     if (!subtract(dots, context).empty()) throw Error(ErrorCode::damaged, "damaged data: a shard has unknown dots");
     filter.end_shard();
   }
