@@ -1,4 +1,5 @@
-// The first piece is a byte of flags. Each later one is a frame from a peer or, if it is shorter than any, a pause.
+// The first piece is a byte of flags, and any second byte gives the replica many writers. Each later piece is a frame
+// from a peer or, if it is shorter than any, a pause.
 
 #include <aunar/sync/memory_storage.hpp>
 #include <aunar/sync/state_gossip.hpp>
@@ -69,6 +70,24 @@ const Delta& server_state() {
   return state;
 }
 
+/// Enough writers for its version to be abridged, each with a dot that was removed. `removed` says which lost its key.
+Delta crowded_state(int removed) {
+  Document crowd(fixed_environment(900 + removed));
+  crowd.merge(server_state());
+  for (Writer writer = 1000; writer < 1400; ++writer) {
+    Document own(fixed_environment(writer));
+    for (const int turn : {0, 1}) own.change([&](Transaction& tx) { tx.set("/" + std::to_string(writer), turn); });
+    crowd.merge(own.state());
+  }
+  crowd.change([&](Transaction& tx) { tx.remove("/" + std::to_string(1000 + removed)); });
+  return crowd.state();
+}
+
+const Delta& server_state(bool crowded) {
+  static const Delta large = crowded_state(0);
+  return crowded ? large : server_state();
+}
+
 /// The log is what other peers are sent, and what a store keeps.
 void check_storage(MemoryStorage<>& storage) {
   std::map<std::string, Delta> logged;
@@ -114,9 +133,9 @@ bool run_session(Side& server, std::span<const Bytes> frames) {
 
 bool run_peer(std::string_view input) {
   const std::vector<Bytes> pieces = fill_in(input);
-  if (pieces[0].size() != 1) return false;
+  if (pieces[0].size() != 1 && pieces[0].size() != 2) return false;
   const auto flags = static_cast<unsigned>(pieces[0][0]);
-  Side server(100, flags, server_state());
+  Side server(100, flags, server_state(pieces[0].size() == 2));
   const std::span frames = std::span(pieces).subspan(1);
   const bool accepted = (flags & gossips) != 0 ? run_gossip(server.storage, frames) : run_session(server, frames);
   if (server.storage.extent().end > 1) check_storage(server.storage);
@@ -125,6 +144,12 @@ bool run_peer(std::string_view input) {
 
 std::string outline_of_message(ByteView message) {
   const wire::Message read = wire::decode_message(message, {});
+  if (const auto* versions = std::get_if<wire::Versions>(&read);
+      versions != nullptr && !versions->abridged.versions.empty()) {
+    ByteReader in(message.subspan(1));
+    const std::string digests = sized(outline_of(in.sized()));
+    return static_cast<char>(message[0]) + digests + outline_of(in.rest());
+  }
   const auto* change = std::get_if<wire::Change>(&read);
   const std::size_t inner = change != nullptr                              ? change->delta.size()
                             : std::holds_alternative<wire::Versions>(read) ? message.size() - 1
@@ -148,12 +173,13 @@ std::string outline_of_frame(ByteView frame, bool in_parts) {
 }
 
 /// All that an honest client sends to the server that these flags give.
-std::string record_client(unsigned flags, bool in_parts = false) {
-  Side server(100, flags, server_state());
-  Side client(200, flags & (lossy | verifies | small_frames | speaks_aunar_2), sample_history()[0]);
+std::string record_client(unsigned flags, bool in_parts = false, bool crowded = false) {
+  Side server(100, flags, server_state(crowded));
+  Side client(200, flags & (lossy | verifies | small_frames | speaks_aunar_2),
+              crowded ? crowded_state(77) : sample_history()[0]);
   client.protocol.set_presence("main", R"({"at":1})");
-  std::string outline(1, static_cast<char>(flags));
-  for (int turn = 0; turn < 7; ++turn) {
+  std::string outline(crowded ? 2 : 1, static_cast<char>(flags));
+  for (int turn = 0; turn < (crowded ? 12 : 7); ++turn) {
     if (turn == 0) client.storage.merge("other", sample_history()[2].encode(), 0, {});
     if (turn == 4) client.storage.merge("main", sample_history()[5].encode(), 0, {});
     for (const Bytes& frame : server.poll(Milliseconds(turn == 0 ? 0 : 10))) client.protocol.receive(0, frame);
@@ -207,6 +233,7 @@ std::vector<std::string> peer_seeds() {
       record_client(speaks_aunar_2),
       record_client(speaks_aunar_2 | small_frames | lossy | verifies),
       record_client(speaks_aunar_2 | small_frames | small_limit),
+      record_client(speaks_aunar_2, false, true),
       script_new_messages(),
       record_client(0) + next_piece() + outline_of(refusal),
       static_cast<char>(gossips) + next_piece() + checksummed(gossip_start + as_part(bundle)) + next_piece() +

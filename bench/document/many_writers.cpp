@@ -1,6 +1,7 @@
-// 10,000 writers each set a key. Then one edit, beside a document that one writer filled, and one catch-up.
+// 10,000 writers each set a key. Then one edit, beside a document that one writer filled, and catch-ups of one edit.
 
 #include "measures.hpp"
+#include "support/cluster.hpp"
 
 namespace aunar::bench {
 namespace {
@@ -20,8 +21,8 @@ double edit_seconds(Document& sender, Document& receiver, const std::vector<std:
   return median(rounds);
 }
 
-/// Each side sends its version, and is sent what it lacks.
-void report_catch_up(Document& ahead, Document& behind) {
+/// With no protocol: each side sends its version, and is sent what it lacks.
+void report_bare_exchange(Document& ahead, Document& behind) {
   double bytes = 0;
   const auto answer = [&](const Document& from, const Document& to) {
     const Bytes asked = to.version().encode();
@@ -35,9 +36,28 @@ void report_catch_up(Document& ahead, Document& behind) {
     behind.merge(Delta::decode(ours));
     ahead.merge(Delta::decode(theirs));
   };
-  report("catch_up_seconds", cpu_seconds(catch_up));
-  report("catch_up_bytes", bytes);
+  report("bare_exchange_seconds", cpu_seconds(catch_up));
+  report("bare_exchange_bytes", bytes);
   check(behind.digest() == ahead.digest(), "the replica caught up");
+}
+
+/// Two peers that have never met hold `start`, and one of them makes an edit. Every byte of every frame counts, in both
+/// directions, from the hellos to the last ack.
+void report_catch_up(const std::string& name, const Document& start, bool keeps_log, std::string_view path) {
+  test::Cluster peers(2);
+  peers.speaks = Protocol::aunar_2;
+  for (const std::size_t at : {0, 1}) peers[at].storage.merge("main", start.save(), 0, {});
+  peers.set(0, path, 1);
+  if (!keeps_log) peers[0].storage.drop_log();
+  std::size_t bytes = 0;
+  const auto catch_up = [&] {
+    peers.connect(0, 1);
+    bytes = peers.settle();
+  };
+  report(name + "_seconds", cpu_seconds(catch_up));
+  report(name + "_bytes", static_cast<double>(bytes), at_most(13'000));
+  check(peers[0].protocol.status(1).synced() && peers[0].storage.value().digest() == peers[1].storage.value().digest(),
+        "the peer caught up");
 }
 
 void run_many_writers() {
@@ -71,8 +91,13 @@ void run_many_writers() {
   report("edit_seconds", with_many);
   report("edit_many_to_one_ratio", with_many / with_one, at_most(2));
 
+  report_catch_up("catch_up", crowd, true, "/news");
   set(crowd, "/news", 1);
-  report_catch_up(crowd, crowd_peer);
+  report_bare_exchange(crowd, crowd_peer);
+
+  // Every writer now has a dot that was removed, and with no log nothing says which one the peer has missed.
+  for (const auto& path : paths) set(crowd, path, "second");
+  report_catch_up("missed_removal", crowd, false, paths.front());
 }
 
 const Workload many_writers_workload{"many-writers", run_many_writers};

@@ -3,12 +3,29 @@
 #include <aunar/sync/state_gossip.hpp>
 #include <aunar/types/sets.hpp>
 
+#include "support/crowd.hpp"
 #include "support/refusal.hpp"
 
 #include <gtest/gtest.h>
 
 namespace aunar::test {
 namespace {
+
+/// Documents whose versions are large enough to be reconciled. Newcomers join them, and the crowd's facts are removed.
+struct CrowdSubject : DocumentSubject {
+  static Delta edit(Document& document, Writer writer, std::uint64_t number) {
+    constexpr std::size_t writers = 400;
+    static const Delta crowd = crowd_of(writers);
+    Delta delta = document.empty() ? crowd : crowd_of(number % 3, number + 2);
+    document.merge(delta);
+    delta.join(document.change([&](Transaction& tx) {
+      tx.set("/k" + std::to_string(3 + (number % writers)), number);
+      if (const std::size_t length = tx.size("/crowd"); length > 0) tx.splice("/crowd", number % length, 1, "");
+    }));
+    delta.join(DocumentSubject::edit(document, writer, number));
+    return delta;
+  }
+};
 
 /// A lattice with a version and a difference.
 struct SetSubject {
@@ -47,6 +64,9 @@ struct NumbersSubject {
 };
 
 TEST(PeerSimulation, DocumentsConvergeAndTrafficStops) { EXPECT_EQ(simulate_peers<DocumentSubject>(1, 120), ""); }
+TEST(PeerSimulation, DocumentsOfManyWritersConvergeAndTrafficStops) {
+  EXPECT_EQ(simulate_peers<CrowdSubject>(1, 16, 4), "");
+}
 TEST(PeerSimulation, SetsConvergeAndTrafficStops) { EXPECT_EQ(simulate_peers<SetSubject>(1, 60), ""); }
 TEST(PeerSimulation, ALatticeWithNoVersionConvergesAndTrafficStops) {
   EXPECT_EQ(simulate_peers<NumbersSubject>(1, 300), "");

@@ -7,6 +7,8 @@ namespace {
 
 // Each holds a large document's bytes until the peer has room for them.
 constexpr std::size_t most_working = 2;
+// Each holds two large versions, and they share their round trips.
+constexpr std::size_t most_probed = 32;
 
 }  // namespace
 
@@ -21,14 +23,18 @@ void CatchUp::add(const std::string& document, std::optional<Bytes> known) {
 void CatchUp::remove(const std::string& document) {
   unasked_.erase(document);
   asked_.erase(document);
+  abridged_.erase(document);
+  probed_.erase(document);
+  prober_.remove(document);
   known_.erase(document);
   slow_.erase(document);
   working_.erase(document);
 }
 
 bool CatchUp::has(const std::string& document) const {
-  return unasked_.contains(document) || asked_.contains(document) || known_.contains(document) ||
-         slow_.contains(document) || working_.contains(document);
+  return unasked_.contains(document) || asked_.contains(document) || abridged_.contains(document) ||
+         probed_.contains(document) || known_.contains(document) || slow_.contains(document) ||
+         working_.contains(document);
 }
 
 bool CatchUp::absorbs(const LogEntry& entry, std::size_t most_bytes) {
@@ -40,9 +46,12 @@ bool CatchUp::absorbs(const LogEntry& entry, std::size_t most_bytes) {
   return true;
 }
 
-void CatchUp::take(Summary versions) {
+void CatchUp::take(Summary versions, const Summary& abridged) {
   asking_ = false;
-  for (const std::string& document : std::exchange(asked_, {})) add(document, std::move(versions.versions[document]));
+  for (const std::string& document : std::exchange(asked_, {})) {
+    abridged.versions.contains(document) ? add_abridged(document)
+                                         : add(document, std::move(versions.versions[document]));
+  }
 }
 
 void CatchUp::inquire(OutStream& out) {
@@ -54,11 +63,45 @@ void CatchUp::inquire(OutStream& out) {
   out.queue(inquiry);
 }
 
+bool CatchUp::can_probe_more() const noexcept { return !abridged_.empty() && probed_.size() < most_probed; }
+
+void CatchUp::probe_versions(PollView& view, Attempt attempt) {
+  while (can_probe_more()) {
+    const auto next = abridged_.extract(abridged_.begin());
+    probed_.emplace(next.value(), view.summarize(Selection{{next.value()}}));
+  }
+  for (auto entry = probed_.begin(); entry != probed_.end();) {
+    const auto one = entry++;
+    const std::string document = one->first;
+    if (const std::optional<Ranges> theirs = prober_.finish(document)) {
+      probed_.erase(one);
+      add(document, encode_version(*theirs));
+    } else if (one->second && one->second->done) {
+      const std::shared_ptr<Chore> ours = std::exchange(one->second, nullptr);
+      attempt(document, [&] {
+        ours->check();
+        prober_.start(document, Probe::Subject::version,
+                      DotSets::of_version(ours->summary.versions[document]).value_or(DotSets()), view.options.limits);
+      });
+    }
+  }
+}
+
+bool CatchUp::starts_probing_removals(const std::string& document, Work& work, const Limits& limits) {
+  const std::optional<Bytes>& lacking = work.chore->lacking;
+  if (std::exchange(work.checked, true) || !reconciles_ || !lacking) return false;
+  if (!repeats_many_writers(*lacking, work.chore->bytes)) return false;
+  std::optional<DotSets> removals = DotSets::of_removals(*lacking);
+  if (removals) prober_.start(document, Probe::Subject::removals, std::move(*removals), limits);
+  return removals.has_value();
+}
+
 void CatchUp::pump(PollView& view, OutStream& out, PassedOver& passed_over, Sender send,
                    FunctionRef<void(const std::string&)> failed) {
   const auto attempt = [&](const std::string& document, FunctionRef<void()> step) {
     if (!passed_over.attempt(document, step)) failed(document);
   };
+  probe_versions(view, attempt);
   for (bool has_time = true; !known_.empty() && has_time && out.has_room_beside();) {
     auto next = known_.extract(known_.begin());
     attempt(next.key(), [&] {
@@ -68,18 +111,27 @@ void CatchUp::pump(PollView& view, OutStream& out, PassedOver& passed_over, Send
       }
       std::optional<Bytes> lacking = view.storage.difference(next.key(), next.mapped());
       has_time = view.spend(lacking ? lacking->size() : 0);
-      send(next.key(), std::move(lacking), {});
+      if (reconciles_ && lacking && repeats_many_writers(*lacking, next.mapped())) {
+        slow_.emplace(next.key(), std::move(next.mapped()));  // There few at a time hold their bytes.
+      } else {
+        send(next.key(), std::move(lacking), {});
+      }
     });
   }
   for (auto entry = working_.begin(); entry != working_.end() && out.has_room();) {
     const auto one = entry++;
-    if (!one->second.chore->done) continue;
+    if (!is_ready(one->first, one->second)) continue;
+    if (starts_probing_removals(one->first, one->second, view.options.limits)) continue;
     auto finished = working_.extract(one);
     Work& work = finished.mapped();
     attempt(finished.key(), [&] {
       work.chore->check();
+      std::optional<Bytes> lacking = std::move(work.chore->lacking);
+      if (const std::optional<Ranges> alike = prober_.finish(finished.key()); alike && lacking) {
+        lacking = without_repeats(*lacking, work.chore->bytes, *alike);
+      }
       if (work.again) add(finished.key(), asks_ ? std::nullopt : std::optional(work.chore->bytes));
-      send(finished.key(), std::move(work.chore->lacking), work.again ? std::vector<Bytes>() : std::move(work.later));
+      send(finished.key(), std::move(lacking), work.again ? std::vector<Bytes>() : std::move(work.later));
     });
   }
   while (!slow_.empty() && working_.size() < most_working) {
@@ -88,12 +140,13 @@ void CatchUp::pump(PollView& view, OutStream& out, PassedOver& passed_over, Send
       working_.emplace(next.key(), Work{view.read(Chore::Kind::difference, next.key(), std::move(next.mapped()))});
     });
   }
+  while (std::optional<Probe> probe = prober_.next()) out.queue(std::move(*probe));
   if (!asking_ && !unasked_.empty() && out.has_room()) inquire(out);
 }
 
 bool CatchUp::can_go_on(const OutStream& out) const noexcept {
-  const auto is_done = [](const auto& entry) { return entry.second.chore->done.load(); };
-  return (!known_.empty() && out.has_room_beside()) ||
+  const auto is_done = [&](const auto& entry) { return is_ready(entry.first, entry.second); };
+  return can_probe_more() || (!known_.empty() && out.has_room_beside()) ||
          (out.has_room() && ((!asking_ && !unasked_.empty()) || std::ranges::any_of(working_, is_done)));
 }
 

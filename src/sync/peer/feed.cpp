@@ -27,7 +27,7 @@ void join_if_possible(Storage& storage, std::vector<Bytes>& deltas) {
 }  // namespace
 
 Feed::Feed(std::optional<std::uint64_t> ack, const LogExtent& extent, const Terms& terms)
-    : catch_up_(terms.can(wire::inquire)), acked_(ack) {
+    : catch_up_(terms), acked_(ack) {
   if (ack && *ack <= extent.end && extent.end - *ack <= longest_replay) {
     phase_ = Phase::streaming;
     cursor_ = *ack;
@@ -35,18 +35,23 @@ Feed::Feed(std::optional<std::uint64_t> ack, const LogExtent& extent, const Term
 }
 
 void Feed::take(wire::Versions versions, const Terms& terms) {
-  if (catch_up_.asking() && versions.summary) return catch_up_.take(std::move(*versions.summary));
+  if (catch_up_.asking() && versions.summary) return catch_up_.take(std::move(*versions.summary), versions.abridged);
   if (phase_ != Phase::asking) throw Error(ErrorCode::damaged, "versions came that nothing asked for");
   phase_ = Phase::streaming;
   const std::shared_ptr<Chore> ours = std::exchange(ours_, nullptr);
   for (const auto& [document, version] : ours->summary.versions) {
     Bytes known = versions.summary ? std::move(versions.summary->versions[document]) : Bytes(version);
+    const auto digest = versions.abridged.versions.find(document);
+    const bool is_abridged = digest != versions.abridged.versions.end();
+    const bool equal = is_abridged ? digest->second == wire::abridged(version) : known == version;
     // An empty version is of a document that cannot be read. Trying to is what names it.
-    if ((known == version && !version.empty()) || left_out_.contains(document)) continue;
-    if (terms.peer_knows(document)) {
-      catch_up_.add(document, std::move(known));
-    } else {
+    if ((equal && !version.empty()) || left_out_.contains(document)) continue;
+    if (!terms.peer_knows(document)) {
       refused_.insert(document);
+    } else if (is_abridged) {
+      catch_up_.add_abridged(document);
+    } else {
+      catch_up_.add(document, std::move(known));
     }
   }
 }

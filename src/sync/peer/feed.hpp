@@ -32,6 +32,7 @@ class Feed {
   /// These throw `Error` (damaged) on a message that nothing asked for.
   void take(wire::Versions versions, const Terms& terms);
   void take(const wire::Ack& ack);
+  void take(const Findings& findings) { catch_up_.take(findings); }
   /// Sends no more of a document.
   void leave_out(const std::string& document);
 

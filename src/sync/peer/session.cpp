@@ -18,6 +18,17 @@ constexpr Milliseconds patience_with_malformed{1000};
               "this connection may not " + std::string(what) + " " + wire::documents_in_words(document));
 }
 
+bool reconciles(const wire::Message& message) noexcept {
+  const auto* versions = std::get_if<wire::Versions>(&message);
+  return versions != nullptr ? !versions->abridged.versions.empty()
+                             : std::holds_alternative<Probe>(message) || std::holds_alternative<Findings>(message);
+}
+
+bool answers_a_feed(const wire::Message& message) noexcept {
+  return std::holds_alternative<wire::Ack>(message) || std::holds_alternative<wire::Versions>(message) ||
+         std::holds_alternative<Findings>(message);
+}
+
 }  // namespace
 
 PeerSession::PeerSession(const Selection& selection, const Grant& grant, wire::Greeting greeting, std::uint64_t client,
@@ -36,6 +47,9 @@ PeerSession::PeerSession(const Selection& selection, const Grant& grant, wire::G
 }
 
 void PeerSession::admit(const wire::Message& message) {
+  if (!terms_.can(wire::reconcile) && reconciles(message)) {
+    throw Error(ErrorCode::damaged, "a message of reconciling came, and that was not agreed on");
+  }
   if (const auto* change = std::get_if<wire::Change>(&message)) {
     if (!peer_writes_ || !terms_.shares(change->document)) deny("change", change->document);
   } else if (const auto* presence = std::get_if<Presence>(&message)) {
@@ -49,8 +63,7 @@ void PeerSession::admit(const wire::Message& message) {
     if (!terms_.can(wire::decline)) throw Error(ErrorCode::damaged, "a decline came, and was not agreed on");
     if (!terms_.shares(decline->document)) deny("use", decline->document);
   } else if ((!auditor_ && std::holds_alternative<wire::Fingerprints>(message)) ||
-             (!feed_ &&
-              (std::holds_alternative<wire::Ack>(message) || std::holds_alternative<wire::Versions>(message)))) {
+             (!feed_ && answers_a_feed(message))) {
     throw Error(ErrorCode::damaged, "an answer came before any question");
   }
 }
@@ -82,12 +95,17 @@ std::optional<PassedOver::Reasons> PeerSession::shortfall(const OutStream& out, 
 void PeerSession::take(wire::Message message) {
   if (const auto* fence = std::get_if<wire::Fence>(&message)) {
     intake_.count_fence();
+    abridged_.clear();
     stored_here_ = !fence->more;
   } else if (const auto* ack = std::get_if<wire::Ack>(&message)) {
     feed_->take(*ack);
     stored_here_ = !ack->more;
   } else if (auto* versions = std::get_if<wire::Versions>(&message)) {
     feed_->take(std::move(*versions), terms_);
+  } else if (auto* probe = std::get_if<Probe>(&message)) {
+    abridged_.take(std::move(*probe));
+  } else if (const auto* findings = std::get_if<Findings>(&message)) {
+    feed_->take(*findings);
   } else if (auto* audit = std::get_if<wire::Audit>(&message)) {
     if (!audited_) audited_ = std::move(*audit);
   } else if (auto* decline = std::get_if<wire::Decline>(&message)) {
@@ -147,7 +165,10 @@ void PeerSession::answer_question(PollView& view, OutStream& out) {
   if (!answer_->done) return;
   answer_->check();
   const bool equal = inquiry == nullptr && wire::digest_of(answer_->summary) == std::get<wire::Ask>(*question_).digest;
-  out.queue(equal ? wire::Versions{} : wire::Versions{std::move(answer_->summary)});
+  wire::Versions versions;
+  if (!equal) versions.summary = std::move(answer_->summary);
+  if (terms_.can(wire::reconcile)) abridged_.abridge(versions);
+  out.queue(std::move(versions));
   answer_.reset();
   question_.reset();
 }
@@ -177,6 +198,7 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
   for (const std::string& document : std::exchange(declined_documents_, {})) feed_->leave_out(document);
 
   answer_question(view, out);
+  abridged_.answer(view, out);
   if (!ack_at_ && *fences_released_ != fences_acked_) ack_at_ = view.now + view.options.ack_delay;
   const bool ack_due = ack_at_ && view.now >= *ack_at_;
   // Changes go ahead of the ack, so a peer that stops at its ack has all that we had by then.
@@ -201,6 +223,7 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
 void PeerSession::schedule(std::optional<Milliseconds>& wake_at) const {
   if (ack_at_ && !ack_blocked_) wake_by(wake_at, *ack_at_);
   if (must_end() && passed_over_.malformed()) wake_by(wake_at, heard_at_ + patience_with_malformed);
+  if (abridged_.wake_at()) wake_by(wake_at, *abridged_.wake_at());
   if (feed_ && feed_->wake_at()) wake_by(wake_at, *feed_->wake_at());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sync/peer/abridged.hpp"
 #include "sync/peer/audit.hpp"
 #include "sync/peer/feed.hpp"
 #include "sync/peer/intake.hpp"
@@ -90,6 +91,7 @@ class PeerSession {
   /// An ask or an inquiry, and our versions for it.
   std::optional<wire::Message> question_;
   std::shared_ptr<Chore> answer_;
+  Abridged abridged_;
   std::optional<wire::Audit> audited_;
   std::vector<std::shared_ptr<Chore>> fingerprints_;
   std::optional<Auditor> auditor_;

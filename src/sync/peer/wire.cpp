@@ -28,11 +28,14 @@ enum MessageKind : std::uint8_t {
   audit = 7,
   fingerprints = 8,
   declined = 9,
-  inquiry = 10
+  inquiry = 10,
+  abridged_versions = 11,
+  probe = 12,
+  findings = 13
 };
 
-constexpr std::array<std::pair<Capability, std::string_view>, 3> capability_names{
-    {{interleave, "interleave"}, {decline, "decline"}, {inquire, "inquire"}}};
+constexpr std::array<std::pair<Capability, std::string_view>, 4> capability_names{
+    {{interleave, "interleave"}, {decline, "decline"}, {inquire, "inquire"}, {reconcile, "reconcile"}}};
 
 constexpr std::size_t longest_shown_text = 500;
 // This leaves room in a reason for its cause.
@@ -150,7 +153,9 @@ void write(ByteWriter& out, const Ask& message) {
 }
 
 void write(ByteWriter& out, const Versions& message) {
-  out.byte(versions);
+  const bool is_abridged = !message.abridged.versions.empty();
+  out.byte(is_abridged ? abridged_versions : versions);
+  if (is_abridged) out.sized(message.abridged.encode());
   if (message.summary) out.raw(message.summary->encode());
 }
 
@@ -183,6 +188,54 @@ void write(ByteWriter& out, const Decline& message) {
 void write(ByteWriter& out, const Inquiry& message) {
   out.byte(inquiry);
   for (const std::string& document : message.documents) out.string(document);
+}
+
+Versions read_abridged_versions(ByteReader& in, const Limits& limits) {
+  Summary digests = Summary::decode(in.sized(), limits);
+  const auto is_digest = [](const auto& entry) { return entry.second.size() == sizeof(Digest); };
+  if (digests.versions.empty() || !std::ranges::all_of(digests.versions, is_digest)) in.fail("digests are missing");
+  return {Summary::decode(in.rest(), limits), std::move(digests)};
+}
+
+void write(ByteWriter& out, const Probe& message) {
+  out.byte(probe);
+  out.string(message.document);
+  out.byte(static_cast<std::uint8_t>(message.subject));
+  for (const Probe::Range& range : message.ranges) {
+    out.fixed64(range.writers.first);
+    out.fixed64(range.writers.last);
+    out.byte(range.wants_dots ? 1 : 0);
+    out.raw(range.digest.bytes);
+  }
+}
+
+Probe read_probe(ByteReader& in) {
+  Probe message{read_name(in), read_flag(in) ? Probe::Subject::removals : Probe::Subject::version};
+  do {
+    if (message.ranges.size() == max_probed_ranges) in.fail("a probe has too many ranges");
+    const WriterRange writers{in.fixed64(), in.fixed64()};
+    const bool follows = message.ranges.empty() || message.ranges.back().writers.last < writers.first;
+    if (!follows || writers.last < writers.first) in.fail("a probe's ranges are out of order");
+    message.ranges.push_back({writers, read_flag(in), read_digest(in)});
+  } while (!in.done());
+  return message;
+}
+
+void write(ByteWriter& out, const Findings& message) {
+  out.byte(findings);
+  out.sized(std::as_bytes(std::span(message.differs)));
+  write_ranges(out, message.dots);
+}
+
+Findings read_findings(ByteReader& in, const Limits& limits) {
+  Findings message;
+  const std::size_t ranges = in.count();
+  if (ranges > max_probed_ranges) in.fail("findings have too many ranges");
+  while (message.differs.size() < ranges) message.differs.push_back(read_flag(in) ? 1 : 0);
+  ByteReader dots(in.rest(), limits);
+  read_ranges(dots, message.dots);
+  dots.expect_done();
+  return message;
 }
 
 Fingerprint read_fingerprint(ByteReader& in) { return {read_digest(in), read_digest(in)}; }
@@ -235,6 +288,12 @@ Message read_message(ByteReader& in, const Limits& limits) {
     case inquiry:
       if (in.done()) in.fail("an inquiry names no document");
       return Inquiry{read_to_end(in, read_name, max_selected_names)};
+    case abridged_versions:
+      return read_abridged_versions(in, limits);
+    case probe:
+      return read_probe(in);
+    case findings:
+      return read_findings(in, limits);
     default:
       in.fail("there is no such kind of message");
   }
@@ -306,6 +365,11 @@ Digest digest_of(const Summary& summary) {
     out.sized(version);
   }
   return Digest::of(out.view());
+}
+
+Bytes abridged(ByteView version) {
+  const Digest digest = Digest::of(version);
+  return {digest.bytes.begin(), digest.bytes.end()};
 }
 
 std::string printable(std::string_view text) {

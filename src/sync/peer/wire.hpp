@@ -3,6 +3,7 @@
 // The bytes of the peer protocol, as docs/protocol.md describes them. Frames carry messages.
 
 #include "sync/parts.hpp"
+#include "sync/reconcile/probe.hpp"
 
 #include <aunar/sync/peer_protocol.hpp>
 
@@ -11,8 +12,8 @@
 namespace aunar::detail::wire {
 
 /// What a session of `aunar.2` can do, if both sides say that they can.
-enum Capability : std::uint8_t { interleave = 1, decline = 2, inquire = 4 };
-inline constexpr unsigned all_capabilities = interleave | decline | inquire;
+enum Capability : std::uint8_t { interleave = 1, decline = 2, inquire = 4, reconcile = 8 };
+inline constexpr unsigned all_capabilities = interleave | decline | inquire | reconcile;
 
 /// Together with `max_name_bytes`, this keeps a hello within one frame.
 inline constexpr std::size_t max_selected_names = 1000;
@@ -76,6 +77,8 @@ struct Ask {
 struct Versions {
   /// Nothing if they are the asker's own.
   std::optional<Summary> summary;
+  /// The documents that the summary leaves out since their versions are large, each with `abridged(version)`.
+  Summary abridged;
 };
 
 /// Asks for the fingerprints of up to `max_audited_documents`.
@@ -102,7 +105,8 @@ struct Inquiry {
   std::vector<std::string> documents;
 };
 
-using Message = std::variant<Change, Fence, Ack, Ask, Versions, Presence, Audit, Fingerprints, Decline, Inquiry>;
+using Message =
+    std::variant<Change, Fence, Ack, Ask, Versions, Presence, Audit, Fingerprints, Decline, Inquiry, Probe, Findings>;
 
 [[nodiscard]] Bytes encode_frame(const Frame& frame);
 [[nodiscard]] Bytes encode_message(const Message& message);
@@ -118,6 +122,8 @@ void check_frame_size(std::size_t bytes);
 void check_terms(const Selection& selection, const Grant& grant);
 void write_terms(ByteWriter& out, const Selection& selection, const Grant& grant);
 [[nodiscard]] Digest digest_of(const Summary& summary);
+/// The bytes of its digest.
+[[nodiscard]] Bytes abridged(ByteView version);
 
 /// A peer's text, cut short, as UTF-8 with no control characters, to be shown or logged.
 [[nodiscard]] std::string printable(std::string_view text);
