@@ -40,6 +40,8 @@ LABELS = {
     "merged_bytes": "bytes sent",
     "mean_keystroke_bytes": "a keystroke",
     "catch_up_bytes": "bytes to catch up",
+    "missed_removal_bytes": "the same after a removal, with no log",
+    "bare_exchange_bytes": "the same by whole versions, with no protocol",
     "with_log_bytes": "bytes to catch up",
     "without_log_bytes": "the same with no log",
     "memory_per_key_bytes": "memory a key",
