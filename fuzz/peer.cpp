@@ -147,7 +147,9 @@ std::string outline_of_message(ByteView message) {
   if (const auto* versions = std::get_if<wire::Versions>(&read);
       versions != nullptr && !versions->abridged.versions.empty()) {
     ByteReader in(message.subspan(1));
-    const std::string digests = sized(outline_of(in.sized()));
+    // Its entries are no envelopes, and it is too small to be compressed.
+    const detail::Unsealed summary(detail::Format::summary, in.sized());
+    const std::string digests = sized(checksummed('\x61' + std::string(as_chars(summary.body()))));
     return static_cast<char>(message[0]) + digests + outline_of(in.rest());
   }
   const auto* change = std::get_if<wire::Change>(&read);
