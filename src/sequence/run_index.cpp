@@ -72,8 +72,9 @@ void RunIndex::insert(std::span<const RunId> runs) {
       if (slot == 0) pages_[at.page].hint = pool_[runs.front()].first();
       return;
     }
-    // At a page's end they start the next. Elsewhere they and that page's runs are shared out evenly.
-    if (at.slot < own.size()) {
+    // At the very end they start a page. Elsewhere they and that page's runs are shared out evenly, or else runs that
+    // came in falling order would each get a page of their own.
+    if (at.slot < own.size() || at.page + 1 < pages_.size()) {
       mixed = own;
       mixed.insert(mixed.begin() + slot, runs.begin(), runs.end());
       runs = mixed;

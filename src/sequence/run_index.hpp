@@ -14,6 +14,7 @@ class RunIndex {
  public:
   [[nodiscard]] RunPool& pool() noexcept { return pool_; }
   [[nodiscard]] bool empty() const noexcept { return pages_.empty(); }
+  [[nodiscard]] std::size_t page_count() const noexcept { return pages_.size(); }
   /// The run with the greatest dots. There is one.
   [[nodiscard]] const Run& last() const noexcept { return pool_[pages_.back().runs.back()]; }
 

@@ -175,6 +175,19 @@ TEST(Sequence, TheBuilderRefusesDotsThatAnotherSequenceHas) {
   EXPECT_TRUE(other.empty());
 }
 
+TEST(Sequence, RunsThatComeInFallingOrderShareTheIndexsPages) {
+  constexpr std::uint64_t falling = 100;
+  // One of these counts fills a page exactly.
+  for (std::uint64_t rising = 500; rising < 520; ++rising) {
+    RunIndex index;
+    Sequence sequence(index, false);
+    for (std::uint64_t i = 1; i <= rising; ++i) sequence.add({{{1, 2 * i}}});
+    for (std::uint64_t i = falling; i > 0; --i) sequence.add({{{2, 2 * i}}});
+    ASSERT_EQ(order_of(sequence).size(), rising + falling);
+    EXPECT_LE(index.page_count(), 3U) << rising;
+  }
+}
+
 TEST(Sequence, AHollowRunOfAnyLengthIsOneRun) {
   RunIndex index;
   Sequence sequence(index, true);
