@@ -26,7 +26,7 @@ struct Lookup {
 }  // namespace detail
 
 /// A text, a list or a map, from `Document::handle`. Each edit does what the same edit of `Transaction` does at
-/// `path()`, and throws the same. It is quicker, since a handle remembers the way there.
+/// `path()`, but throws wrong_kind where that holds another kind. It is quicker: a handle remembers the way there.
 ///
 /// A handle is a value. It may outlive its document, and serves any replica of it, on one thread at a time.
 class Handle {
