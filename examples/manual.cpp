@@ -23,6 +23,22 @@ bool edit_and_merge() {
   return shows(laptop, R"({"trip":{"name":"Camino","packing":["boots"],"spent":40}})");
 }
 
+bool edit_through_handles() {
+  aunar::Document notes;
+  aunar::Handle body = notes.handle("/body");
+  aunar::Handle tags = notes.handle("/tags");
+  const aunar::Version sent = notes.version();
+  notes.edit([&](aunar::Transaction& tx) {
+    body.splice(tx, 0, 0, "Day one");
+    tags.insert(tx, 0, "spain");
+  });
+  const aunar::Delta unsent = notes.difference(sent);
+
+  aunar::Document peer;
+  peer.merge(unsent);
+  return shows(peer, R"({"body":"Day one","tags":["spain"]})");
+}
+
 bool load_and_save_later() {
   aunar::Document document;
   document.change([](aunar::Transaction& tx) { tx.set("/card", {{"title", "Paint"}, {"done", false}}); });
@@ -96,7 +112,7 @@ bool move_a_card() {
 }  // namespace
 
 int main() {
-  const bool all_hold = edit_and_merge() && load_and_save_later() && take_and_give_text() && follow_a_caret() &&
-                        listen_and_undo() && format_a_text() && move_a_card();
+  const bool all_hold = edit_and_merge() && edit_through_handles() && load_and_save_later() && take_and_give_text() &&
+                        follow_a_caret() && listen_and_undo() && format_a_text() && move_a_card();
   return all_hold ? 0 : 1;
 }

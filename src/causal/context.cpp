@@ -222,7 +222,7 @@ void detail::Insertion::commit() noexcept {
   }
   if (rebuilt_.empty()) {
     // Last first, since a range changes only what follows it. So each finds the page that has room for it.
-    for (auto range = ranges_.rbegin(); range != ranges_.rend(); ++range) context_.add(*range);
+    for (std::size_t i = ranges_.size(); i-- > 0;) context_.add(ranges_[i]);
   } else {
     context_.pages_.swap(rebuilt_);
   }

@@ -82,7 +82,7 @@ TEST_F(Reconciling, APeerThatCannotReconcileIsSentWholeVersions) {
   peers.set(0, "/news", 1);
   peers[0].protocol.connect(1, {}, {}, Protocol::aunar_2);
   peers[1].protocol.connect(0);
-  EXPECT_GT(peers.settle(), 2 * 3000 * sizeof(Writer));
+  EXPECT_GT(peers.settle(), sizeof(Writer) * 2 * 3000);
   expect_synced();
 }
 

@@ -14,9 +14,10 @@ CounterSum::Entry CounterSum::Entry::of(const Fact& fact) {
 }
 
 template <class Iterator>
-std::uint64_t CounterSum::share(Dot beginning, Iterator first, Iterator end) noexcept {
+std::uint64_t CounterSum::share(Dot beginning, const Iterator& first, Iterator end) noexcept {
   const Entry* newest = nullptr;
-  while (end != first && (--end)->beginning == beginning) {
+  while (end != first && std::prev(end)->beginning == beginning) {
+    --end;
     if (newest == nullptr) newest = &*end;
     if (end->is_floor) return newest->total - end->total;
   }

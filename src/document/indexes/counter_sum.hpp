@@ -34,7 +34,7 @@ class CounterSum {
 
   /// What one beginning adds, given the end of its entries among sorted ones.
   template <class Iterator>
-  [[nodiscard]] static std::uint64_t share(Dot beginning, Iterator first, Iterator end) noexcept;
+  [[nodiscard]] static std::uint64_t share(Dot beginning, const Iterator& first, Iterator end) noexcept;
 
   Entries entries_;
   Entries::node_type spare_;

@@ -87,8 +87,8 @@ bool join_typing(State& state, const Facts& facts) {
   if (run == nullptr || run->closes() == 0 || !Sequence::can_absorb(*run, items, true)) return false;
   Places& text = Places::of(*run);
   const Node* node = &text.node;
-  for (auto location = facts.locations.rbegin(); location != facts.locations.rend(); ++location) {
-    if (node->parent() == nullptr || node->step() != location->step) return false;
+  for (std::size_t i = facts.locations.size(); i-- > 0;) {
+    if (node->parent() == nullptr || node->step() != facts.locations[i].step) return false;
     node = node->parent();
   }
   if (node->parent() != nullptr || text.marks || text.has_loose_runs()) return false;
