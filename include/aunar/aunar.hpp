@@ -7,6 +7,7 @@
 #include <aunar/causal/version_vector.hpp>
 #include <aunar/document/document.hpp>
 #include <aunar/document/draft.hpp>
+#include <aunar/document/history.hpp>
 #include <aunar/document/json_value.hpp>
 #include <aunar/error.hpp>
 #include <aunar/files/merge_file.hpp>

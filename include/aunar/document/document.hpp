@@ -96,6 +96,9 @@ class Document {
   [[nodiscard]] std::vector<Extension> extensions(std::string_view path) const;
   /// The open conflicts at and under `path`, sorted by path. O(conflicts), whatever the document's size.
   [[nodiscard]] std::vector<Conflict> conflicts(std::string_view path = "", Syntax syntax = Syntax::plain) const;
+  /// Who wrote each value at and under `path`, in the order of the JSON. A conflict has an entry for each side, and a
+  /// text one for each range. Throws not_found. O(its size · log n).
+  [[nodiscard]] std::vector<Blame> blame(std::string_view path = "", Unit unit = Unit::code_points) const;
   /// Whether it has neither a value nor a conflict. A root map with no keys counts as a value.
   [[nodiscard]] bool empty() const;
 
@@ -138,8 +141,11 @@ class Document {
   /// Equal for equal states, in any release and language. O(n log n).
   [[nodiscard]] Digest digest() const;
 
-  /// Whom this replica writes as. It changes if a merge brings dots of that writer's that were not issued here,
-  /// and at the first edit in a forked child.
+  /// From now on, its writes carry this name and their minute. An empty name ends that. A copy keeps the name.
+  /// Throws `Error`: invalid_input if it is not UTF-8, or limit past 256 bytes.
+  void set_author(std::string_view name);
+  /// Whom this replica writes as. It changes with the author, if a merge brings dots of that writer's that were not
+  /// issued here, and at the first edit in a forked child.
   [[nodiscard]] Writer writer() const noexcept;
 
  private:
@@ -149,8 +155,11 @@ class Document {
 
 namespace detail {
 /// For storage that can prove that `document` holds every dot that `writer` has ever issued in it, and that nobody
-/// else will issue more. Data is lost if that is not so.
+/// else will issue more. Data is lost if that is not so. Call it after `set_author`: a writer must have one author, or
+/// none, for all its life.
 void write_as(Document& document, Writer writer) noexcept;
+/// Throws what `set_author` would.
+void check_author(std::string_view name);
 }  // namespace detail
 
 }  // namespace aunar

@@ -4,7 +4,9 @@
 #include <aunar/codec/bytes.hpp>
 #include <aunar/document/json.hpp>
 
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,9 @@ namespace detail {
 struct Access;
 struct Snapshot;
 }  // namespace detail
+
+/// A moment, in UTC.
+using Time = std::chrono::sys_time<std::chrono::milliseconds>;
 
 /// What a path holds. Concurrent writes read in this order, but latest-wins values among the other values, and trees
 /// among the lists. The `children` of a tree's node are a list. Later releases may add kinds.
@@ -26,8 +31,24 @@ struct Value {
   Json json;
   /// Who wrote the value or created the container, in order. Equal writes show once, so there may be several.
   std::vector<Writer> writers;
+  /// The name that the latest of them gave, and the minute by its clock. Neither is there if none gave a name.
+  std::optional<std::string> author = std::nullopt;
+  std::optional<Time> time = std::nullopt;
 
   bool operator==(const Value&) const = default;
+};
+
+/// Who last wrote one value, or one range of a text.
+struct Blame {
+  std::string path;
+  /// As in `Value`.
+  std::optional<std::string> author = std::nullopt;
+  std::optional<Time> time = std::nullopt;
+  /// Only a text has these.
+  std::optional<std::size_t> from = std::nullopt;
+  std::optional<std::size_t> to = std::nullopt;
+
+  bool operator==(const Blame&) const = default;
 };
 
 /// What `to_json` does where a path has several values.
@@ -53,8 +74,13 @@ struct Conflict {
   /// Each side, the remains, or what each side put in the list or text. For `moved`, the id of each parent, or null
   /// for the top of the tree. The first is where the node stands.
   std::vector<Value> values;
+  /// For `removed`: all that was there before the removal, if this store kept it. Events leave it out.
+  std::optional<Json> was = std::nullopt;
 
-  bool operator==(const Conflict&) const = default;
+  /// It passes over `was`, in which replicas with one state may differ.
+  bool operator==(const Conflict& other) const {
+    return path == other.path && kind == other.kind && values == other.values;
+  }
 };
 
 /// Stands for what one read saw. It follows its list elements when their indexes change, and is cheap to copy.

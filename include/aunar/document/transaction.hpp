@@ -15,6 +15,7 @@
 
 namespace aunar {
 
+class Document;
 class Transaction;
 
 namespace detail {
@@ -130,6 +131,14 @@ class Transaction {
   /// With no remains, `drop` settles a `moved` conflict, and leaves the node where it stands.
   void restore(std::string_view path);
   void drop(std::string_view path);
+  /// `restore`, with all that the conflict says it `was`, in its old place. If several replicas do so, it comes back
+  /// once. Throws not_found if the conflict has no `was`.
+  void restore_whole(std::string_view path);
+
+  /// Makes `path` what it was in `past`, an earlier state of this document. Elements and nodes come back with their
+  /// ids, and edits that this replica has not seen will stay. `path` is read in the present or, if nothing is there,
+  /// in `past`. Throws not_found if neither has it, and invalid_input if `past` is no earlier state. O(both).
+  void revert(std::string_view path, const Document& past);
 
   /// Sets the extension with this tag on something that shows. Throws not_found if nothing does, and invalid_input
   /// for a tag of Aunar's own.

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
+#include <string>
 
 namespace aunar {
 
@@ -40,6 +41,8 @@ struct StoreOptions {
   std::size_t cached_documents = 256;
   /// For bundles and peers' changes.
   Limits limits;
+  /// If given, this store's writes carry the name and their minute: see `Document::set_author`.
+  std::string author = {};
 };
 
 }  // namespace aunar

@@ -126,6 +126,13 @@ class Store {
   /// What the sync protocols run on. It keeps the store open, and is for one thread at a time.
   [[nodiscard]] std::unique_ptr<Storage> storage() const;
 
+  /// Sets for how long the documents whose names start with `prefix` keep their past states: `off`, `forever`, or an
+  /// age such as `90d`. The longest prefix decides. The policy is in the file, which release 1.0 then cannot open. What
+  /// is past it goes at once. Throws `Error` (invalid_input).
+  void keep_history(std::string_view keep, std::string_view prefix = "");
+  /// Each prefix that has a policy, and its `keep`.
+  [[nodiscard]] std::map<std::string, std::string> history_policies() const;
+
   /// Small records of the application's or a transport's own. They stay in this file, and are never synced.
   /// Keys that start with `aunar.` are Aunar's own.
   [[nodiscard]] std::optional<Bytes> record(std::string_view key) const;
@@ -139,7 +146,8 @@ class Store {
   void backup(const std::filesystem::path& file) const;
   /// Reads and checks the whole file, one document at a time, and throws `Error` (damaged) with the first fault.
   void verify() const;
-  /// Drops the log and rewrites the file, so that nothing that was removed stays in it. O(the file).
+  /// Drops the log and rewrites the file, so that nothing that was removed stays in it, but for the history that its
+  /// policies and checkpoints keep. O(the file).
   void compact();
   /// Frees the memory of the documents that nothing refers to, and that have not been used for this long.
   /// Returns how many stay in memory.

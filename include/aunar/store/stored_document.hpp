@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aunar/document/document.hpp>
+#include <aunar/document/history.hpp>
 #include <aunar/document/open_transaction.hpp>
 
 #include <memory>
@@ -74,6 +75,9 @@ class StoredDocument {
   [[nodiscard]] std::size_t size(std::string_view path, Unit unit = Unit::code_points) const;
   [[nodiscard]] Json spans(std::string_view path) const;
   [[nodiscard]] std::vector<Conflict> conflicts(std::string_view path = "", Syntax syntax = Syntax::plain) const;
+  /// The indexes of the conflict's values that this store wrote, under any author and in any process.
+  [[nodiscard]] std::vector<std::size_t> own_sides(const Conflict& conflict) const;
+  [[nodiscard]] std::vector<Blame> blame(std::string_view path = "", Unit unit = Unit::code_points) const;
   [[nodiscard]] Cursor cursor(std::string_view path, std::size_t index, Stick stick = Stick::left,
                               Unit unit = Unit::code_points) const;
   [[nodiscard]] std::optional<Position> locate(const Cursor& cursor, Unit unit = Unit::code_points) const;
@@ -85,6 +89,16 @@ class StoredDocument {
   /// backup, one event sets the whole of `path`. So does the next after one that was lost for want of memory, and it
   /// gives every open conflict as opened and none as closed. Cancelling waits for a call on another thread.
   Subscription subscribe(std::string_view path, Listener listener, Unit unit = Unit::code_points);
+
+  /// Its past states, as far as `Store::keep_history` and checkpoints keep them. Each call on it reads the file anew.
+  [[nodiscard]] History history() const;
+  /// Names the present state, which is then kept under any policy, and returns its id. O(size).
+  /// Throws `Error` (invalid_input) for a label that is taken, or that reads as an id or a time.
+  std::uint64_t checkpoint(std::string_view label);
+  /// Throws `Error` (not_found).
+  void remove_checkpoint(std::string_view label);
+  /// `Transaction::revert` to a state of its history, as one change.
+  Delta revert(std::string_view path, const When& to);
 
   /// The undo history is in memory, and lasts while a handle does. A failed commit or a restored file clears it.
   void enable_undo(const UndoLimits& limits = {});
