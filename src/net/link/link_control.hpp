@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sync/peer/presence.hpp"
+#include "sync/presence.hpp"
 
 #include <aunar/net/link.hpp>
 #include <aunar/sync/link_machine.hpp>

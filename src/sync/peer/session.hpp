@@ -4,7 +4,7 @@
 #include "sync/peer/audit.hpp"
 #include "sync/peer/feed.hpp"
 #include "sync/peer/intake.hpp"
-#include "sync/peer/presence.hpp"
+#include "sync/presence.hpp"
 
 namespace aunar::detail {
 

@@ -1,4 +1,4 @@
-#include "sync/peer/presence.hpp"
+#include "sync/presence.hpp"
 
 #include <aunar/sync/peer_protocol.hpp>
 
