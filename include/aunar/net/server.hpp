@@ -17,6 +17,8 @@ struct AccessToken {
   /// From 1 to 1,024 characters of printable ASCII, with no spaces.
   std::string secret;
   Grant grant;
+  /// Whose it is, if anyone's, in up to 256 bytes of UTF-8. The server's history records it with their changes.
+  std::string user = {};
 };
 
 struct ServerOptions {

@@ -32,7 +32,8 @@ using Milliseconds = std::chrono::milliseconds;
 /// What a connection speaks. Release 1.0 ends one that is not `aunar_1`, so a transport must first agree on more.
 enum class Protocol {
   aunar_1,
-  /// Small changes pass large ones, and a document that cannot be taken does not end the connection.
+  /// Small changes pass large ones, a document that cannot be taken does not end the connection, and a history can be
+  /// asked for.
   aunar_2,
 };
 
@@ -82,6 +83,8 @@ struct PeerOptions {
   bool hold = false;
   /// The system's, if left empty. It must not repeat its numbers after a restart.
   std::function<std::uint64_t()> random;
+  /// Gives peers the history of the documents that they sync, as a server does. Else they are refused it.
+  bool share_history = false;
 };
 
 /// How far one connection has got, as of the last `poll`.
@@ -127,6 +130,13 @@ class PeerProtocol {
     PeerId from = 0;
     Presence presence;
   };
+  struct HistoryAnswer {
+    /// What `ask_history` returned.
+    std::uint64_t ticket = 0;
+    /// What the peer's `Storage::history` gave, unless there is a refusal.
+    Bytes history;
+    std::optional<Error> refusal;
+  };
   /// Work for the caller, and news.
   struct Effects {
     std::vector<Outgoing> send;
@@ -143,6 +153,7 @@ class PeerProtocol {
     std::optional<Milliseconds> wake_at;
     /// The first few documents of each connection that this side has passed over, each once.
     std::vector<Ended> passed_over;
+    std::vector<HistoryAnswer> histories;
   };
 
   /// `storage` must outlive the protocol. Throws `Error` (invalid_input) if an option is out of range.
@@ -155,7 +166,9 @@ class PeerProtocol {
 
   /// Starts to sync the documents that both sides select. Both sides call it. It replaces a connection with that id.
   /// Throws `Error` (limit) for more than 1,000 names, or for a name or prefix past `max_name_bytes`.
-  void connect(PeerId peer, Selection selection = {}, Grant grant = {}, Protocol protocol = Protocol::aunar_1);
+  /// `user` is whom the transport has verified the peer to be, for `Storage::merge_by`.
+  void connect(PeerId peer, Selection selection = {}, Grant grant = {}, Protocol protocol = Protocol::aunar_1,
+               std::string user = {});
   /// Forgets a connection. The next `poll` records how far it had got.
   void disconnect(PeerId peer);
   /// Takes a frame, for the next `poll`. A bad one ends that connection, and throws nothing.
@@ -168,6 +181,12 @@ class PeerProtocol {
   void release(std::uint64_t held);
   /// Sets this replica's presence, or with empty `json` clears it. Throws `Error`: invalid_input or limit.
   void set_presence(std::string_view document, std::string_view json);
+  /// Asks a peer for a document's history, once it has been sent the changes that are here, and returns a ticket that
+  /// is never 0. Each connection with that id asks again, until `Effects::histories` has the answer or it is cancelled.
+  /// A peer that is too old to answer is not asked, and the refusal is newer_format. Throws `Error` (limit) for a name
+  /// past `max_name_bytes`.
+  [[nodiscard]] std::uint64_t ask_history(PeerId peer, std::string_view document);
+  void cancel_history(std::uint64_t ticket);
   /// All false for an unknown peer.
   [[nodiscard]] PeerStatus status(PeerId peer) const;
 

@@ -81,6 +81,15 @@ class Storage {
   /// Joins a peer's delta, and logs its new part with `origin`, if it has one. Says whether it had. If the delta or the
   /// name is bad, it throws `Error` with a code other than io, changes nothing, and the `write` can go on.
   virtual bool merge(std::string_view document, ByteView delta, Incarnation origin, const Limits& limits) = 0;
+  /// `merge`, as the peer protocol calls it: `user` is whose token the peer has, or empty. Override it to record that.
+  virtual bool merge_by(std::string_view /*user*/, std::string_view document, ByteView delta, Incarnation origin,
+                        const Limits& limits) {
+    return merge(document, delta, origin, limits);
+  }
+  /// All that is kept of a document's history, for a peer that asks. The peer is told of an `Error` that this throws.
+  [[nodiscard]] virtual Bytes history(std::string_view /*document*/) {
+    throw Error(ErrorCode::not_found, "this replica keeps no history");
+  }
 
   [[nodiscard]] virtual LogExtent extent() = 0;
   /// The entries after a position within the extent, in order. It stops after the one that passes `bytes` in all.

@@ -11,7 +11,7 @@ void Chore::run(Storage& storage) noexcept {
     switch (kind) {
       case Kind::merge:
         expect_same_incarnation(incarnation, storage.extent().incarnation);
-        changed = !*broken && storage.merge(document, bytes, origin, limits);
+        changed = !*broken && storage.merge_by(user, document, bytes, origin, limits);
         break;
       case Kind::difference:
         lacking = storage.difference(document, bytes);
@@ -21,6 +21,9 @@ void Chore::run(Storage& storage) noexcept {
         break;
       case Kind::summary:
         summary = storage.summary(selection);
+        break;
+      case Kind::history:
+        history = storage.history(document);
     }
   } catch (...) {
     failure = std::current_exception();

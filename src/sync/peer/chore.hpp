@@ -12,7 +12,7 @@ namespace aunar::detail {
 
 /// One such call and its outcome. From `Sideline::start` until it is `done`, only the sideline may touch it.
 struct Chore {
-  enum class Kind { merge, difference, fingerprint, summary };
+  enum class Kind { merge, difference, fingerprint, summary, history };
 
   explicit Chore(Kind what, std::string name = {}, Bytes input = {}) noexcept
       : kind(what), document(std::move(name)), bytes(std::move(input)) {}
@@ -27,6 +27,8 @@ struct Chore {
   // Of a merge.
   Limits limits;
   Incarnation origin = 0;
+  /// Whose token the peer has, if anyone's.
+  std::string user;
   /// The delta follows on only from what this incarnation holds. In any other, the chore fails (io).
   Incarnation incarnation = 0;
   /// It is shared by the merges that follow on from each other. Once one has failed, the rest are left out.
@@ -36,6 +38,7 @@ struct Chore {
   std::optional<Bytes> lacking;
   wire::Fingerprint fingerprint;
   Summary summary;
+  Bytes history;
   std::exception_ptr failure;
   std::atomic<bool> done = false;
 
@@ -58,8 +61,8 @@ class Sideline {
 
   /// Whether to hand over such a chore, with a delta of so many bytes once expanded. Ask within a `read` or a `write`.
   [[nodiscard]] virtual bool takes(Chore::Kind kind, std::string_view document, std::uint64_t bytes) = 0;
-  /// One document's chores are done in this order. Each sees at least what the storage holds now. A summary need not be
-  /// of one moment, and a merge is durable when it is done.
+  /// One document's chores are done in this order, but for a history, which need wait for none. Each sees at least what
+  /// the storage holds now. A summary need not be of one moment, and a merge is durable when it is done.
   virtual void start(std::shared_ptr<Chore> chore) = 0;
 };
 

@@ -21,12 +21,13 @@ bool Intake::store(wire::Change& change, Storage& storage, Sideline* sideline, c
     const auto earlier = latest_.find(document);
     if (earlier == latest_.end() &&
         (sideline == nullptr || !sideline->takes(Chore::Kind::merge, document, claimed_size(change.delta)))) {
-      changed = storage.merge(document, change.delta, peer_, limits);
+      changed = storage.merge_by(user_, document, change.delta, peer_, limits);
       return;
     }
     const auto chore = std::make_shared<Chore>(Chore::Kind::merge, document, std::move(change.delta));
     chore->limits = limits;
     chore->origin = peer_;
+    chore->user = user_;
     chore->incarnation = storage.extent().incarnation;
     chore->broken = earlier == latest_.end() ? std::make_shared<bool>(false) : earlier->second->broken;
     bytes_aside_ += aside_.emplace_back(Aside{chore, fences_, chore->bytes.size()}).bytes;

@@ -8,7 +8,7 @@ namespace aunar::detail {
 /// Stores one session's changes, in order within each document, and counts the fences that have all before them stored.
 class Intake {
  public:
-  explicit Intake(Incarnation peer) noexcept : peer_(peer) {}
+  Intake(Incarnation peer, std::string user) noexcept : peer_(peer), user_(std::move(user)) {}
 
   /// Merges a change, within a `write`, or hands it to the sideline. Says whether it changed the document now.
   bool store(wire::Change& change, Storage& storage, Sideline* sideline, const Limits& limits, PassedOver& passed_over);
@@ -16,6 +16,7 @@ class Intake {
   void settle(PassedOver& passed_over, std::vector<std::string>& changed);
   void count_fence() noexcept { ++fences_; }
 
+  [[nodiscard]] std::uint64_t fences() const noexcept { return fences_; }
   [[nodiscard]] std::uint64_t fences_stored() const noexcept {
     return aside_.empty() ? fences_ : aside_.front().fences_before;
   }
@@ -31,6 +32,7 @@ class Intake {
   };
 
   Incarnation peer_;
+  std::string user_;
   std::uint64_t fences_ = 0;
   /// Oldest first.
   std::vector<Aside> aside_;

@@ -42,6 +42,12 @@ std::shared_ptr<Chore> PollView::read(Chore::Kind kind, const std::string& docum
   return chore;
 }
 
+std::shared_ptr<Chore> PollView::recall(const std::string& document) {
+  auto chore = std::make_shared<Chore>(Chore::Kind::history, document);
+  sideline_ != nullptr ? sideline_->start(chore) : chore->run(storage);  // A small document may have a long history.
+  return chore;
+}
+
 bool PollView::spend(std::size_t bytes) noexcept {
   spent_ += bytes + bytes_a_document;
   return sideline_ == nullptr || spent_ < bytes_a_poll;

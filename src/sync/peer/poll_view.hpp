@@ -21,6 +21,7 @@ class PollView {
   /// These start a chore on the sideline, or return it done.
   [[nodiscard]] std::shared_ptr<Chore> summarize(const std::optional<Selection>& selection);
   [[nodiscard]] std::shared_ptr<Chore> read(Chore::Kind kind, const std::string& document, Bytes known = {});
+  [[nodiscard]] std::shared_ptr<Chore> recall(const std::string& document);
 
   /// Counts a difference of this size. Says whether this poll has time for more, or others have waited long enough.
   bool spend(std::size_t bytes) noexcept;

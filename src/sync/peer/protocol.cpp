@@ -26,6 +26,7 @@ constexpr std::size_t max_unread_bytes = 32 * max_frame_bytes;
 struct PeerConnection {
   Selection selection;
   Grant grant;
+  std::string user;
   PeerChannel channel;
   std::optional<PeerSession> session;
   std::deque<Bytes> frames;
@@ -92,6 +93,8 @@ struct PeerProtocol::State {
   detail::PresenceBoard posted;
   std::uint64_t last_client = 0;
   std::uint64_t last_ticket = 0;
+  detail::WantedHistories wanted_histories;
+  std::uint64_t last_history = 0;
 
   /// Runs `step` for each connection that has not failed. What it throws ends that one alone, unless the disk failed.
   void each_peer(FunctionRef<void(PeerId, PeerConnection&)> step) {
@@ -131,7 +134,7 @@ struct PeerProtocol::State {
       peer.channel.assembly() = std::move(cut->assembly);
       cut_transfers.erase(cut);
     }
-    peer.session.emplace(peer.selection, peer.grant, std::move(greeting), ++last_client, options.verify);
+    peer.session.emplace(peer.selection, peer.grant, peer.user, std::move(greeting), ++last_client, options.verify);
     for (const auto& [key, json] : board) peer.session->show(key);
     effects.greeted.push_back(id);
   }
@@ -249,7 +252,9 @@ struct PeerProtocol::State {
       };
       each_peer([&](PeerId id, PeerConnection& peer) {
         check_progress(id, peer);
-        if (peer.session) peer.session->pump(view, peer.channel.out(), board, row);
+        if (!peer.session) return;
+        peer.session->pump(view, peer.channel.out(), board, !wanted_histories.empty(), row);
+        peer.session->ask_histories(id, wanted_histories, options.limits, peer.channel.out(), effects.histories);
       });
     });
   }
@@ -261,10 +266,11 @@ struct PeerProtocol::State {
 
   void flush(PeerId id, PeerConnection& peer) {
     const auto greeting = [&] { return wire::Greeting{incarnation, peer.selection, peer.grant, options.heartbeat}; };
-    const bool had_room = peer.channel.out().has_room();
+    const auto room = [&out = peer.channel.out()] { return std::pair(out.has_room(), out.is_half_free()); };
+    const auto room_before = room();
     peer.channel.flush(now, greeting, [&](Bytes frame) { send(id, peer, std::move(frame)); });
     // A message in parts counts whole until its last has gone, and that one may bring no receipt.
-    if (!had_room && peer.channel.out().has_room()) effects.wake_at = now;
+    if (room() > room_before) effects.wake_at = now;
     peer.channel.schedule(effects.wake_at);
     if (!peer.session) return;
     for (Error& reason : peer.session->take_news()) effects.passed_over.push_back({id, std::move(reason)});
@@ -330,11 +336,11 @@ PeerProtocol::PeerProtocol(PeerProtocol&& other) noexcept = default;
 PeerProtocol& PeerProtocol::operator=(PeerProtocol&& other) noexcept = default;
 PeerProtocol::~PeerProtocol() = default;
 
-void PeerProtocol::connect(PeerId peer, Selection selection, Grant grant, Protocol protocol) {
+void PeerProtocol::connect(PeerId peer, Selection selection, Grant grant, Protocol protocol, std::string user) {
   wire::check_terms(selection, grant);
   disconnect(peer);
   const unsigned capabilities = protocol == Protocol::aunar_1 ? 0 : wire::all_capabilities;
-  state_->peers.emplace(peer, detail::PeerConnection{std::move(selection), std::move(grant),
+  state_->peers.emplace(peer, detail::PeerConnection{std::move(selection), std::move(grant), std::move(user),
                                                      detail::PeerChannel(state_->options, capabilities)});
 }
 
@@ -388,6 +394,15 @@ void PeerProtocol::release(std::uint64_t held) {
 void PeerProtocol::set_presence(std::string_view document, std::string_view json) {
   if (detail::put_presence(state_->own_presence, document, json)) state_->posted[{std::string(document), 0}] = json;
 }
+
+std::uint64_t PeerProtocol::ask_history(PeerId peer, std::string_view document) {
+  std::string name(document);
+  wire::check_terms({{}, name}, {});
+  state_->wanted_histories[++state_->last_history] = {peer, std::move(name)};
+  return state_->last_history;
+}
+
+void PeerProtocol::cancel_history(std::uint64_t ticket) { state_->wanted_histories.erase(ticket); }
 
 PeerStatus PeerProtocol::status(PeerId peer) const {
   PeerStatus status;

@@ -31,12 +31,12 @@ bool answers_a_feed(const wire::Message& message) noexcept {
 
 }  // namespace
 
-PeerSession::PeerSession(const Selection& selection, const Grant& grant, wire::Greeting greeting, std::uint64_t client,
-                         bool verify)
+PeerSession::PeerSession(const Selection& selection, const Grant& grant, const std::string& user,
+                         wire::Greeting greeting, std::uint64_t client, bool verify)
     : terms_(selection, grant, std::move(greeting)),
       peer_writes_(grant.write),
       client_(client),
-      intake_(terms_.peer().incarnation),
+      intake_(terms_.peer().incarnation, user),
       passed_over_(terms_.can(wire::decline)) {
   if (verify) auditor_.emplace();
   for (const std::string& name : terms_.peer().selection.documents) {
@@ -62,6 +62,8 @@ void PeerSession::admit(const wire::Message& message) {
   } else if (const auto* decline = std::get_if<wire::Decline>(&message)) {
     if (!terms_.can(wire::decline)) throw Error(ErrorCode::damaged, "a decline came, and was not agreed on");
     if (!terms_.shares(decline->document)) deny("use", decline->document);
+  } else if (std::holds_alternative<wire::HistoryRequest>(message)) {
+    if (!terms_.can(wire::history)) throw Error(ErrorCode::damaged, "a history was asked for, and was not agreed on");
   } else if ((!auditor_ && std::holds_alternative<wire::Fingerprints>(message)) ||
              (!feed_ && answers_a_feed(message))) {
     throw Error(ErrorCode::damaged, "an answer came before any question");
@@ -113,6 +115,10 @@ void PeerSession::take(wire::Message message) {
     if (!declined_) declined_ = std::move(*decline);
   } else if (auto* fingerprints = std::get_if<wire::Fingerprints>(&message)) {
     auditor_->take(std::move(*fingerprints));
+  } else if (auto* request = std::get_if<wire::HistoryRequest>(&message)) {
+    teller_.take(std::move(*request), intake_.fences());
+  } else if (auto* piece = std::get_if<wire::HistoryPiece>(&message)) {
+    asker_.take(std::move(*piece));
   } else if (const auto* presence = std::get_if<Presence>(&message)) {
     if (presence->json.empty()) {
       present_.erase({presence->document, presence->client});
@@ -188,7 +194,7 @@ void PeerSession::answer_audit(PollView& view, OutStream& out) {
   audited_.reset();
 }
 
-void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& board,
+void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& board, bool hurry,
                        FunctionRef<std::optional<std::uint64_t>(AckKey)> row) {
   if (out.has_queued() || intake_.busy()) heard(view.now);
   show_presence(out, board);
@@ -202,7 +208,7 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
   if (!ack_at_ && *fences_released_ != fences_acked_) ack_at_ = view.now + view.options.ack_delay;
   const bool ack_due = ack_at_ && view.now >= *ack_at_;
   // Changes go ahead of the ack, so a peer that stops at its ack has all that we had by then.
-  feed_->pump({view, terms_, out, passed_over_, ack_due || audited_, took_all() || !peer_writes_});
+  feed_->pump({view, terms_, out, passed_over_, hurry || ack_due || audited_, took_all() || !peer_writes_});
   answer_audit(view, out);
   const auto left_out = [&](const std::string& document) {
     return feed_->refused().contains(document) || feed_->left_out().contains(document) ||
@@ -218,6 +224,7 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
     out.queue(wire::Ack{fences_acked_, !feed_->idle()});
     if (!feed_->idle()) feed_->owe_fence();
   }
+  teller_.pump(view, terms_, intake_.fences_stored(), out);
 }
 
 void PeerSession::schedule(std::optional<Milliseconds>& wake_at) const {

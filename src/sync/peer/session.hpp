@@ -4,6 +4,7 @@
 #include "sync/peer/audit.hpp"
 #include "sync/peer/feed.hpp"
 #include "sync/peer/intake.hpp"
+#include "sync/peer/recall.hpp"
 #include "sync/presence.hpp"
 
 namespace aunar::detail {
@@ -16,8 +17,8 @@ using PresenceBoard = std::map<PresenceKey, std::string>;
 class PeerSession {
  public:
   /// `client` is this peer's number on the presence board.
-  PeerSession(const Selection& selection, const Grant& grant, wire::Greeting greeting, std::uint64_t client,
-              bool verify);
+  PeerSession(const Selection& selection, const Grant& grant, const std::string& user, wire::Greeting greeting,
+              std::uint64_t client, bool verify);
 
   /// Throws `Error` if the peer may not say this. It is checked before anything is stored.
   void admit(const wire::Message& message);
@@ -44,9 +45,14 @@ class PeerSession {
 
   /// Notes that the peer must be told of this entry of the board, if it concerns it.
   void show(const PresenceKey& key);
-  /// Queues what is due. `row` looks in the ack table.
-  void pump(PollView& view, OutStream& out, const PresenceBoard& board,
+  /// Queues what is due, and with `hurry` a delta group before its time. `row` looks in the ack table.
+  void pump(PollView& view, OutStream& out, const PresenceBoard& board, bool hurry,
             FunctionRef<std::optional<std::uint64_t>(AckKey)> row);
+  /// `HistoryAsker::pump`, after `pump`. A request follows the changes that are here, so that its answer has them.
+  void ask_histories(PeerId peer, WantedHistories& wanted, const Limits& limits, OutStream& out,
+                     HistoryAsker::Answers& answers) {
+    asker_.pump(peer, wanted, terms_, feed_ && feed_->idle(), limits, out, answers);
+  }
   void schedule(std::optional<Milliseconds>& wake_at) const;
 
   /// The position for the peer's row of the ack table, if that is out of date.
@@ -95,6 +101,8 @@ class PeerSession {
   std::optional<wire::Audit> audited_;
   std::vector<std::shared_ptr<Chore>> fingerprints_;
   std::optional<Auditor> auditor_;
+  HistoryAsker asker_;
+  HistoryTeller teller_;
 
   // The peer's fences: those that `hold` has seen, those that may be acknowledged, and those that were.
   std::optional<std::uint64_t> fences_held_;

@@ -29,6 +29,11 @@ bool OutStream::has_room() const noexcept {
   return queued_bytes_ + overtaking_bytes_ + bytes_in_flight_ < window() && in_flight_.size() < max_frames_in_flight;
 }
 
+bool OutStream::is_half_free() const noexcept {
+  return queued_bytes_ + overtaking_bytes_ + bytes_in_flight_ <= window() / 2 &&
+         in_flight_.size() < max_frames_in_flight / 2;
+}
+
 bool OutStream::has_room_beside() const noexcept {
   return has_room() || (has_large() && queued_bytes_ < largest_ + options_->window_bytes &&
                         overtaking_bytes_ < options_->frame_bytes);

@@ -28,6 +28,8 @@ class OutStream {
 
   /// Whether more should be queued. This is what bounds the memory that a slow peer costs.
   [[nodiscard]] bool has_room() const noexcept;
+  /// Likewise for what can wait, and must leave room for what cannot. If not, a receipt will have been asked for.
+  [[nodiscard]] bool is_half_free() const noexcept;
   /// Likewise for a message that may prove small, and then would pass a large one.
   [[nodiscard]] bool has_room_beside() const noexcept;
   /// Whether so many bytes about a document may be queued all the same, since they would pass a large message.

@@ -31,11 +31,17 @@ enum MessageKind : std::uint8_t {
   inquiry = 10,
   abridged_versions = 11,
   probe = 12,
-  findings = 13
+  findings = 13,
+  history_request = 14,
+  history_piece = 15,
+  no_history = 16
 };
 
-constexpr std::array<std::pair<Capability, std::string_view>, 4> capability_names{
-    {{interleave, "interleave"}, {decline, "decline"}, {inquire, "inquire"}, {reconcile, "reconcile"}}};
+constexpr std::array<std::pair<Capability, std::string_view>, 5> capability_names{{{interleave, "interleave"},
+                                                                                   {decline, "decline"},
+                                                                                   {inquire, "inquire"},
+                                                                                   {reconcile, "reconcile"},
+                                                                                   {history, "history"}}};
 
 constexpr std::size_t longest_shown_text = 500;
 // This leaves room in a reason for its cause.
@@ -238,6 +244,19 @@ Findings read_findings(ByteReader& in, const Limits& limits) {
   return message;
 }
 
+void write(ByteWriter& out, const HistoryRequest& message) {
+  out.byte(history_request);
+  out.string(message.document);
+  out.varint(message.most_bytes);
+}
+
+void write(ByteWriter& out, const HistoryPiece& message) {
+  out.byte(message.refusal ? no_history : history_piece);
+  if (message.refusal) return write_reason(out, *message.refusal);
+  out.byte(message.more ? 1 : 0);
+  out.raw(message.bytes);
+}
+
 Fingerprint read_fingerprint(ByteReader& in) { return {read_digest(in), read_digest(in)}; }
 
 template <class Item>
@@ -294,6 +313,12 @@ Message read_message(ByteReader& in, const Limits& limits) {
       return read_probe(in);
     case findings:
       return read_findings(in, limits);
+    case history_request:
+      return HistoryRequest{read_name(in), in.varint()};
+    case history_piece:
+      return HistoryPiece{read_flag(in), read_rest(in)};
+    case no_history:
+      return HistoryPiece{.refusal = read_refusal(in)};
     default:
       in.fail("there is no such kind of message");
   }

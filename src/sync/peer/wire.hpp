@@ -12,8 +12,8 @@
 namespace aunar::detail::wire {
 
 /// What a session of `aunar.2` can do, if both sides say that they can.
-enum Capability : std::uint8_t { interleave = 1, decline = 2, inquire = 4, reconcile = 8 };
-inline constexpr unsigned all_capabilities = interleave | decline | inquire | reconcile;
+enum Capability : std::uint8_t { interleave = 1, decline = 2, inquire = 4, reconcile = 8, history = 16 };
+inline constexpr unsigned all_capabilities = interleave | decline | inquire | reconcile | history;
 
 /// Together with `max_name_bytes`, this keeps a hello within one frame.
 inline constexpr std::size_t max_selected_names = 1000;
@@ -105,8 +105,21 @@ struct Inquiry {
   std::vector<std::string> documents;
 };
 
-using Message =
-    std::variant<Change, Fence, Ack, Ask, Versions, Presence, Audit, Fingerprints, Decline, Inquiry, Probe, Findings>;
+/// Asks for a document's history, unless that takes more than so many bytes.
+struct HistoryRequest {
+  std::string document;
+  std::uint64_t most_bytes = 0;
+};
+inline constexpr std::size_t max_open_histories = 4;
+/// The next bytes of the answer to the oldest open request, or its refusal.
+struct HistoryPiece {
+  bool more = false;
+  Bytes bytes;
+  std::optional<Refusal> refusal;
+};
+
+using Message = std::variant<Change, Fence, Ack, Ask, Versions, Presence, Audit, Fingerprints, Decline, Inquiry, Probe,
+                             Findings, HistoryRequest, HistoryPiece>;
 
 [[nodiscard]] Bytes encode_frame(const Frame& frame);
 [[nodiscard]] Bytes encode_message(const Message& message);
