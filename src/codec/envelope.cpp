@@ -39,7 +39,7 @@ struct FormatInfo {
 };
 
 FormatInfo info_of(unsigned format) noexcept {
-  static constexpr std::array<FormatInfo, 9> formats{{
+  static constexpr std::array<FormatInfo, 10> formats{{
       {"something unknown", 1},
       {"a document", 1},
       {"a version", 1},
@@ -49,6 +49,7 @@ FormatInfo info_of(unsigned format) noexcept {
       {"a summary", 1},
       {"a message", 1},
       {"encrypted data", 1},
+      {"a history", 1},
   }};
   return formats[format < formats.size() ? format : 0];
 }

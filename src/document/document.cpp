@@ -5,6 +5,7 @@
 #include "document/access.hpp"
 #include "document/edit/token.hpp"
 #include "document/format/loader.hpp"
+#include "document/read/authors.hpp"
 #include "document/read/cursor.hpp"
 #include "document/read/render.hpp"
 #include "document/read/render_text.hpp"
@@ -15,7 +16,10 @@ namespace aunar {
 
 Document::Document() : Document(Environment{}) {}
 Document::Document(Environment environment) : replica_(std::make_unique<detail::Replica>(std::move(environment))) {}
-Document::Document(const Document& other) : Document(other.replica_->environment) { merge(other.state()); }
+Document::Document(const Document& other) : Document(other.replica_->environment) {
+  replica_->signer.author = other.replica_->signer.author;
+  merge(other.state());
+}
 Document& Document::operator=(const Document& other) { return this == &other ? *this : *this = Document(other); }
 Document::Document(Document&& other) noexcept = default;
 Document& Document::operator=(Document&& other) noexcept = default;
@@ -86,7 +90,13 @@ std::vector<Extension> Document::extensions(std::string_view path) const {
 }
 
 std::vector<Conflict> Document::conflicts(std::string_view path, Syntax syntax) const {
-  return detail::conflicts(replica_->committed(), path, syntax);
+  std::vector<Conflict> all = detail::conflicts(replica_->committed(), path, syntax);
+  if (replica_->removed) replica_->removed->describe(replica_->state, syntax, all);
+  return all;
+}
+
+std::vector<Blame> Document::blame(std::string_view path, Unit unit) const {
+  return detail::blame(replica_->committed(), path, detail::measure_of(unit));
 }
 
 bool Document::empty() const { return !replica_->state.root().shows() && remains_at(replica_->state.root()).empty(); }
@@ -130,6 +140,23 @@ Delta Document::difference(const Version& known) const {
 }
 
 Digest Document::digest() const { return state().digest(); }
+
+void Document::set_author(std::string_view name) {
+  detail::check_author(name);
+  std::ignore = replica_->committed();
+  if (name == replica_->signer.author) return;
+  const Writer writer = replica_->environment.new_writer();
+  replica_->signer.author = name;
+  replica_->write_as(writer);
+}
+
+void detail::check_author(std::string_view name) {
+  check_utf8(name, "an author's name");
+  if (name.size() <= Byline::most_author_bytes) return;
+  throw Error(ErrorCode::limit, "an author's name has " + std::to_string(name.size()) + " bytes, and the limit is " +
+                                    std::to_string(Byline::most_author_bytes));
+}
+
 Writer Document::writer() const noexcept { return replica_->writer; }
 void detail::write_as(Document& document, Writer writer) noexcept { Access::replica(document).write_as(writer); }
 

@@ -50,9 +50,12 @@ class OpenChange {
   void prepare(const Ranges& added, Origin origin) {
     if (replica_->listeners) deliveries_ = replica_->listeners->prepare(replica_->state, origin);
     insertion_.emplace(replica_->state.prepare(added));
+    if (replica_->removed)
+      removed_ = replica_->removed->prepare(replica_->state, origin == Origin::remote, replica_->is_part);
   }
 
   void commit() noexcept {
+    if (removed_) replica_->removed->commit(*removed_);
     replica_->state.commit(*insertion_);
     if (deliveries_ && !deliveries_->empty()) listeners_ = replica_->listeners.get();
     std::exchange(replica_, nullptr)->changing = false;
@@ -73,6 +76,7 @@ class OpenChange {
   Listeners* listeners_ = nullptr;
   std::optional<Listeners::Deliveries> deliveries_;
   std::optional<Insertion> insertion_;
+  std::optional<RemovedRecords::Change> removed_;
 };
 
 enum class Wants : bool { no_delta, delta };
@@ -85,13 +89,16 @@ class LocalChange final : public OpenTransaction {
         step_(step),
         wants_(wants),
         change_(replica),
-        editor_(replica.state, replica.own_writer(), replica.environment.now) {}
+        editor_(replica.state, replica.own_writer(), replica.environment.now) {
+    editor_.removed = replica.removed.get();
+  }
 
   [[nodiscard]] Transaction& transaction() noexcept override { return transaction_; }
   [[nodiscard]] Editor& editor() noexcept { return editor_; }
 
   /// Commits a keystroke that nobody observes, which has nothing to prepare, and says whether the change was one.
   bool commit_quiet_keystroke() {
+    sign();
     const DotRange* const typed = replica_.listeners || replica_.history ? nullptr : replica_.state.keystroke();
     if (typed == nullptr || !editor_.has_only_issued(*typed)) return false;
     change_.commit_keystroke();
@@ -100,6 +107,7 @@ class LocalChange final : public OpenTransaction {
 
   const Delta& prepare() override {
     if (replica_.state.journal().entries.empty()) return delta_;
+    sign();
     editor_.finish(added_);
     if (wants_ == Wants::delta) delta_ = change_.delta(added_);
     if (replica_.history && step_ != UndoStep::none) record_ = replica_.history->prepare(editor_);
@@ -124,7 +132,15 @@ class LocalChange final : public OpenTransaction {
   }
 
  private:
+  void sign() {
+    if (!replica_.signer.has_work(replica_.state) || replica_.state.journal().entries.empty() ||
+        std::exchange(is_signed_, true))
+      return;
+    replica_.signer.sign(editor_, replica_.environment.now, replica_.is_part);
+  }
+
   Replica& replica_;
+  bool is_signed_ = false;
   UndoStep step_;
   Wants wants_;
   OpenChange change_;
@@ -198,6 +214,7 @@ bool Replica::merge(const Facts& facts, BeforeCommit before) {
   const bool usurped = std::ranges::any_of(added, [&](const DotRange& dots) { return dots.first.writer == writer; });
   const Writer next_writer = usurped ? environment.new_writer() : writer;
   const Delta fresh = before ? change.delta(added) : Delta();
+  doubt_bylines(state);
   change.prepare(added, Origin::remote);
   if (before) before(fresh);
   change.commit();

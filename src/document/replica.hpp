@@ -2,7 +2,9 @@
 
 #include <aunar/document/document.hpp>
 
+#include "document/edit/signer.hpp"
 #include "document/events/listeners.hpp"
+#include "document/history/removed.hpp"
 #include "document/undo/history.hpp"
 
 namespace aunar::detail {
@@ -34,6 +36,9 @@ struct Replica {
   State state;
   std::shared_ptr<Listeners> listeners;
   std::unique_ptr<UndoHistory> history;
+  Signer signer;
+  /// Null unless a store keeps them.
+  std::unique_ptr<RemovedRecords> removed;
   bool changing = false;
   bool is_part = false;
 };

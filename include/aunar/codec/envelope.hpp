@@ -19,6 +19,7 @@ enum class Format : std::uint8_t {
   summary = 6,
   message = 7,  ///< Of the peer protocol.
   encrypted = 8,
+  history = 9,
 };
 
 /// Wraps a body with its format, the format's version and a checksum, and compresses it if that pays.

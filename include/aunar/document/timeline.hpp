@@ -136,6 +136,7 @@ class Timeline {
 
  private:
   friend class TimelineReader;
+  void list();
   void upkeep(bool all);
 
   HistoryPages& pages_;

@@ -23,6 +23,16 @@ bool serves_a_text(const Node& key) noexcept {
 
 }  // namespace
 
+Ranges Editor::written() const {
+  Ranges all;
+  for (const DotRange& dots : issued_) {
+    if (dots.length > 0) all.push_back(dots);
+  }
+  if (returns_) all.insert(all.end(), returns_->dots.begin(), returns_->dots.end());
+  normalize(all);
+  return all;
+}
+
 void Editor::finish(Ranges& all) {
   if (state_.journal().loses() || (returns_ && returns_->any_hollow)) issue(Lane::removals);
   for (const DotRange& dots : issued_) {
@@ -131,7 +141,7 @@ Dot Editor::add_latest(Node& slot, std::string_view value) {
 void Editor::remove_facts(Node& node, FunctionRef<bool(const Fact&)> chosen) {
   for (const Fact* fact = node.last_fact(); fact != nullptr;) {
     const Dot dot = fact->dot;
-    if (chosen(*fact)) state_.remove_fact(node, dot);
+    if (chosen(*fact) && !state_.is_byline(dot)) state_.remove_fact(node, dot);
     fact = node.fact_before(dot);
   }
 }

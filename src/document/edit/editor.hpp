@@ -17,6 +17,7 @@ namespace aunar::detail {
 
 using Clock = std::function<std::uint64_t()>;
 
+class RemovedRecords;
 struct Snapshot;
 
 /// Makes one writer's edits to a state, by node. It issues the dots, and leaves the change open for its owner to end.
@@ -46,18 +47,37 @@ class Editor {
 
   [[nodiscard]] Writer writer() const noexcept { return writer_; }
 
+  /// What a store has kept of removed containers, if anything.
+  const RemovedRecords* removed = nullptr;
+
+  /// The dots of the facts and items that it has issued or brought back.
+  [[nodiscard]] Ranges written() const;
+  [[nodiscard]] bool has_written() const noexcept {
+    return issued_[0].length + issued_[1].length > 0 || has_returned();
+  }
+  [[nodiscard]] bool has_returned() const noexcept { return returns_ && !returns_->dots.empty(); }
+  [[nodiscard]] Dot next_dot(Lane lane) noexcept {
+    DotRange& issued = issuer_.issued_[static_cast<std::size_t>(lane)];
+    if (!issued.first) issued.first = issuer_.first_free(lane);
+    return issued.end();
+  }
   /// Takes the one more dot if anything was removed, and adds all that were issued to `all`.
   void finish(Ranges& all);
 
   struct Savepoint {
     std::size_t journal;
     std::array<DotRange, lane_count> issued;
+    /// How often it had brought something back.
+    std::size_t returned;
   };
-  [[nodiscard]] Savepoint save() noexcept { return {state_.savepoint(), issued_}; }
+  [[nodiscard]] Savepoint save() noexcept {
+    return {state_.savepoint(), issued_, returns_ ? returns_->in_order.size() : 0};
+  }
   void roll_back(const Savepoint& point) noexcept {
     state_.roll_back(point.journal);
     issued_ = point.issued;
     if (rare_) rare_->stamps = {};
+    if (returns_) forget_returns(point.returned);
   }
   void try_roll_back(const Savepoint& point) {
     state_.try_roll_back(point.journal);
@@ -185,6 +205,7 @@ class Editor {
  private:
   struct Returns {
     Context dots;
+    std::vector<DotRange> in_order;
     Context left_out;
     Stood stood;
     /// Another replica may hold the same items live, and then learns that they are hollow as it does of any removal.
@@ -192,14 +213,12 @@ class Editor {
   };
 
   Returns& returns();
+  void add_return(DotRange dots);
+  /// Keeps the first so many. It may allocate, as a rollback does.
+  void forget_returns(std::size_t kept) noexcept;
   void advance_used_tokens(const Ranges& added) noexcept;
   void drop_stranded_facts(Node& slot);
   void end_first_chain(Node& sequence, const Anchor& anchor);
-  [[nodiscard]] Dot next_dot(Lane lane) noexcept {
-    DotRange& issued = issuer_.issued_[static_cast<std::size_t>(lane)];
-    if (!issued.first) issued.first = issuer_.first_free(lane);
-    return issued.end();
-  }
   DotRange issue(Lane lane, std::uint64_t count = 1) {
     const DotRange dots{next_dot(lane), count};
     if (!in_lane(dots, lane)) refuse_counter();

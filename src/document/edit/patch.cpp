@@ -24,7 +24,11 @@ class Operation {
     if (!json_.is_object()) refuse("it is not an object");
     const std::string& op = text("op");
     const std::string& path = text("path");
-    if (op == "add") {
+    if (const Node* const set = op == "add" || op == "remove" ? set_around(path) : nullptr) {
+      edit_set(*set, op, path);
+    } else if (json_.contains("typed") && (op == "add" || op == "replace")) {
+      write_typed(op, path);
+    } else if (op == "add") {
       Json value = member("value");
       write(editor_, target(path), value, syntax_);
     } else if (op == "remove") {
@@ -109,6 +113,44 @@ class Operation {
     Node& slot = editor_.make_slot(pointer);
     editor_.vacate(slot);
     return slot;
+  }
+
+  /// The slot that a path ends just inside, if that holds only a set and the last token is an index. Events and diffs
+  /// speak of a set as of an array.
+  [[nodiscard]] const Node* set_around(std::string_view path) const {
+    const Pointer pointer(path);
+    if (pointer.size() == 0 || !parse_index(pointer[pointer.size() - 1].rest())) return nullptr;
+    const Node* const slot = find_slot(editor_.state().root(), Pointer(pointer.prefix(pointer.size() - 1)));
+    return slot != nullptr && primary(*slot, Tag::set) && occupants_at(*slot).size() == 1 ? slot : nullptr;
+  }
+
+  void edit_set(const Node& slot, const std::string& op, const std::string& path) {
+    const std::string outer = path.substr(0, path.rfind('/'));
+    Node& set = open_container(editor_, outer, Tag::set);
+    if (op == "add") {
+      const bool is_typed = json_.contains("typed");
+      const Payload value =
+          encode_spelled(member(is_typed ? "typed" : "value"), is_typed ? Syntax::typed : syntax_, set.depth() + 1);
+      return editor_.add_member(set, value.view());
+    }
+    const std::vector<std::string_view> members = members_of(*primary(slot, Tag::set));
+    const std::size_t index = parse_index(std::string_view(path).substr(outer.size() + 1)).value_or(SIZE_MAX);
+    if (index >= members.size()) refuse_missing(path);
+    editor_.discard_member(set, members[index]);
+  }
+
+  /// A diff gives the kinds and the conflicts of a value beside its plain JSON. A counter stays the one that it is.
+  void write_typed(const std::string& op, const std::string& path) {
+    Json value = member("typed");
+    if (op == "add") return write_copy_from_elsewhere(editor_, target(path), value);
+    Node& slot = require(path);
+    const Occupants held = occupants_at(slot);
+    if (held.size() == 1 && held[0].is(Tag::counter) && !marks_a_conflict(value) &&
+        spelled(value, Syntax::typed).kind == Kind::counter)
+      return transaction_.import_json(path, std::move(value), Syntax::typed);
+    editor_.drop_equals_around(slot);
+    editor_.vacate(slot);
+    write_copy_from_elsewhere(editor_, slot, value);
   }
 
   /// Says whether `path` leads to an array of the node's own tree. It is read as if the node had been taken out.

@@ -1,5 +1,7 @@
 // The calls of `Transaction` that settle conflicts.
 
+#include "document/edit/resolve.hpp"
+
 #include <aunar/document/transaction.hpp>
 
 #include <algorithm>
@@ -23,12 +25,6 @@ Occupants sides_at(const Node& slot, std::string_view path) {
     sides = overlaps.front();
   if (sides.size() < 2) throw Error(ErrorCode::not_found, "no conflict of values is open at " + path_name(path));
   return sides;
-}
-
-Occupants remains_to_settle(const Node& slot, std::string_view path) {
-  Occupants remains = remains_at(slot);
-  if (remains.empty()) throw Error(ErrorCode::not_found, "no remains of a removal are at " + path_name(path));
-  return remains;
 }
 
 /// The winner is always written anew. If it were only left standing, two replicas that chose different sides would
@@ -79,6 +75,20 @@ void restore_inside(Editor& editor, const Occupant& container) {
 }
 
 }  // namespace
+
+Occupants remains_to_settle(const Node& slot, std::string_view path) {
+  Occupants remains = remains_at(slot);
+  if (remains.empty()) throw Error(ErrorCode::not_found, "no remains of a removal are at " + path_name(path));
+  return remains;
+}
+
+void restore_containers(Editor& editor, Node& slot, const Occupants& containers) {
+  for (const Occupant& container : containers) {
+    if (!slot.has_marker(container.marker)) editor.add_marker(slot, container.marker);
+    restore_inside(editor, container);
+  }
+}
+
 }  // namespace detail
 
 void Transaction::keep(std::string_view path, std::size_t index) {
@@ -108,7 +118,7 @@ void Transaction::resolve(std::string_view path, Rule rule) {
 void Transaction::resolve(std::string_view path, FunctionRef<Json(const std::vector<Value>&)> choose) {
   editor_.atomically([&] {
     detail::Node& slot = existing_slot(editor_, path);
-    Json chosen = choose(to_values(detail::sides_at(slot, path), {}));
+    Json chosen = choose(to_values(editor_.state(), detail::sides_at(slot, path), {}));
     editor_.remove_shown(slot);
     write(editor_, slot, chosen, Syntax::plain);
   });
@@ -118,10 +128,7 @@ void Transaction::restore(std::string_view path) {
   editor_.atomically([&] {
     detail::Node& slot = existing_slot(editor_, path);
     if (remains_at(slot).empty() && settle_overlap(editor_, slot, std::nullopt, path)) return;
-    for (const detail::Occupant& remains : detail::remains_to_settle(slot, path)) {
-      editor_.add_marker(slot, remains.marker);
-      detail::restore_inside(editor_, remains);
-    }
+    restore_containers(editor_, slot, remains_to_settle(slot, path));
   });
 }
 

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "document/events/tallies.hpp"
+#include "document/json/spelling.hpp"
 #include "document/read/render.hpp"
 
 namespace aunar::detail {
@@ -15,8 +16,8 @@ class TreePlayer {
  public:
   using Positions = std::unordered_map<const TreeNode*, NodePosition>;
 
-  TreePlayer(const Node& list, const std::string& path, const Positions& before) noexcept
-      : places_(whole_list(list).places()), owner_(owner_of(list)), path_(path), before_(before) {}
+  TreePlayer(const Node& list, const std::string& path, const Positions& before, Syntax syntax) noexcept
+      : places_(whole_list(list).places()), owner_(owner_of(list)), path_(path), before_(before), syntax_(syntax) {}
 
   std::optional<TreeDiff> play() && {
     std::vector<const TreeNode*> nodes;
@@ -156,10 +157,10 @@ class TreePlayer {
 
   /// Without the nodes that were here already, which go on to move there.
   Json render_new(const TreeNode& node) {
-    if (!NodePosition::of(node).is_plain_map) return render(node, {});
+    if (!NodePosition::of(node).is_plain_map) return render(node, {syntax_});
     Json::object_t object;
     for (const Node* const slot : slots_of(*primary(node, Tag::map))) {
-      if (slot != &node.children()) object.emplace(key_of(*slot), render(*slot, {}));
+      if (slot != &node.children()) object.emplace(spell_key(key_of(*slot), syntax_), render(*slot, {syntax_}));
     }
     Json::array_t children;
     node.below().each([&](const TreeNode& child) {
@@ -179,6 +180,7 @@ class TreePlayer {
   const TreeNode* owner_;
   const std::string& path_;
   const Positions& before_;
+  Syntax syntax_;
   TreeDiff diff_;
   std::unordered_map<const TreeNode*, Stops> stops_;
   /// The nodes that are still where they were, and will not stay.
@@ -200,8 +202,8 @@ NodePosition NodePosition::of(const TreeNode& node) {
 }
 
 std::optional<TreeDiff> TreeDiff::of(const Node& list, const std::string& path,
-                                     const std::unordered_map<const TreeNode*, NodePosition>& before) {
-  return TreePlayer(list, path, before).play();
+                                     const std::unordered_map<const TreeNode*, NodePosition>& before, Syntax syntax) {
+  return TreePlayer(list, path, before, syntax).play();
 }
 
 }  // namespace aunar::detail

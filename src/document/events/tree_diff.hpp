@@ -28,7 +28,8 @@ struct TreeDiff {
   /// `before` has every node that the change touched, and the old places of all of them are still in their order.
   /// It gives nothing if a conflict of values at a node hides a part of the change.
   [[nodiscard]] static std::optional<TreeDiff> of(const Node& list, const std::string& path,
-                                                  const std::unordered_map<const TreeNode*, NodePosition>& before);
+                                                  const std::unordered_map<const TreeNode*, NodePosition>& before,
+                                                  Syntax syntax);
 
   /// Insertions, moves and removals.
   std::vector<Edit> edits;

@@ -193,7 +193,7 @@ void ViewDiff::add_conflicts_around_nodes(std::vector<const Node*>& slots) const
 void ViewDiff::find_conflicts(const std::vector<const Node*>& slots, Conflicts& out) const {
   for (const Node* const slot : slots) {
     std::vector<Conflict> found;
-    add_conflicts(*slot, Syntax::plain, found);
+    add_conflicts(state_, *slot, Syntax::plain, found);
     for (Conflict& conflict : found) out.emplace_back(slot, std::move(conflict));
   }
 }

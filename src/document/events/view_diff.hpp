@@ -24,8 +24,8 @@ class ViewDiff {
   /// Will be asked about these pointers.
   ViewDiff(State& state, const std::vector<std::string>& paths);
 
-  /// For `paths[index]`. It has no origin yet.
-  [[nodiscard]] Event event(std::size_t index, Unit unit) const;
+  /// For `paths[index]`. It has no origin yet. `syntax` is for the values of its edits.
+  [[nodiscard]] Event event(std::size_t index, Unit unit, Syntax syntax = Syntax::plain) const;
 
  private:
   /// What a slot shows, in just enough detail to tell whether it can be edited in place.

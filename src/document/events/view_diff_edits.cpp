@@ -25,8 +25,8 @@ std::string child_path(const std::string& path, std::size_t index) { return chil
 /// Goes down the touched nodes, for as long as a slot shows the same container as before.
 class ViewDiff::Walk {
  public:
-  Walk(const ViewDiff& diff, Unit unit, Event& event)
-      : diff_(diff), measure_(measure_of(unit)), edits_(event.edits), marks_(event.marks) {}
+  Walk(const ViewDiff& diff, Unit unit, Syntax syntax, Event& event)
+      : diff_(diff), measure_(measure_of(unit)), syntax_(syntax), edits_(event.edits), marks_(event.marks) {}
 
   void slot(const Node& node, const std::string& path) {
     const Seen* const was = seen(&node);
@@ -84,8 +84,8 @@ class ViewDiff::Walk {
     add_all_formatting(slot, path, measure_, marks_);
   }
 
-  static std::optional<Json> find_view(const Node& slot) {
-    if (slot.shows()) return render(slot, {});
+  [[nodiscard]] std::optional<Json> find_view(const Node& slot) const {
+    if (slot.shows()) return render(slot, {syntax_});
     return slot.parent() == nullptr ? std::optional(Json::object()) : std::nullopt;
   }
 
@@ -108,7 +108,7 @@ class ViewDiff::Walk {
       added ? ++gained : --gained;
       edits_.push_back({.kind = added ? EditKind::insert : EditKind::remove,
                         .path = child_path(path, index),
-                        .value = added ? decode_value(value(member)) : Json()});
+                        .value = added ? spell_value(value(member), syntax_) : Json()});
     }
   }
 
@@ -156,7 +156,8 @@ class ViewDiff::Walk {
     if (was == nullptr) return;
     std::unordered_map<const TreeNode*, NodePosition> before;
     for (const Node* const node : was->children) before.emplace(&TreeNode::of(*node), seen(node)->position);
-    std::optional<TreeDiff> diff = was->reordered || was->lost_items ? std::nullopt : TreeDiff::of(list, path, before);
+    std::optional<TreeDiff> diff =
+        was->reordered || was->lost_items ? std::nullopt : TreeDiff::of(list, path, before, syntax_);
     if (!diff) return replace(path, true, holder);
     std::ranges::move(diff->edits, std::back_inserter(edits_));
     for (const auto& [inner, node] : diff->inserted) add_all_formatting(*node, inner, measure_, marks_);
@@ -212,7 +213,7 @@ class ViewDiff::Walk {
       if (!stops[i].arrives) {
         if (!element.shows()) edits_.push_back({.kind = EditKind::remove, .path = take(i, -1)});
       } else if (const auto departure = departures.find(&element); departure == departures.end()) {
-        edits_.push_back({.kind = EditKind::insert, .path = take(i, 1), .value = render(element, {})});
+        edits_.push_back({.kind = EditKind::insert, .path = take(i, 1), .value = render(element, {syntax_})});
         add_all_formatting(element, child_path(path, stops[i].index), measure_, marks_);
       } else {
         Edit move{.kind = EditKind::move, .from = take(departure->second, -1)};
@@ -224,15 +225,16 @@ class ViewDiff::Walk {
 
   const ViewDiff& diff_;
   Measure measure_;
+  Syntax syntax_;
   std::vector<Edit>& edits_;
   std::vector<Formatting>& marks_;
 };
 
-Event ViewDiff::event(std::size_t index, Unit unit) const {
+Event ViewDiff::event(std::size_t index, Unit unit, Syntax syntax) const {
   const Watched& before = watched_[index];
   Watched now = watch(before.path);
   Event event;
-  Walk walk(*this, unit, event);
+  Walk walk(*this, unit, syntax, event);
   if (now.slot != nullptr && now.slot == before.slot) {
     walk.subscribed(*now.slot, before.path);
   } else if (!before.inner || !now.inner || !same_view(*before.inner, *now.inner)) {

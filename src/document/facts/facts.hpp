@@ -54,6 +54,8 @@ struct Facts {
   [[nodiscard]] Bytes encode() const;
   /// Fills facts that are empty. If it throws, they are to be discarded.
   void decode(ByteView bytes, const Limits& limits);
+  /// The same from what the envelope holds.
+  void decode_body(ByteView body, const Limits& limits);
 };
 
 }  // namespace aunar::detail

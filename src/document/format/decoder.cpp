@@ -242,8 +242,11 @@ class Decoder {
 }  // namespace
 
 void Facts::decode(ByteView bytes, const Limits& limits) {
-  const Unsealed envelope(Format::document, bytes, limits);
-  ByteReader head(envelope.body(), limits);
+  decode_body(Unsealed(Format::document, bytes, limits).body(), limits);
+}
+
+void Facts::decode_body(ByteView body, const Limits& limits) {
+  ByteReader head(body, limits);
   read_ranges(head, context);
   if (read_keystroke(head, *this)) return;
   Decoder(head, context, *this, std::uint32_t{0}).decode();

@@ -19,7 +19,7 @@ void Loader::add_point(Node* node, Fact fact) {
   if (node->is_plain() && !node->facts().empty() && is_slot(node->kind())) branches_.push_back(node);
   node->reserve_fact(fact.dot);
   dot_repeated_ |= !state_.points_.assign(fact.dot, node);
-  if (fact.tag() == Tag::extension) state_.index_claims(*node, fact);
+  if (fact.tag() == Tag::extension) state_.index_note(*node, fact);
   if (node->is_in_tree()) state_.count_height(*node, fact, true);
   node->add_fact({fact.dot, share_(std::move(fact.payload))});
 }

@@ -26,8 +26,9 @@ std::size_t PartFilter::add_location(std::size_t parent, Step step) {
   if (levels_.size() == parent + 1) levels_.emplace_back();
   Node* const outer = levels_[parent].node;
   const std::size_t depth = levels_[parent].depth;
-  const bool kept = outer != nullptr && (outer->is_in_tree() || depth >= path_.size() ||
-                                         kind_of(step) != StepKind::key || step == path_[depth]);
+  const bool kept =
+      outer != nullptr && (outer->is_in_tree() || depth >= path_.size() || kind_of(step) != StepKind::key ||
+                           step == path_[depth] || (parent == 0 && step == bylines_step()));
   Level& level = levels_[parent + 1];
   level.depth = depth + (is_container(kind_of(step)) ? 0 : 1);
   level.node = kept ? loader_.add_location(outer, step) : nullptr;
@@ -49,6 +50,8 @@ bool stands_for_whole(const Document& part, std::string_view path) {
     return slot->depth() < depth && live_containers(*slot).size() > 1;
   });
 }
+
+bool has_bylines(const Document& document) noexcept { return Access::replica(document).state.bylines() != nullptr; }
 
 bool may_have_conflicts(const Document& document) noexcept {
   return !Access::replica(document).state.suspects().empty();

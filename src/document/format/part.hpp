@@ -51,6 +51,8 @@ class PartFilter {
 [[nodiscard]] Document load_part(ByteView bytes, std::string_view path, const Limits& limits);
 /// False if a slot on the way has several containers. Whether those are equal depends on what was left out.
 [[nodiscard]] bool stands_for_whole(const Document& part, std::string_view path);
+/// Whether it has had any. Every part has them all, but cannot tell which of them have outlived their facts.
+[[nodiscard]] bool has_bylines(const Document& document) noexcept;
 /// False only if it has no conflict. It takes constant time.
 [[nodiscard]] bool may_have_conflicts(const Document& document) noexcept;
 

@@ -64,6 +64,7 @@ bool ShardBounds::meets(const Pointer& path) const {
     return trail_along(std::move(steps));
   };
   const auto overlaps = [&](const Trail& low, const Trail& high) { return low <= last && first <= high; };
+  if (overlaps({bylines_step()}, {bylines_step()})) return true;
   for (std::size_t depth = 0; depth < path.size(); ++depth) {
     // Of a slot on the way, a part has the facts and the containers, which sort after all of its keys.
     if (const Trail trail = trail_along(slot); overlaps(trail, trail)) return true;

@@ -133,6 +133,10 @@ bool is_conflict_spelling(const Json& json) {
   return sides != nullptr && sides->is_array();
 }
 
+bool marks_a_conflict(const Json& json) {
+  return json.is_structured() && (is_conflict_spelling(json) || std::ranges::any_of(json, marks_a_conflict));
+}
+
 bool fits_counter(const Json& json) noexcept {
   return json.is_number_integer() && !(json.is_number_unsigned() && json.get<std::int64_t>() < 0);
 }

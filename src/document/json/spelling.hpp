@@ -43,6 +43,8 @@ struct Spelled {
 [[nodiscard]] bool is_typed_key(std::string_view key) noexcept;
 [[nodiscard]] bool is_marked_text(const Json& json);
 [[nodiscard]] bool is_conflict_spelling(const Json& json);
+/// Whether that is what it is, or anything inside it.
+[[nodiscard]] bool marks_a_conflict(const Json& json);
 [[nodiscard]] bool fits_counter(const Json& json) noexcept;
 
 /// Takes the `children` out of a node of a tree. It has none if they are left out, or if it is no map.

@@ -1,10 +1,10 @@
 #include "document/read/render.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "document/facts/value.hpp"
 #include "document/json/spelling.hpp"
+#include "document/read/authors.hpp"
 #include "document/read/overlap.hpp"
 #include "document/read/spans.hpp"
 
@@ -33,76 +33,38 @@ Json render_text(const Occupant& text, Syntax syntax) {
   return json;
 }
 
-/// Remains have no marker, so theirs are the writers of the facts inside.
-void add_writers_inside(const Node& node, bool own_facts, std::vector<Writer>& writers) {
-  if (own_facts) {
-    for (const Fact& fact : node.facts()) writers.push_back(fact.dot.writer);
-    each(node.containers(), [&](const Node& child) { add_writers_inside(child, true, writers); });
-  }
-  if (node.kind() == StepKind::text) {
-    for (const Run* run = node.places().first(); run != nullptr; run = Sequence::next(*run)) {
-      if (run->shown()) writers.push_back(run->first().writer);
-    }
-  }
-  each(node.entries(), [&](const Node& child) { add_writers_inside(child, true, writers); });
-  if (has_children(node))
-    TreeNode::of(node).below().each([&](const Node& child) { add_writers_inside(child, true, writers); });
-}
-
-/// Gives each value the writers of its occupant, and of any equal container that therefore does not show.
-void add_writers(const Occupants& occupants, Sight sight, std::vector<Value>& values) {
-  const Node& slot = *occupants[0].slot;
-  std::map<std::string_view, std::vector<Writer>*> by_value;
-  std::map<Marker, std::vector<Writer>*> by_marker;
-  for (std::size_t i = 0; i < occupants.size(); ++i) {
-    const Occupant& occupant = occupants[i];
-    (occupant.is_value() ? by_value[occupant.value] : by_marker[occupant.marker]) = &values[i].writers;
-    if (!occupant.is_value() && !occupant.dot)
-      add_writers_inside(*occupant.content, !occupant.is(Tag::map), values[i].writers);
-  }
-  if (const Occupants all = live_containers(slot); sight == Sight::shown && all.size() > by_marker.size()) {
-    const auto last = last_equals(all, sight);
-    for (std::size_t i = 0; i < all.size(); ++i) by_marker.emplace(all[i].marker, by_marker[all[last[i]].marker]);
-  }
-  for (const Fact& fact : slot.facts()) {
-    std::vector<Writer>* writers = fact.is_marker() ? by_marker[Marker::of(fact)] : nullptr;
-    if (fact.is_value()) writers = by_value[fact.tag() == Tag::latest ? Numbered::of(fact).bytes : fact.payload.view()];
-    if (writers != nullptr) writers->push_back(fact.dot.writer);
-  }
-  for (Value& value : values) {
-    std::ranges::sort(value.writers);
-    value.writers.erase(std::ranges::unique(value.writers).begin(), value.writers.end());
-  }
-}
-
-void add_text_overlaps(std::vector<TextOverlap> overlaps, const std::string& path, Syntax syntax,
+void add_text_overlaps(const State& state, std::vector<TextOverlap> overlaps, const std::string& path, Syntax syntax,
                        std::vector<Conflict>& out) {
   for (TextOverlap& overlap : overlaps) {
     Conflict& conflict = out.emplace_back(Conflict{path, ConflictKind::overlap});
     for (TextOverlap::Side& side : overlap.sides) {
       conflict.values.push_back({Kind::text, spell(Kind::text, std::move(side.text), syntax), {side.writer}});
+      for (const Dot note : side.notes) date(conflict.values.back(), state, note);
+      for (const DotRange& dots : side.dots) date(conflict.values.back(), state, dots.last());
     }
   }
 }
 
-void add_overlaps(const Node& slot, const std::string& path, Syntax syntax, std::vector<Conflict>& out) {
+void add_overlaps(const State& state, const Node& slot, const std::string& path, Syntax syntax,
+                  std::vector<Conflict>& out) {
   for (const Occupants& containers : overlapping_containers(slot)) {
     Conflict& conflict = out.emplace_back(Conflict{path, ConflictKind::overlap});
     for (const Occupant& side : containers) {
       conflict.values.push_back({kind_of(side.marker), render(side, {syntax}), {side.dot.writer}});
+      date(conflict.values.back(), state, side.dot);
     }
   }
   for (const std::vector<Node*>& elements : overlapping_elements(slot)) {
     Conflict& conflict = out.emplace_back(Conflict{path, ConflictKind::overlap});
     for (const Node* const element : elements) {
-      Value& side = conflict.values.emplace_back(std::move(to_values(occupants_at(*element), {syntax}).back()));
+      Value& side = conflict.values.emplace_back(std::move(to_values(state, occupants_at(*element), {syntax}).back()));
       side.json = render(*element, {syntax});
     }
   }
-  add_text_overlaps(overlapping_returns(slot), path, syntax, out);
+  add_text_overlaps(state, overlapping_returns(slot), path, syntax, out);
 }
 
-void add_moved(const TreeNode& node, const std::string& path, std::vector<Conflict>& out) {
+void add_moved(const State& state, const TreeNode& node, const std::string& path, std::vector<Conflict>& out) {
   const std::vector<Dot> parents = disputed_parents(node);
   if (parents.empty()) return;
   Conflict& conflict = out.emplace_back(Conflict{path, ConflictKind::moved});
@@ -110,8 +72,9 @@ void add_moved(const TreeNode& node, const std::string& path, std::vector<Confli
     Value& side = conflict.values.emplace_back(Value{Kind::value, parent ? Json(format_element_id(parent)) : Json()});
     for (const Fact& fact : node.facts()) {
       const std::optional<Placement> placement = Placement::of(fact);
-      if (placement && placement->parent == parent && (side.writers.empty() || side.writers.back() != fact.dot.writer))
-        side.writers.push_back(fact.dot.writer);
+      if (!placement || placement->parent != parent) continue;
+      if (side.writers.empty() || side.writers.back() != fact.dot.writer) side.writers.push_back(fact.dot.writer);
+      date(side, state, fact.dot);
     }
   }
 }
@@ -167,14 +130,14 @@ Json render(const Node& slot, const Style& style) {
   return marked;
 }
 
-std::vector<Value> to_values(const Occupants& occupants, const Style& style) {
+std::vector<Value> to_values(const State& state, const Occupants& occupants, const Style& style) {
   std::vector<Value> values;
   if (occupants.empty()) return values;
   for (const Occupant& occupant : occupants) {
     const Kind value_kind = occupant.latest ? Kind::latest : Kind::value;
     values.push_back({occupant.is_value() ? value_kind : kind_of(occupant.marker), render(occupant, style)});
   }
-  add_writers(occupants, style.sight, values);
+  credit(state, occupants, style.sight, values);
   return values;
 }
 
@@ -194,12 +157,12 @@ std::vector<Value> get(const State& state, std::string_view path, Syntax syntax)
   const Pointer pointer(path);
   const Reached reached = reach(state.root(), pointer, pointer.size());
   if (reached.tokens == pointer.size() && reached.slot->shows())
-    return to_values(occupants_at(*reached.slot), {syntax});
+    return to_values(state, occupants_at(*reached.slot), {syntax});
   std::optional<Json> json = find_json(state, pointer, {syntax});
   if (!json) return {};
   if (pointer.size() == 0) return {Value{Kind::map, std::move(*json)}};
   std::vector<Value> inside{{Kind::value, std::move(*json)}};
-  add_writers(occupants_at(*reached.slot), Sight::shown, inside);
+  credit(state, occupants_at(*reached.slot), Sight::shown, inside);
   return inside;
 }
 
@@ -230,18 +193,19 @@ std::size_t size(const State& state, std::string_view path, Unit unit) {
   return occupant.content->places().extent().*measure_of(unit);
 }
 
-void add_conflicts(const Node& slot, Syntax syntax, std::vector<Conflict>& out) {
+void add_conflicts(const State& state, const Node& slot, Syntax syntax, std::vector<Conflict>& out) {
   const std::optional<std::string> path = pointer_to(is_margin(slot) ? *slot.parent() : slot);
   if (!path) return;
-  if (is_margin(slot)) return add_text_overlaps(overlapping_rewrites(slot), *path, syntax, out);
+  if (is_margin(slot)) return add_text_overlaps(state, overlapping_rewrites(slot), *path, syntax, out);
   if (const Occupants occupants = occupants_at(slot); occupants.size() > 1) {
-    out.push_back({*path, ConflictKind::values, to_values(occupants, {syntax})});
+    out.push_back({*path, ConflictKind::values, to_values(state, occupants, {syntax})});
   }
   if (const Occupants remains = remains_at(slot); !remains.empty()) {
-    out.push_back({*path, ConflictKind::removed, to_values(remains, {.syntax = syntax, .sight = Sight::remains})});
+    out.push_back(
+        {*path, ConflictKind::removed, to_values(state, remains, {.syntax = syntax, .sight = Sight::remains})});
   }
-  add_overlaps(slot, *path, syntax, out);
-  if (slot.role() == Role::tree_node) add_moved(TreeNode::of(slot), *path, out);
+  add_overlaps(state, slot, *path, syntax, out);
+  if (slot.role() == Role::tree_node) add_moved(state, TreeNode::of(slot), *path, out);
 }
 
 void sort_conflicts(std::vector<Conflict>& conflicts) {
@@ -254,16 +218,16 @@ std::vector<Conflict> conflicts(const State& state, std::string_view path, Synta
   const Node* const top = find_slot(state.root(), Pointer(path));
   if (top == nullptr) return all;
   if (top->entries().size() + top->containers().size() == 0 && top->role() == Role::none) {
-    add_conflicts(*top, syntax, all);
+    add_conflicts(state, *top, syntax, all);
     return all;
   }
   // Overlaps at one path are settled in this order: the slot's own, and then those of each text's margin.
   std::vector<const Node*> margins;
   for (const Node* const slot : state.suspects()) {
-    if (slot->within(*top)) is_margin(*slot) ? margins.push_back(slot) : add_conflicts(*slot, syntax, all);
+    if (slot->within(*top)) is_margin(*slot) ? margins.push_back(slot) : add_conflicts(state, *slot, syntax, all);
   }
   std::ranges::sort(margins, {}, &Node::step);
-  for (const Node* const margin : margins) add_conflicts(*margin, syntax, all);
+  for (const Node* const margin : margins) add_conflicts(state, *margin, syntax, all);
   sort_conflicts(all);
   return all;
 }

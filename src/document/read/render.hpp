@@ -19,7 +19,7 @@ struct Style {
 [[nodiscard]] Json render(const Occupant& occupant, const Style& style);
 /// Of a slot that shows something.
 [[nodiscard]] Json render(const Node& slot, const Style& style);
-[[nodiscard]] std::vector<Value> to_values(const Occupants& occupants, const Style& style);
+[[nodiscard]] std::vector<Value> to_values(const State& state, const Occupants& occupants, const Style& style);
 
 /// The JSON at a pointer, which may go on into a set or a value taken whole. An empty root is `{}`.
 [[nodiscard]] std::optional<Json> find_json(const State& state, const Pointer& pointer, const Style& style);
@@ -31,7 +31,7 @@ struct Style {
 [[nodiscard]] std::vector<Conflict> conflicts(const State& state, std::string_view path, Syntax syntax);
 
 /// Adds the slot's conflicts. Only overlaps can be several of a kind. Those in a text are its margin's.
-void add_conflicts(const Node& slot, Syntax syntax, std::vector<Conflict>& out);
+void add_conflicts(const State& state, const Node& slot, Syntax syntax, std::vector<Conflict>& out);
 void sort_conflicts(std::vector<Conflict>& conflicts);
 /// The list or text that positions at a slot refer to. Throws `Error` (wrong_kind) if there is neither.
 [[nodiscard]] Occupant sequence_at(const Node& slot, std::string_view path);

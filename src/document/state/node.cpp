@@ -72,6 +72,12 @@ std::vector<Step> steps_to(const Node& node) {
   return steps;
 }
 
+Node* find_node(Node& root, std::span<const Step> steps) noexcept {
+  Node* node = &root;
+  for (const Step& step : steps) node = node != nullptr ? node->find(step) : nullptr;
+  return node;
+}
+
 bool Node::empty() const noexcept {
   if (has_children(*this)) return false;
   if (is_plain()) return !only_fact_.dot;

@@ -136,5 +136,7 @@ class Node {
 
 /// From the root.
 [[nodiscard]] std::vector<Step> steps_to(const Node& node);
+/// The inverse, or null.
+[[nodiscard]] Node* find_node(Node& root, std::span<const Step> steps) noexcept;
 
 }  // namespace aunar::detail

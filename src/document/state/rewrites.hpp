@@ -7,7 +7,7 @@ namespace aunar::detail {
 /// A text's rewrites are noted in its **margin**: a key beside it that never shows. So its own slot, which each
 /// keystroke looks at, stays small, and whatever clears that slot clears them too.
 [[nodiscard]] Step margin_step(const Step& text);
-/// Whether it has a margin's key or that of the marks, and nothing of a user's.
+/// Whether it has a margin's key, or that of the marks or the bylines, and nothing of a user's.
 [[nodiscard]] bool is_margin(const Node& node) noexcept;
 /// The text of a margin, or null if that has no items.
 [[nodiscard]] Node* text_of_margin(const Node& margin);

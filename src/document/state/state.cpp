@@ -34,7 +34,11 @@ std::uint64_t State::next_serial() noexcept {
 }
 
 /// The last step that can fail, before a fact is added.
-void State::index_claims(Node& node, const Fact& fact) {
+void State::index_note(Node& node, const Fact& fact) {
+  if (node.parent() == &root_ && note_of(fact, NoteTag::byline) && node.step() == bylines_step()) {
+    if (!bylines_) bylines_ = std::make_unique<BylineIndex>();
+    bylines_->add(fact);
+  }
   if (node.kind() != StepKind::element || !note_of(fact, NoteTag::claims)) return;
   Places& places = node.parent()->places();
   touch(*places.node.parent());
@@ -142,7 +146,7 @@ void State::add_fact(Node& node, Fact fact) {
   points_.assign(dot, &node);
   if (fact.tag() == Tag::extension || node.is_in_tree()) {
     try {
-      fact.tag() == Tag::extension ? index_claims(node, fact) : count_height(node, fact, true);
+      fact.tag() == Tag::extension ? index_note(node, fact) : count_height(node, fact, true);
     } catch (...) {
       points_.erase(dot);
       throw;
@@ -167,6 +171,8 @@ void State::remove_fact(Node& node, Dot dot) {
   journal_.facts.push_back(node.take_fact(dot));
   points_.erase(dot);
   if (journal_.facts.back().is_marker()) layout_ = 0;
+  if (journal_.facts.back().tag() != Tag::extension) return;
+  if (bylines_) bylines_->remove(dot);
   each_marked_text(node, journal_.facts.back(), [&](Places& text) { MarkIndex::removing_mark(text, dot); });
   if (node.kind() == StepKind::element && note_of(journal_.facts.back(), NoteTag::claims)) {
     node.parent()->places().claims->remove(claims_of(journal_.facts.back()), dot_of(node.step()));
@@ -257,7 +263,11 @@ void State::remove(const Ranges& dots) {
 }
 
 void State::clear(Node& node) {
-  while (const Fact* const fact = node.last_fact()) remove_fact(node, fact->dot);
+  for (const Fact* fact = node.last_fact(); fact != nullptr;) {
+    const Dot dot = fact->dot;
+    if (fact->tag() != Tag::extension || !is_byline(dot)) remove_fact(node, dot);
+    fact = node.fact_before(dot);
+  }
   if (node.is_plain()) return;
   if (node.has_places()) {
     node.places().each([&](Run& run) { log_loss(Journal::Action::items_removed, {&run, run.dots()}); });

@@ -5,6 +5,7 @@
 #include <aunar/function_ref.hpp>
 
 #include "document/facts/facts.hpp"
+#include "document/indexes/byline_index.hpp"
 #include "document/state/journal.hpp"
 #include "document/state/member_orders.hpp"
 #include "document/state/tree.hpp"
@@ -37,6 +38,12 @@ class State {
   /// Every slot that has a conflict, and few others.
   [[nodiscard]] const boost::unordered_flat_set<Node*>& suspects() const noexcept { return suspects_; }
   [[nodiscard]] MemberOrders& member_orders() noexcept { return member_orders_; }
+  /// Null until it has had a byline.
+  [[nodiscard]] BylineIndex* bylines() const noexcept { return bylines_.get(); }
+  [[nodiscard]] bool is_byline(Dot dot) const noexcept { return bylines_ && bylines_->has(dot); }
+  [[nodiscard]] const BylineIndex::Entry* last_byline_by(Writer writer) const noexcept {
+    return bylines_ ? bylines_->last_by(writer) : nullptr;
+  }
 
   /// Where a node of a tree was before it shifted, or where its new placement would have it.
   struct Shift {
@@ -68,7 +75,7 @@ class State {
   /// These pass over dots that are not held.
   void hollow(DotRange dots);
   void remove(const Ranges& dots);
-  /// Removes every fact at and under `node`.
+  /// Removes every fact at and under `node`, but for bylines.
   void clear(Node& node);
   /// Shows each changed list element at the place where it stands, and puts each node of a tree under its parent.
   void settle() {
@@ -132,7 +139,7 @@ class State {
   }
   void unsettle(const Node& element);
   void unsettle(Places& places, const ItemsView& items);
-  void index_claims(Node& node, const Fact& fact);
+  void index_note(Node& node, const Fact& fact);
   void count_height(const Node& node, const Fact& fact, bool adds);
   void count_height(const TreeNode& node, std::size_t height, bool adds);
   void settle_once();
@@ -156,6 +163,7 @@ class State {
   mutable Node root_{nullptr, make_step(StepKind::key)};
   boost::unordered_flat_set<Node*> suspects_;
   MemberOrders member_orders_;
+  std::unique_ptr<BylineIndex> bylines_;
 
   Journal journal_;
   std::vector<Node*> touched_;

@@ -27,7 +27,7 @@ bool may_conflict(const Node& slot) {
     if ((node.shows() && !node.is_undisputed()) || (!node.is_map() && has_children(node))) return true;
   }
   if (slot.is_plain()) return false;
-  if (is_margin(slot)) return slot.step() != marks_step() && rewrites_may_meet(slot);
+  if (is_margin(slot)) return slot.step() != marks_step() && slot.step() != bylines_step() && rewrites_may_meet(slot);
   constexpr std::size_t most_compared = 8;
   const FactView facts = slot.facts().distinct();
   if (facts.size() > most_compared) return true;

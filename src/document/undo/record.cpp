@@ -44,15 +44,17 @@ class Recorder {
 
   void take(const Journal::Entry& entry) {
     if (entry.action == Journal::Action::facts_added) {
-      state_.points().each_in(entry.dots,
-                              [&](Dot dot, const Node* node) { append(at(*node, sizeof(DotRange)).added, {dot}); });
+      state_.points().each_in(entry.dots, [&](Dot dot, const Node* node) {
+        if (!state_.is_byline(dot)) append(at(*node, sizeof(DotRange)).added, {dot});
+      });
     } else if (is_left_out(entry.dots.first)) {
       return;
     } else if (entry.action == Journal::Action::items_added) {
       append(at(*entry.node, sizeof(DotRange)).added, entry.dots);
     } else if (entry.action == Journal::Action::fact_removed) {
       const Fact& fact = state_.journal().facts[entry.saved];
-      if (is_older(fact.dot)) at(*entry.node, sizeof fact + fact.payload.view().size()).removed.push_back(fact);
+      if (is_older(fact.dot) && !note_of(fact, NoteTag::byline))
+        at(*entry.node, sizeof fact + fact.payload.view().size()).removed.push_back(fact);
     } else if (is_older(entry.dots.first)) {
       take_items(entry);
     }
