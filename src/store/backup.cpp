@@ -5,6 +5,7 @@
 #include "store/at_exit.hpp"
 #include "store/file/checksum.hpp"
 #include "store/file/records.hpp"
+#include "store/history_copies.hpp"
 #include "store/live/open_document.hpp"
 #include "store/scan.hpp"
 
@@ -169,7 +170,7 @@ class BackupCopier final : public Copier {
 
   std::uint64_t copy_after(const Head& head, std::uint64_t number) override {
     DocumentRows& copied = fresh_.emplace_back(DocumentRows{.head = head});
-    std::uint64_t bytes = 0;
+    std::uint64_t bytes = histories_.copy(engine_.file(), head.name);
     engine_.archive().each_after(head, number, [&](const LogRow& row) {
       copied.log.emplace_back(row, Bytes(row.delta.begin(), row.delta.end()));
       bytes += row.delta.size() + log_row_overhead;
@@ -179,7 +180,7 @@ class BackupCopier final : public Copier {
 
   bool copy_rest(ScanSlice& slice) override {
     row_ = engine_.file().row();
-    return records_.copy_some(engine_.file(), slice);
+    return histories_.copy_some(engine_.file(), slice) && records_.copy_some(engine_.file(), slice);
   }
 
   void put_away() override {
@@ -187,6 +188,7 @@ class BackupCopier final : public Copier {
       const ForkGuard no_fork;
       for (DocumentRows& copied : std::exchange(fresh_, {})) write(copied);
       records_.put_away(*backup_);
+      histories_.put_away(*backup_);
     });
     draft_->write_back();
   }
@@ -194,6 +196,7 @@ class BackupCopier final : public Copier {
   /// After the scan.
   void finish() {
     target_.writing([&] {
+      fit_to_history(*backup_);
       backup_->commit_as_backup_of(row_);
       backup_.reset();
     });
@@ -225,6 +228,7 @@ class BackupCopier final : public Copier {
   std::optional<StoreFile> backup_;
   std::vector<DocumentRows> fresh_;
   RecordCopies records_;
+  HistoryCopies histories_;
   StoreRow row_;
 };
 

@@ -39,7 +39,7 @@ bool merge_parts(detail::Engine& engine, std::string_view name, const std::vecto
     std::vector<WaitingPart> later;
     for (WaitingPart& part : waiting) {
       if (part.base.empty() || version().covers(part.base)) {
-        changed |= engine.merge(name, Delta::decode(part.state, limits), 0, part.state);
+        changed |= engine.merge(name, Delta::decode(part.state, limits), {}, part.state);
       } else {
         later.push_back(std::move(part));
       }

@@ -13,17 +13,20 @@ namespace {
 /// The engine's own document, which each call brings up to date with the file.
 class DirectDocument final : public OpenDocument {
  public:
-  DirectDocument(std::string_view name, std::shared_ptr<Engine> engine)
-      : OpenDocument(name), engine_(std::move(engine)), cached_(engine_->cached_document(name)) {}
+  DirectDocument(std::string_view name, std::shared_ptr<Engine> engine, bool is_value)
+      : OpenDocument(name), engine_(std::move(engine)), cached_(engine_->cached_document(name)) {
+    if (!engine_->author().empty()) engine_->session().locked([&] { cached_->is_value = is_value; });
+  }
 
   void visit(FunctionRef<void(LiveDocument&)> use) override { engine_->visit(*cached_, use); }
   std::unique_ptr<Writing> write() override { return engine_->write(cached_); }
+  [[nodiscard]] std::shared_ptr<Engine> flushed() const override { return engine_; }
   void visit_at(std::string_view path, FunctionRef<void(LiveDocument&)> use) override {
-    engine_->visit(*engine_->part_for(cached_, path), use);
+    engine_->visit(*engine_->part_for(cached_, path, Intent::read), use);
   }
   void change_at(std::string_view path, Operation operation) override {
-    engine_->session().transact(Intent::write,
-                                [&] { engine_->write(engine_->part_for(cached_, path))->run(operation); });
+    engine_->session().transact(
+        Intent::write, [&] { engine_->write(engine_->part_for(cached_, path, Intent::write))->run(operation); });
   }
 
  private:
@@ -88,8 +91,9 @@ StoredDocument Store::open_document(std::string_view name, std::string_view type
       fits = held.empty() || held == type;
     });
   }
-  StoredDocument handle(open->foreground ? open->foreground->open(name, open)
-                                         : std::make_shared<detail::DirectDocument>(name, open->engine));
+  const bool is_value = type != Delta::type_name;
+  StoredDocument handle(open->foreground ? open->foreground->open(name, open, is_value)
+                                         : std::make_shared<detail::DirectDocument>(name, open->engine, is_value));
   if (!fits) handle.visit([&](const Document& document) { detail::expect_stored_type(document, name, type); });
   return handle;
 }

@@ -57,7 +57,7 @@ class StoreStorage final : public Storage {
 
   bool merge(std::string_view document, ByteView delta, Incarnation origin, const Limits& limits) override {
     if (!yields_ || !engine_.is_slow_to_merge(document, claimed_size(delta))) {
-      return engine_.merge(document, Delta::decode(delta, limits), origin, delta);
+      return engine_.merge(document, Delta::decode(delta, limits), {origin}, delta);
     }
     const auto chore =
         std::make_shared<Chore>(Chore::Kind::merge, std::string(document), Bytes(delta.begin(), delta.end()));

@@ -1,5 +1,7 @@
 #include <aunar/store/stored_document.hpp>
 
+#include <algorithm>
+
 #include "store/live/open_document.hpp"
 
 // A listener may destroy the handle that it was called through, so each call works on a copy of `open_`.
@@ -50,11 +52,7 @@ Delta StoredDocument::change(FunctionRef<void(Transaction&)> edit, UndoStep step
   return open.commit();
 }
 
-bool StoredDocument::merge(const Delta& delta) {
-  bool changed = false;
-  std::shared_ptr(open_)->change([&](Document& to, BeforeCommit before) { changed = to.merge(delta, before); });
-  return changed;
-}
+bool StoredDocument::merge(const Delta& delta) { return std::shared_ptr(open_)->write()->merge(delta); }
 
 void StoredDocument::visit(FunctionRef<void(const Document&)> read) const {
   std::shared_ptr(open_)->visit([&](detail::LiveDocument& live) { read(live.document()); });
@@ -102,6 +100,23 @@ Json StoredDocument::spans(std::string_view path) const {
 
 std::vector<Conflict> StoredDocument::conflicts(std::string_view path, Syntax syntax) const {
   return view([&](const Document& document) { return document.conflicts(path, syntax); });
+}
+
+std::vector<std::size_t> StoredDocument::own_sides(const Conflict& conflict) const {
+  const std::shared_ptr<detail::OpenDocument> open = open_;
+  const auto engine = open->flushed();
+  std::vector<std::size_t> sides;
+  engine->session().transact(detail::Intent::read, [&] {
+    const auto is_own = [&](Writer writer) { return engine->seeds().owns(writer, open->name()); };
+    for (std::size_t side = 0; side < conflict.values.size(); ++side) {
+      if (std::ranges::any_of(conflict.values[side].writers, is_own)) sides.push_back(side);
+    }
+  });
+  return sides;
+}
+
+std::vector<Blame> StoredDocument::blame(std::string_view path, Unit unit) const {
+  return view([&](const Document& document) { return document.blame(path, unit); });
 }
 
 Cursor StoredDocument::cursor(std::string_view path, std::size_t index, Stick stick, Unit unit) const {

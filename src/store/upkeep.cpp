@@ -2,8 +2,9 @@
 
 #include <aunar/store/store.hpp>
 
-#include "store/file/records.hpp"
-#include "store/live/open_document.hpp"
+#include "store/file/removed.hpp"
+#include "store/file/stored_pages.hpp"
+#include "store/live/foreground.hpp"
 #include "store/value_layout.hpp"
 
 namespace aunar {
@@ -39,7 +40,8 @@ StoreInfo Store::info(const Selection& selection) const {
       info.documents.push_back({.name = head.name,
                                 .type = head.type,
                                 .snapshot_bytes = head.snapshot_size,
-                                .log_bytes = engine->archive().log_size(head)});
+                                .log_bytes = engine->archive().log_size(head),
+                                .history_bytes = detail::StoredPages(engine->file(), head.name).size()});
     }
   });
   return info;
@@ -74,13 +76,19 @@ void Store::verify() const {
     for (const detail::Head& head : engine->catalogue().list({})) verify_document(*engine, head);
     detail::each_row_after(engine->file(), engine->file().row().log_start, [](const detail::LogRow&) { return true; });
     detail::verify_records(engine->file());
+    engine->histories().verify();
   });
 }
 
 void Store::compact() {
+  const auto foreground = open_->foreground;
   const auto engine = open_->flushed();
   detail::Session& session = engine->session();
   if (session.locked_by_this_thread()) throw Error(ErrorCode::misuse, "a store cannot be compacted while it is in use");
+  if (foreground) {
+    foreground->forget_removed();
+    foreground->flush();
+  }
   session.locked([&] {
     session.transact(detail::Intent::write, [&] {
       for (detail::Head& head : engine->catalogue().list({})) {
@@ -89,6 +97,8 @@ void Store::compact() {
         engine->catalogue().write(head);
       }
       detail::drop_stubs(engine->file());
+      detail::drop_all_removed(engine->file());
+      engine->histories().compact();
     });
     // Free pages, and the free space within pages, can still hold what was removed.
     engine->file().sql().script("VACUUM");

@@ -30,9 +30,10 @@ struct DocumentInfo {
   std::string name;
   /// "document", or the name of the type that is kept there.
   std::string type;
-  /// What its snapshot and its log take in the file.
+  /// What its snapshot, its log and its history take in the file.
   std::uint64_t snapshot_bytes = 0;
   std::uint64_t log_bytes = 0;
+  std::uint64_t history_bytes = 0;
 };
 
 /// A peer that this store has synced with.
@@ -139,8 +140,8 @@ class Store {
   /// Empty bytes remove the record.
   void set_record(std::string_view key, ByteView bytes);
 
-  /// Writes a store with this one's documents, log and records as of one moment, and with its permissions. Writers go
-  /// on meanwhile. `file` is then whole and on disk or, if this throws, as it was. O(the file), in the memory of the
+  /// Writes a store with this one's documents, log, history and records as of one moment, and its permissions. Writers
+  /// go on meanwhile. `file` is then whole and on disk or, if this throws, as it was. O(the file), in the memory of the
   /// largest document and an index. Throws `Error` (io) rather than replace anything but an empty file, or a backup
   /// that is not open and was never written to. Inside a batch, it throws `Error` (misuse).
   void backup(const std::filesystem::path& file) const;

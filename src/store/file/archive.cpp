@@ -54,7 +54,7 @@ LogRow Archive::checked(const Head& head, Rows& rows, std::uint64_t number) {
 }
 
 Bytes Archive::directory(const Head& head) {
-  if (!file_.has_shards()) return {};
+  if (!file_.has(Table::shards)) return {};
   // If a directory has gone missing, so has the state that is then looked for.
   Rows rows = file_.sql().query("SELECT checksum, bytes FROM snapshots WHERE document = ? AND part = -1", head.id);
   if (!rows.next()) return {};
@@ -263,10 +263,11 @@ std::uint64_t Archive::write_rows(const Head& head, const EncodedDocument& encod
   write_part(0, encoded.snapshot_version);
   split_into_parts(encoded.snapshot, write_part);
   if (!encoded.directory.empty()) {
-    file_.allow_shards();
+    file_.add(Table::shards);
     write_part(directory_part, encoded.directory);
   }
-  return encoded.snapshot.size() + encoded.directory.size() + (file_.has_shards() ? write_shards(head, encoded) : 0);
+  return encoded.snapshot.size() + encoded.directory.size() +
+         (file_.has(Table::shards) ? write_shards(head, encoded) : 0);
 }
 
 /// Leaves just the shards that the directory lists, and returns their size.

@@ -24,6 +24,7 @@ class Archive {
   [[nodiscard]] Document load(const Head& head) { return read(head).load(); }
   /// Only what a read or an edit at `path` needs (document/format/part.hpp), or nothing if that takes the whole.
   [[nodiscard]] std::optional<Document> load_part(const Head& head, std::string_view path);
+  [[nodiscard]] bool in_shards(const Head& head) { return !directory(head).empty(); }
   /// It reads the deltas since the snapshot, and not the snapshot.
   [[nodiscard]] Version version(const Head& head) { return read(head, false).version(); }
   /// The document's state, if the file holds that as it would be sent. Otherwise it is empty.

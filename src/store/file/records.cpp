@@ -26,12 +26,24 @@ std::uint64_t ack_checksum(const StoreFile& file, AckKey key, std::uint64_t posi
 
 }  // namespace
 
+Bytes peek_record(StoreFile& file, std::string_view key) {
+  if (file.row().records == 0) return {};
+  Rows rows = file.sql().query("SELECT * FROM records WHERE key = ?", as_bytes(key));
+  if (!rows.next()) return {};
+  const ByteView bytes = checked_record(file, rows);
+  if (rows.text(0) != key) file.sql().damaged("its index of records leads to the wrong one");
+  return {bytes.begin(), bytes.end()};
+}
+
+std::vector<std::string> record_keys(StoreFile& file, std::string_view prefix) {
+  std::vector<std::string> keys;
+  Rows rows = file.sql().query("SELECT key FROM records WHERE key >= ? ORDER BY key", as_bytes(prefix));
+  while (rows.next() && rows.text(0).starts_with(prefix)) keys.emplace_back(rows.text(0));
+  return keys;
+}
+
 std::optional<Bytes> read_record(StoreFile& file, std::string_view key) {
-  if (Rows rows = file.sql().query("SELECT * FROM records WHERE key = ?", as_bytes(key)); rows.next()) {
-    const ByteView bytes = checked_record(file, rows);
-    if (rows.text(0) != key) file.sql().damaged("its index of records leads to the wrong one");
-    return Bytes(bytes.begin(), bytes.end());
-  }
+  if (Bytes bytes = peek_record(file, key); !bytes.empty()) return bytes;
   // A damaged record must not read as an absent one.
   if (!file.records_checked) verify_records(file);
   return std::nullopt;

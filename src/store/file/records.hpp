@@ -13,6 +13,10 @@
 namespace aunar::detail {
 
 [[nodiscard]] std::optional<Bytes> read_record(StoreFile& file, std::string_view key);
+/// The same for a record that is seldom there, and whose loss would only leave a feature off. It does not check the
+/// other records, and gives no bytes for none.
+[[nodiscard]] Bytes peek_record(StoreFile& file, std::string_view key);
+[[nodiscard]] std::vector<std::string> record_keys(StoreFile& file, std::string_view prefix);
 /// Empty bytes remove it.
 void write_record(StoreFile& file, std::string_view key, ByteView bytes);
 void verify_records(StoreFile& file);

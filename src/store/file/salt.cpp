@@ -5,8 +5,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "store/file/checksum.hpp"
-
 namespace aunar::detail {
 
 bool Salt::reached(const StoreRow& row) const noexcept {
@@ -35,9 +33,9 @@ void Salt::hold(const StoreFile& file) {
   value_ = random_writer();
 }
 
-Writer Salt::writer_for(std::string_view name, const StoreFile& file) {
+std::uint64_t Salt::seed(const StoreFile& file) {
   hold(file);
-  return checksum(as_bytes(name), *value_);
+  return *value_;
 }
 
 void Salt::before_commit(const StoreRow& row) noexcept {

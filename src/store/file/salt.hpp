@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <optional>
-#include <string_view>
 
 #include "store/file/store_file.hpp"
 
@@ -20,7 +19,7 @@ class Salt {
   /// Takes one, unless it has one that suits the file. In a transaction, no free salt can be ahead of what was read.
   void hold(const StoreFile& file);
   /// For a document that was read in the file's last transaction, and whose earlier changes are all committed.
-  [[nodiscard]] Writer writer_for(std::string_view name, const StoreFile& file);
+  [[nodiscard]] std::uint64_t seed(const StoreFile& file);
   /// Call these at the start of each transaction that commits its writers' dots, and once that is committed.
   void before_commit(const StoreRow& row) noexcept;
   void after_commit(const StoreRow& row) noexcept;

@@ -8,15 +8,15 @@
 #include <utility>
 
 #include "store/file/checksum.hpp"
+#include "store/file/seeds.hpp"
 
 namespace aunar::detail {
 namespace {
 
 constexpr std::uint64_t application_id = 0x41756e72;  // "Aunr"
-// A store has the first format until it needs the table of shards.
+// A store has the first format unless it has shards or keeps history.
 constexpr std::uint64_t first_format = 1;
-constexpr std::uint64_t sharded_format = 2;
-constexpr std::uint64_t store_format = sharded_format;
+constexpr std::uint64_t store_format = 2;
 
 // docs/formats.md explains the tables.
 constexpr const char* schema = R"(
@@ -34,9 +34,18 @@ CREATE TABLE acks (
   id INTEGER PRIMARY KEY, peer INTEGER, scope INTEGER, position INTEGER, checksum INTEGER, UNIQUE (peer, scope));
 CREATE TABLE records (key BLOB UNIQUE, checksum INTEGER, bytes BLOB);
 )";
-constexpr const char* shards_schema = R"(
-CREATE TABLE shards (document INTEGER, checksum INTEGER, part INTEGER, bytes BLOB, UNIQUE (document, checksum, part));
-)";
+
+struct OptionalTable {
+  std::string_view name;
+  std::string_view columns;
+};
+// In the order of `Table`.
+constexpr std::array<OptionalTable, 2> optional_tables{{
+    {"shards", "(document INTEGER, checksum INTEGER, part INTEGER, bytes BLOB, UNIQUE (document, checksum, part))"},
+    {"history",
+     "(document TEXT, last INTEGER, kind INTEGER, first INTEGER, label TEXT, time INTEGER, weight INTEGER, "
+     "content INTEGER, checksum INTEGER, bytes BLOB, UNIQUE (document, last, kind, first, label))"},
+}};
 
 std::uint64_t store_row_checksum(const StoreRow& row) {
   return checksum({}, row.writer, row.incarnation, row.token, row.log_start, row.log_end, row.revision, row.names,
@@ -134,18 +143,40 @@ bool StoreFile::blank() {
 
 void StoreFile::create_tables() {
   change_identity();
+  stored_seed_ = row_.writer;
   sql_to_write().script("PRAGMA application_id = " + std::to_string(application_id) +
                         "; PRAGMA user_version = " + std::to_string(first_format) + ";" + schema);
   format_ = first_format;
 }
 
-bool StoreFile::has_shards() const noexcept { return format_ >= sharded_format; }
-
-void StoreFile::allow_shards() {
-  if (has_shards()) return;
-  sql_to_write().script("PRAGMA user_version = " + std::to_string(sharded_format) + ";" + shards_schema);
-  format_ = sharded_format;
+/// A connection trusts what it knows of the tables while their version is the same. A count could come again in a
+/// restored file, with the tables in other pages.
+void StoreFile::change_schema(const std::string& sql) {
+  sql_to_write().script(sql + "; PRAGMA schema_version = " + std::to_string(random_writer() % (INT32_MAX / 2)));
 }
+
+void StoreFile::add(Table table) {
+  if (has(table)) return;
+  const auto& [name, columns] = optional_tables[static_cast<std::size_t>(table)];
+  change_schema(std::string("CREATE TABLE ").append(name).append(" ").append(columns));
+  tables_[static_cast<std::size_t>(table)] = true;
+  fit_format(true);
+}
+
+void StoreFile::drop(Table table) {
+  change_schema(std::string("DROP TABLE ").append(optional_tables[static_cast<std::size_t>(table)].name));
+  tables_[static_cast<std::size_t>(table)] = false;
+}
+
+void StoreFile::fit_format(bool past_first_release) {
+  const std::uint64_t format =
+      past_first_release || std::ranges::count(tables_, true) > 0 ? store_format : first_format;
+  if (format == format_) return;
+  sql_to_write().script("PRAGMA user_version = " + std::to_string(format));
+  format_ = format;
+}
+
+bool StoreFile::suits_first_release() const noexcept { return format_ == first_format; }
 
 void StoreFile::check_format() {
   if (database_->number("PRAGMA application_id") != application_id) {
@@ -159,6 +190,10 @@ void StoreFile::check_format() {
                                              std::to_string(store_format) + "): upgrade Aunar");
   }
   format_ = format;
+  for (std::size_t i = 0; i < tables_.size(); ++i) {
+    tables_[i] = !suits_first_release() &&
+                 database_->number("SELECT 1 FROM sqlite_schema WHERE name = ?", optional_tables[i].name) != 0;
+  }
 }
 
 void StoreFile::read_row() {
@@ -168,6 +203,7 @@ void StoreFile::read_row() {
   row_ = {rows.number(1), rows.number(2), rows.number(3), rows.number(4),
           rows.number(5), rows.number(6), rows.number(7), rows.number(8)};
   if (rows.number(9) != store_row_checksum(row_)) database_->damaged("its own row does not match its checksum");
+  stored_seed_ = row_.writer;
 }
 
 void StoreFile::change_identity() {
@@ -187,6 +223,7 @@ Database& StoreFile::sql_to_write() {
     lease_.renew(row_.token, token);
     row_.token = token;
     written_ = true;
+    if (row_.writer != stored_seed_) Seeds(*this).remember(std::exchange(stored_seed_, row_.writer));
   }
   return *database_;
 }
@@ -208,6 +245,7 @@ void StoreFile::commit() {
 void StoreFile::commit_as_backup_of(const StoreRow& source) {
   assert(written_ && row_.records == source.records);
   row_ = source;
+  Seeds(*this).remember(source.writer);
   change_identity();
   row_.token = backup_token(row_);
   commit();

@@ -4,6 +4,7 @@
 #include <aunar/store/options.hpp>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "store/file/lease.hpp"
@@ -12,6 +13,8 @@
 namespace aunar::detail {
 
 enum class Intent { read, write };
+/// The tables that a file has only while it needs them.
+enum class Table { shards, history };
 
 /// The one row of the table `store`.
 struct StoreRow {
@@ -56,9 +59,14 @@ class StoreFile {
   void roll_back() noexcept;
   [[nodiscard]] bool writing() const noexcept { return intent_ == Intent::write; }
 
-  /// Whether it has the table `shards`. The transaction that adds it makes a file that release 1.0 refuses.
-  [[nodiscard]] bool has_shards() const noexcept;
-  void allow_shards();
+  /// Release 1.0 refuses a file that has any of these.
+  [[nodiscard]] bool has(Table table) const noexcept { return tables_[static_cast<std::size_t>(table)]; }
+  /// It does nothing if the table is there.
+  void add(Table table);
+  void drop(Table table);
+  /// Takes the oldest format that its tables allow or, if `past_first_release`, one that release 1.0 refuses.
+  void fit_format(bool past_first_release);
+  [[nodiscard]] bool suits_first_release() const noexcept;
 
   [[nodiscard]] Database& sql() noexcept { return *database_; }
   /// The same, to write with. `commit` needs to know.
@@ -70,6 +78,8 @@ class StoreFile {
   [[nodiscard]] const StoreRow& row() const noexcept { return row_; }
   [[nodiscard]] bool leased() const { return lease_.holds(row_.token); }
   [[nodiscard]] const Lease& lease() const noexcept { return lease_; }
+  /// The row's `writer` as this transaction found it.
+  [[nodiscard]] std::uint64_t stored_seed() const noexcept { return stored_seed_; }
   /// Takes a new writer and a new incarnation.
   void change_identity();
   /// Notes that a document changes in this transaction, and returns the position of its delta.
@@ -88,6 +98,7 @@ class StoreFile {
   [[nodiscard]] bool blank();
   void create_tables();
   void check_format();
+  void change_schema(const std::string& sql);
   void read_row();
 
   std::filesystem::path path_;
@@ -103,7 +114,9 @@ class StoreFile {
 
   Intent intent_ = Intent::read;
   std::uint64_t format_ = 0;
+  std::array<bool, 2> tables_{};
   StoreRow row_;
+  std::uint64_t stored_seed_ = 0;
   bool written_ = false;
   std::uint64_t writes_ = 0;
 };

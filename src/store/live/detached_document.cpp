@@ -2,6 +2,8 @@
 
 #include <aunar/codec/envelope.hpp>
 
+#include "store/at_exit.hpp"
+#include "store/file/removed.hpp"
 #include "sync/log_tier.hpp"
 
 namespace aunar::detail {
@@ -15,11 +17,13 @@ constexpr int most_tries = 3;
 Document& DetachedDocument::follow() {
   std::optional<std::vector<Delta>> deltas;
   EncodedDocument encoded;
+  Bytes removed;
   engine_.session().transact(Intent::read, [&] {
     if (!document_) document_ = engine_.detach(name_, head_.point);
     const Head head = engine_.catalogue().find(name_);
     if (document_) deltas = engine_.archive().deltas_since(head, head_.point);
     if (!deltas) encoded = engine_.archive().read(head);
+    removed = read_removed(engine_.file(), head);
     head_ = head;
     writer_ = engine_.writer_of(name_);
   });
@@ -29,6 +33,7 @@ Document& DetachedDocument::follow() {
   } else {
     held = encoded.load();
   }
+  keep_removed(*held, removed_.value_or(removed));
   return *(document_ = std::move(held));
 }
 
@@ -37,9 +42,13 @@ void DetachedDocument::put_back() {
 }
 
 void DetachedDocument::merge(std::span<const std::shared_ptr<Chore>> chores) {
+  const AtExit finish([this] {
+    new_dots_ = {};
+    removed_.reset();
+  });
   try {
     follow();
-    write_as(*document_, writer_);
+    write_as(*document_, engine_.author(), writer_);
     commit(join(chores), *chores.front());
   } catch (...) {
     document_.reset();
@@ -57,13 +66,17 @@ std::vector<DetachedDocument::Entry> DetachedDocument::join(std::span<const std:
       Bytes entry;
       chore->changed = document_->merge(Delta::decode(chore->bytes, chore->limits), [&](const Delta& fresh) {
         entry = as_given ? std::move(chore->bytes) : fresh.encode();
+        new_dots_.join(fresh.version().difference(document_->version()));
       });
-      if (chore->changed) entries.push_back({std::move(entry), chore->origin});
+      if (chore->changed) entries.push_back({std::move(entry), {chore->origin}});
     } catch (const Error&) {
       chore->failure = std::current_exception();
       *chore->broken = true;
     }
+    if (!chore->changed || !lacks_removed(*document_)) continue;
+    engine_.session().transact(Intent::read, [&] { engine_.histories().find_removed(name_, *document_); });
   }
+  removed_ = take_removed(*document_);
   return entries;
 }
 
@@ -73,7 +86,6 @@ void DetachedDocument::commit(std::span<const Entry> entries, const Chore& first
     return engine_.session().transact(
         Intent::write, [&] { expect_same_incarnation(first.incarnation, engine_.file().row().incarnation); });
   }
-  const bool writer_was_used = document_->writer() != writer_;
   const auto catch_up = [&] {
     // If it has to be loaded again, it lacks the entries.
     follow();
@@ -90,8 +102,7 @@ void DetachedDocument::commit(std::span<const Entry> entries, const Chore& first
       committed = try_commit(entries, first);
     });
   }
-  if (!writer_was_used) return;
-  // The document gives up a writer that someone else has used, which means that the lease was wrong.
+  if (!seed_was_used_) return;
   engine_.session().transact(Intent::write, [&] {
     static_cast<void>(engine_.file().sql_to_write());
     engine_.file().change_identity();
@@ -130,8 +141,10 @@ bool DetachedDocument::try_commit(std::span<const Entry> entries, const Chore& f
     // A compaction may have dropped shards that the plan counts on.
     if (head.snapshot_at != head_.snapshot_at) ready.reset();
     for (const Entry& entry : entries) {
-      engine_.append(head, entry.delta, entry.origin, synopsis, &*document_, ready ? &*ready : nullptr);
+      engine_.append(head, entry.delta, entry.from, synopsis, &*document_, ready ? &*ready : nullptr);
     }
+    if (removed_) write_removed(engine_.file(), name_, *removed_);
+    seed_was_used_ = engine_.seeds().take_in(name_, new_dots_, {}, 0);
     engine_.session().at_end([](bool) {});  // This wakes those who wait for a commit.
     head_ = head;
   });

@@ -24,7 +24,7 @@ class DetachedDocument {
  private:
   struct Entry {
     Bytes delta;
-    Incarnation origin = 0;
+    Provenance from;
   };
 
   /// Brings it to what the file holds now.
@@ -40,6 +40,11 @@ class DetachedDocument {
   /// The state of the file that `document_` has all of.
   Head head_;
   Writer writer_ = 0;
+  /// Of the present merges: their new dots, and what they leave of removed containers, if they change that.
+  Version new_dots_;
+  std::optional<Bytes> removed_;
+  /// They have dots of the file's own seed, which means that the lease was wrong.
+  bool seed_was_used_ = false;
 };
 
 }  // namespace aunar::detail

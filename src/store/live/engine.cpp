@@ -6,7 +6,7 @@
 #include "document/access.hpp"
 #include "document/format/part.hpp"
 #include "document/replica.hpp"
-#include "store/file/checksum.hpp"
+#include "store/file/removed.hpp"
 #include "store/value_layout.hpp"
 
 namespace aunar::detail {
@@ -28,14 +28,23 @@ std::uint64_t weight_of(CachedDocument& cached) {
   return least_log_bytes + (facts * bytes_per_fact) + (cached.stored_bytes * bytes_per_stored_byte);
 }
 
+/// It is checked before the file is made.
+const std::string& checked_author(const StoreOptions& options) {
+  check_author(options.author);
+  return options.author;
+}
+
 }  // namespace
 
 Synopsis Synopsis::of(const Document& document) { return {type_of(document), detail::may_have_conflicts(document)}; }
 
 Engine::Engine(const std::filesystem::path& path, const StoreOptions& options, bool must_be_new)
-    : session_(path, options, must_be_new),
+    : author_(checked_author(options)),
+      session_(path, options, must_be_new),
       catalogue_(session_.file()),
       archive_(session_.file(), options.log_bytes),
+      histories_(session_.file(), catalogue_, archive_, author_),
+      seeds_(session_.file()),
       cached_documents_(options.cached_documents) {}
 
 std::shared_ptr<CachedDocument> Engine::cached_document(std::string_view name) {
@@ -159,6 +168,7 @@ void Engine::attach(std::string_view name, Document document, const Head& head) 
 void Engine::make_live(CachedDocument& cached, Document document) {
   cached.live.emplace(std::move(document), [this, &cached](Call call) { post(cached, std::move(call)); });
   cached.version = {};
+  cached.records.reset();
   cached.needed = std::chrono::steady_clock::now();
 }
 
@@ -199,6 +209,11 @@ Document& Engine::follow(CachedDocument& cached, const Head& head) {
   } else if (cached.point != head.point) {
     catch_up(cached, head);
   }
+  // What was removed is the file's to say, whatever memory made of the deltas that it caught up with.
+  if (spoiled || cached.point != head.point || cached.records != file().row().records) {
+    keep_removed(cached.live->document(), read_removed(file(), head));
+    cached.records = file().row().records;
+  }
   // A restore can bring back the revision of the last refresh, which memory has now left.
   if (cached.point != head.point) refreshed_at_.reset();
   cached.point = head.point;
@@ -227,18 +242,25 @@ void Engine::replace(CachedDocument& cached, Document document, bool announce) {
   cached.version = document.version();
 }
 
-std::shared_ptr<CachedDocument> Engine::part_for(std::shared_ptr<CachedDocument> cached, std::string_view path) {
+std::shared_ptr<CachedDocument> Engine::part_for(std::shared_ptr<CachedDocument> cached, std::string_view path,
+                                                 Intent intent) {
   session_.locked([&] {
     if (cached->live) return;
     session_.transact(Intent::read, [&] {
       const Head head = catalogue_.find(cached->name);
+      const Bytes removed = read_removed(file(), head);
+      // Only the whole shows which notes of authors, and which removed containers, a change leaves with no use.
+      const bool may_load_all = intent == Intent::write && !archive_.in_shards(head);
+      if (may_load_all && !(author_.empty() && removed.empty())) return;
       std::optional<Document> part = archive_.load_part(head, path);
-      if (!part) return;
+      if (!part || (may_load_all && has_bylines(*part))) return;
+      keep_removed(*part, removed);
       cached = std::make_shared<CachedDocument>();
       cached->name = head.name;
       cached->live.emplace(std::move(*part), nullptr);
       cached->point = head.point;
       cached->is_part = true;
+      cached->records = file().row().records;
     });
   });
   return cached;
@@ -271,12 +293,13 @@ void Engine::begin_change(const std::shared_ptr<CachedDocument>& cached) {
   }
 }
 
-Writer Engine::writer_of(std::string_view name) { return checksum(as_bytes(name), file().row().writer); }
+Writer Engine::writer_of(std::string_view name) { return derive_writer(file().row().writer, name, author_); }
 
-void Engine::append(Head& head, ByteView delta, std::uint64_t origin, const Synopsis& synopsis, const Document* whole,
+void Engine::append(Head& head, ByteView delta, const Provenance& from, const Synopsis& synopsis, const Document* whole,
                     const NextSnapshot* ready) {
   if (head.id == 0) catalogue_.enrol(head);
-  archive_.append(head, delta, origin, synopsis.type.empty(), whole, ready);
+  histories_.record(head, delta, from.user,
+                    [&] { archive_.append(head, delta, from.origin, synopsis.type.empty(), whole, ready); });
   head.type = synopsis.type;
   head.may_have_conflicts = synopsis.may_have_conflicts;
   catalogue_.write(head);
@@ -284,19 +307,20 @@ void Engine::append(Head& head, ByteView delta, std::uint64_t origin, const Syno
 
 class Engine::FileWriting final : public Writing {
  public:
-  FileWriting(Engine& engine, std::shared_ptr<CachedDocument> cached, std::uint64_t origin, ByteView encoded,
-              News news = News::delta)
+  FileWriting(Engine& engine, std::shared_ptr<CachedDocument> cached, Provenance from = {}, ByteView encoded = {},
+              News news = News::delta, std::uint64_t seed = 0)
       : engine_(engine),
         cached_(std::move(cached)),
-        origin_(origin),
+        from_(std::move(from)),
         encoded_(encoded),
         news_(news),
+        seed_(seed),
         scope_(engine.session_, Intent::write),
         head_(engine.catalogue_.find(cached_->name)),
         document_(engine.follow(*cached_, head_)),
-        writer_(engine.writer_of(cached_->name)),
+        writer_(derive_writer(engine.file().row().writer, cached_->name, author())),
         loans_({Loan(cached_->loans), engine.session_.lend()}) {
-    write_as(document_, writer_);
+    write_as(document_, author(), writer_);
   }
 
   [[nodiscard]] Document& document() noexcept override { return document_; }
@@ -304,6 +328,7 @@ class Engine::FileWriting final : public Writing {
   void accept(const Delta& delta) override {
     engine_.begin_change(cached_);
     delta_ = delta;
+    if (is_merge()) seed_was_used_ = engine_.seeds_.take_in(cached_->name, delta.version(), document_.version(), seed_);
   }
 
   void commit() override {
@@ -313,16 +338,23 @@ class Engine::FileWriting final : public Writing {
   }
 
  private:
+  [[nodiscard]] std::string_view author() const noexcept {
+    return cached_->is_value ? std::string_view() : engine_.author_;
+  }
+
   void append() {
-    // The document gives up a writer that someone else has used, which means that the lease was wrong.
-    if (document_.writer() != writer_) engine_.file().change_identity();
+    if (seed_was_used_ || document_.writer() != writer_) engine_.file().change_identity();
 
     // Only to a document that has nothing is the new part of a delta sure to be all of it.
     const bool as_given = head_.id == 0 && !encoded_.empty();
     Synopsis synopsis = Synopsis::of(document_);
     synopsis.may_have_conflicts |= cached_->is_part && head_.may_have_conflicts;
-    engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), origin_, synopsis,
+    engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), from_, synopsis,
                    cached_->is_part ? nullptr : &document_);
+    if (is_merge()) engine_.histories_.find_removed(cached_->name, document_);
+    if (const std::optional<Bytes> removed = take_removed(document_); removed && !cached_->is_part) {
+      write_removed(engine_.file(), cached_->name, *removed);
+    }
     cached_->point = head_.point;
     cached_->stored_bytes = expanded_size(head_);
     engine_.tell_follower(*cached_, delta_, news_);
@@ -330,27 +362,27 @@ class Engine::FileWriting final : public Writing {
 
   Engine& engine_;
   std::shared_ptr<CachedDocument> cached_;
-  std::uint64_t origin_;
+  Provenance from_;
   ByteView encoded_;
   News news_;
+  /// Of the follower that made the change, if one did.
+  std::uint64_t seed_;
   Session::Scope scope_;
   Head head_;
   Document& document_;
   Writer writer_;
   std::optional<std::array<Loan, 2>> loans_;
   Delta delta_;
+  /// Someone else has written with the file's seed, which means that the lease was wrong.
+  bool seed_was_used_ = false;
 };
 
-std::unique_ptr<Writing> Engine::write(std::shared_ptr<CachedDocument> cached, std::uint64_t origin, ByteView encoded) {
-  return std::make_unique<FileWriting>(*this, std::move(cached), origin, encoded);
+std::unique_ptr<Writing> Engine::write(std::shared_ptr<CachedDocument> cached) {
+  return std::make_unique<FileWriting>(*this, std::move(cached));
 }
 
-bool Engine::merge(std::string_view name, const Delta& delta, std::uint64_t origin, ByteView encoded) {
-  bool changed = false;
-  FileWriting(*this, cached_document(name), origin, encoded).run([&](Document& document, BeforeCommit before) {
-    changed = document.merge(delta, before);
-  });
-  return changed;
+bool Engine::merge(std::string_view name, const Delta& delta, Provenance from, ByteView encoded) {
+  return FileWriting(*this, cached_document(name), std::move(from), encoded).merge(delta);
 }
 
 Document Engine::hand_over(const std::shared_ptr<Follower>& follower) {
@@ -370,16 +402,17 @@ void Engine::merge_from(Follower& follower, const FollowersChange& change) {
   CachedDocument& cached = *follower.cached;
   Head head = catalogue_.find(cached.name);
   keep_follower_up(cached, head);
+  static_cast<void>(file().sql_to_write());
+  seeds_.remember(change.seed);
   const Version dots = change.delta.version().difference(cached.version);
-  // Only a document can tell what a change comes to beside others, or notice that the file's writer was used.
-  if (cached.live || change.heard != follower.news || dots.next(writer_of(cached.name)).counter > 1) {
+  // Only a document can tell what a change comes to beside others, or give up a writer that was used.
+  if (cached.live || change.heard != follower.news || seeds_.take_in(cached.name, dots, {}, change.seed)) {
     // A replica that replaces its state may miss a change on its way out, and so learn of it as of another's.
     const News news = change.heard < follower.replaced_at ? News::delta : News::none;
-    return FileWriting(*this, follower.cached, 0, {}, news).run([&](Document& document, BeforeCommit before) {
-      document.merge(change.delta, before);
-    });
+    FileWriting(*this, follower.cached, {}, {}, news, change.seed).merge(change.delta);
+    return;
   }
-  append(head, change.delta.encode(), 0, change.synopsis, nullptr);
+  append(head, change.delta.encode(), {}, change.synopsis, nullptr);
   // If the commit fails, a version that is ahead only makes the next catching up a replacement.
   cached.version.join(dots);
   session_.at_end([this, changed = follower.cached, point = head.point](bool committed) {

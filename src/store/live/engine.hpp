@@ -7,6 +7,8 @@
 #include <random>
 
 #include "store/file/archive.hpp"
+#include "store/file/histories.hpp"
+#include "store/file/seeds.hpp"
 #include "store/live/live_document.hpp"
 #include "store/live/session.hpp"
 
@@ -37,6 +39,19 @@ class Writing {
     operation(document(), [&](const Delta& delta) { accept(delta); });
     commit();
   }
+  /// Likewise for a merge. Says whether it changed anything.
+  bool merge(const Delta& delta) {
+    is_merge_ = true;
+    bool changed = false;
+    run([&](Document& to, BeforeCommit before) { changed = to.merge(delta, before); });
+    return changed;
+  }
+
+ protected:
+  [[nodiscard]] bool is_merge() const noexcept { return is_merge_; }
+
+ private:
+  bool is_merge_ = false;
 };
 
 /// What the catalogue says of a document's state.
@@ -45,6 +60,14 @@ struct Synopsis {
   bool may_have_conflicts = false;
 
   [[nodiscard]] static Synopsis of(const Document& document);
+};
+
+/// Where a change comes from.
+struct Provenance {
+  /// A peer's incarnation, for the log.
+  std::uint64_t origin = 0;
+  /// The user whose token a server verified, for the history.
+  std::string user = {};
 };
 
 struct CachedDocument;
@@ -68,6 +91,8 @@ struct FollowersChange {
   Synopsis synopsis;
   /// The `news` that it had taken in.
   std::uint64_t heard = 0;
+  /// What its writer was derived from.
+  std::uint64_t seed = 0;
 };
 
 /// A document of the file, in memory. The session's lock guards it.
@@ -91,6 +116,10 @@ struct CachedDocument {
   std::chrono::steady_clock::time_point used;
   /// It holds what one call needs, and goes when that returns.
   bool is_part = false;
+  /// It was last opened as a value of another type, which carries no author.
+  bool is_value = false;
+  /// `StoreRow::records` when `live` was last given what the file keeps of removed containers.
+  std::optional<std::uint64_t> records;
   /// Its `expanded_size`.
   std::uint64_t stored_bytes = 0;
 };
@@ -105,17 +134,16 @@ class Engine {
 
   /// It stays in memory while the result lives.
   [[nodiscard]] std::shared_ptr<CachedDocument> cached_document(std::string_view name);
-  /// `cached` or, if that is not loaded, a part that will do for `path`. It can be changed in the same transaction
-  /// only.
-  [[nodiscard]] std::shared_ptr<CachedDocument> part_for(std::shared_ptr<CachedDocument> cached, std::string_view path);
+  /// `cached` or, if that is not loaded, a part that will do for `path`. One for a write can be changed in the same
+  /// transaction only.
+  [[nodiscard]] std::shared_ptr<CachedDocument> part_for(std::shared_ptr<CachedDocument> cached, std::string_view path,
+                                                         Intent intent);
   /// Lends the document as the file has it now.
   void visit(CachedDocument& cached, FunctionRef<void(LiveDocument&)> use);
-  /// For a merge, `origin` goes in the log, and `encoded` is the delta if the caller has it so, which can save encoding
-  /// it again.
-  [[nodiscard]] std::unique_ptr<Writing> write(std::shared_ptr<CachedDocument> cached, std::uint64_t origin = 0,
-                                               ByteView encoded = {});
-  /// Says whether it changed anything.
-  bool merge(std::string_view name, const Delta& delta, std::uint64_t origin = 0, ByteView encoded = {});
+  [[nodiscard]] std::unique_ptr<Writing> write(std::shared_ptr<CachedDocument> cached);
+  /// Says whether it changed anything. `encoded` is the delta if the caller has it so, which can save encoding it
+  /// again.
+  bool merge(std::string_view name, const Delta& delta, Provenance from = {}, ByteView encoded = {});
   /// The document as the file has it now, for a new follower. Whatever copy the engine had is given away, so no other
   /// handle may have it. It needs the session's lock.
   [[nodiscard]] Document hand_over(const std::shared_ptr<Follower>& follower);
@@ -140,10 +168,10 @@ class Engine {
   /// Whether that is better done on a detached document. `bytes` are the delta's, once expanded.
   [[nodiscard]] bool is_slow_to_read(std::string_view name);
   [[nodiscard]] bool is_slow_to_merge(std::string_view name, std::uint64_t bytes);
-  /// Each document has a writer of its own, so that no dot, and so no cursor, means something in two of them.
+  /// For this store's author.
   [[nodiscard]] Writer writer_of(std::string_view name);
   /// `Archive::append`, and all that follows from it for `head`.
-  void append(Head& head, ByteView delta, std::uint64_t origin, const Synopsis& synopsis, const Document* whole,
+  void append(Head& head, ByteView delta, const Provenance& from, const Synopsis& synopsis, const Document* whole,
               const NextSnapshot* ready = nullptr);
   /// Takes a document out of the cache unless it is in use, and says which state it has.
   [[nodiscard]] std::optional<Document> detach(std::string_view name, LogPoint& point);
@@ -155,6 +183,10 @@ class Engine {
   [[nodiscard]] StoreFile& file() noexcept { return session_.file(); }
   [[nodiscard]] Catalogue& catalogue() noexcept { return catalogue_; }
   [[nodiscard]] Archive& archive() noexcept { return archive_; }
+  [[nodiscard]] Histories& histories() noexcept { return histories_; }
+  [[nodiscard]] Seeds& seeds() noexcept { return seeds_; }
+  /// It needs no lock.
+  [[nodiscard]] const std::string& author() const noexcept { return author_; }
 
  private:
   class FileWriting;
@@ -172,9 +204,12 @@ class Engine {
   void make_room();
   Cache::iterator unload(Cache::iterator entry);
 
+  std::string author_;
   Session session_;
   Catalogue catalogue_;
   Archive archive_;
+  Histories histories_;
+  Seeds seeds_;
   std::size_t cached_documents_;
   Cache cache_;
   std::weak_ptr<const Disposer> disposer_;

@@ -1,6 +1,7 @@
 #include "store/live/foreground.hpp"
 
 #include "store/at_exit.hpp"
+#include "store/file/removed.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -18,6 +19,13 @@ struct Foreground::Replica {
   /// The follower's `news` that it has taken in.
   std::uint64_t heard = 0;
   std::optional<LiveDocument> live;
+  std::string author;
+  std::uint64_t seed = 0;
+
+  void write_with(std::uint64_t next) {
+    write_as(live->document(), author, derive_writer(next, name, author));
+    seed = next;
+  }
 };
 
 /// Has the replicas alone among threads while it lives, and then has the listeners called.
@@ -62,12 +70,13 @@ class Foreground::ReplicaWriting final : public Writing {
     } catch (...) {
       // A commit that reports a failure can still have reached the disk, so its dots are not used again.
       foreground_.salt_.give_up();
-      write_as(document(), random_writer());
+      replica_.seed = random_writer();
+      write_as(document(), derive_writer(replica_.seed, replica_.name, replica_.author));
       throw;
     }
   }
 
-  void commit() override {}
+  void commit() override { foreground_.send_removed(replica_, is_merge()); }
 
  private:
   Foreground& foreground_;
@@ -88,6 +97,7 @@ class Foreground::Handle final : public OpenDocument {
   }
 
   std::unique_ptr<Writing> write() override { return std::make_unique<ReplicaWriting>(*store_->foreground, *replica_); }
+  [[nodiscard]] std::shared_ptr<Engine> flushed() const override { return store_->flushed(); }
 
  private:
   std::shared_ptr<OpenStore> store_;
@@ -132,22 +142,31 @@ void Foreground::expect_same_process() const {
   throw Error(ErrorCode::misuse, "a store with an executor or background commit must be opened again after a fork");
 }
 
-std::shared_ptr<OpenDocument> Foreground::open(std::string_view name, const std::shared_ptr<OpenStore>& store) {
+std::shared_ptr<OpenDocument> Foreground::open(std::string_view name, const std::shared_ptr<OpenStore>& store,
+                                               bool is_value) {
   std::shared_ptr<Replica> replica;
   const Lock lock(*this);
   if (const auto found = replicas_.find(name); found != replicas_.end()) replica = found->second.lock();
   if (!replica) {
     flush();  // An earlier replica of this document may have left changes.
-    replica = load(name);
+    replica = load(name, is_value);
     std::erase_if(replicas_, [](const auto& entry) { return entry.second.expired(); });
     replicas_.insert_or_assign(replica->name, replica);
   }
   return std::make_shared<Handle>(store, std::move(replica));
 }
 
-std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name) {
+void Foreground::forget_removed() {
+  const Lock lock(*this);
+  for (const auto& [name, open] : replicas_) {
+    if (const auto replica = open.lock()) keep_removed(replica->live->document());
+  }
+}
+
+std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name, bool is_value) {
   auto replica = std::make_shared<Replica>();
   replica->name = name;
+  if (!is_value) replica->author = engine_->author();
   const auto tell = [owner = weak_from_this(), to = std::weak_ptr(replica)](const Delta& delta, bool replaces,
                                                                             std::uint64_t news) -> Call {
     return
@@ -160,7 +179,7 @@ std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name) {
   engine_->session().locked([&] {
     replica->live.emplace(engine_->hand_over(replica->follower),
                           [this](Call call) { dispatcher_.post(std::move(call)); });
-    write_as(replica->live->document(), salt_.writer_for(name, engine_->file()));
+    replica->write_with(salt_.seed(engine_->file()));
   });
   return replica;
 }
@@ -185,12 +204,30 @@ void Foreground::commit(FunctionRef<void()> merge) {
 }
 
 void Foreground::send(Replica& replica, const Delta& delta) {
-  FollowersChange change{.delta = delta, .synopsis = Synopsis::of(replica.live->document()), .heard = replica.heard};
+  FollowersChange change{
+      .delta = delta, .synopsis = Synopsis::of(replica.live->document()), .heard = replica.heard, .seed = replica.seed};
   if (commit_ == Commit::on_return) return commit([&] { engine_->merge_from(*replica.follower, change); });
   engine_->file().expect_writable();
   const std::lock_guard lock(boxes_mutex_);
   outbox_.push_back({.from = replica.follower, .change = std::move(change)});
   wake_.notify_one();
+}
+
+/// The replica sees removals that the engine does not: those that it merges itself, or that cross its own edits.
+void Foreground::send_removed(Replica& replica, bool merged) noexcept {
+  try {
+    Document& document = replica.live->document();
+    if (merged && lacks_removed(document)) {
+      engine_->session().transact(Intent::read, [&] { engine_->histories().find_removed(replica.name, document); });
+    }
+    std::optional<Bytes> removed = take_removed(document);
+    if (!removed || engine_->file().read_only()) return;
+    const std::lock_guard lock(boxes_mutex_);
+    outbox_.push_back({.from = replica.follower, .removed = std::move(removed)});
+    wake_.notify_one();
+  } catch (...) {
+    dispatcher_.report();
+  }
 }
 
 bool Foreground::unflushed() {
@@ -209,13 +246,17 @@ void Foreground::flush() {
     lock.unlock();
     if (waiting.empty()) return;
     std::map<std::string_view, Outgoing> groups;
-    for (const auto& [from, change] : waiting) {
+    for (const auto& [from, change, removed] : waiting) {
+      if (removed) continue;
       Outgoing& group = groups[from->cached->name];
       group.change.delta.join(change.delta);
-      group = {from, {.delta = std::move(group.change.delta), .synopsis = change.synopsis, .heard = change.heard}};
+      group = {from, {std::move(group.change.delta), change.synopsis, change.heard, change.seed}};
     }
     commit([&] {
       for (const auto& [name, group] : groups) engine_->merge_from(*group.from, group.change);
+      for (const auto& [from, change, removed] : waiting) {
+        if (removed) write_removed(engine_->file(), from->cached->name, *removed);
+      }
     });
     lock.lock();
     for (std::size_t left = waiting.size(); left > 0; --left) outbox_.pop_front();
@@ -226,16 +267,20 @@ void Foreground::apply(Replica& replica, const Incoming& incoming) {
   if (!incoming.replaces) {
     replica.live->document().merge(incoming.delta);
     replica.heard = incoming.news;
-    return;
+    return send_removed(replica, true);
   }
   Document document;
   document.merge(incoming.delta);
+  engine_->session().transact(Intent::read, [&] {
+    keep_removed(document, read_removed(engine_->file(), engine_->catalogue().find(replica.name)));
+  });
   std::unique_lock lock(boxes_mutex_);
-  for (const auto& [from, change] : outbox_) {
-    if (from == replica.follower) document.merge(change.delta);
+  for (const auto& [from, change, removed] : outbox_) {
+    if (from == replica.follower && !removed) document.merge(change.delta);
   }
   lock.unlock();
   replica.live->replace(std::move(document), true);
+  replica.write_with(random_writer());
   replica.heard = incoming.news;
 }
 

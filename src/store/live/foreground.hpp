@@ -27,7 +27,10 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   /// Stops it, and commits what is left.
   void close() noexcept;
 
-  [[nodiscard]] std::shared_ptr<OpenDocument> open(std::string_view name, const std::shared_ptr<OpenStore>& store);
+  [[nodiscard]] std::shared_ptr<OpenDocument> open(std::string_view name, const std::shared_ptr<OpenStore>& store,
+                                                   bool is_value);
+  /// Has the open documents drop what they keep of removed containers.
+  void forget_removed();
   void flush();
   /// Whether the outbox holds anything. A change leaves it only once it is committed.
   [[nodiscard]] bool unflushed();
@@ -44,6 +47,8 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   struct Outgoing {
     std::shared_ptr<Follower> from;
     FollowersChange change;
+    /// In place of a change: all that the replica now keeps of removed containers.
+    std::optional<Bytes> removed = std::nullopt;
   };
   struct Incoming {
     std::weak_ptr<Replica> to;
@@ -52,9 +57,10 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
     std::uint64_t news = 0;
   };
 
-  [[nodiscard]] std::shared_ptr<Replica> load(std::string_view name);
+  [[nodiscard]] std::shared_ptr<Replica> load(std::string_view name, bool is_value);
   void receive(std::list<Incoming>& incoming) noexcept;
   void send(Replica& replica, const Delta& delta);
+  void send_removed(Replica& replica, bool merged) noexcept;
   void commit(FunctionRef<void()> merge);
   void apply_inbox();
   void apply(Replica& replica, const Incoming& incoming);

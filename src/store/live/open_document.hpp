@@ -18,6 +18,8 @@ class OpenDocument {
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   virtual void visit(FunctionRef<void(LiveDocument&)> use) = 0;
   [[nodiscard]] virtual std::unique_ptr<Writing> write() = 0;
+  /// As `OpenStore::flushed`.
+  [[nodiscard]] virtual std::shared_ptr<Engine> flushed() const = 0;
   void change(Operation operation) { write()->run(operation); }
   /// The same, for calls that keep to one path.
   virtual void visit_at(std::string_view /*path*/, FunctionRef<void(LiveDocument&)> use) { visit(use); }

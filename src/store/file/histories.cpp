@@ -1,0 +1,153 @@
+#include "store/file/histories.hpp"
+
+#include <algorithm>
+
+#include "store/file/records.hpp"
+#include "store/file/stored_pages.hpp"
+
+namespace aunar::detail {
+namespace {
+
+constexpr std::string_view policies_key = "aunar.history";
+constexpr std::string_view stamp_key = "aunar.history.stamp";
+// To copy this much out takes about a millisecond, and to replay it can take a second, for which no writer then waits.
+constexpr std::uint64_t most_copied_bytes = 2 << 20;
+
+Time time_now() { return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()); }
+
+HistoryPolicies read_policies(StoreFile& file) {
+  return HistoryPolicies::decode(read_record(file, policies_key).value_or(Bytes()));
+}
+
+bool keeps_any(const HistoryPolicies& policies) {
+  return std::ranges::any_of(policies.list(), [](const auto& policy) { return policy.second != "off"; });
+}
+
+}  // namespace
+
+Bytes history_stamp(StoreFile& file) { return peek_record(file, stamp_key); }
+
+void fit_to_history(StoreFile& file) {
+  if (file.has(Table::history) && file.sql().number("SELECT 1 FROM history LIMIT 1") == 0) file.drop(Table::history);
+  // Release 1.0 would add no entries.
+  file.fit_format(keeps_any(HistoryPolicies::decode(peek_record(file, policies_key))));
+}
+
+const HistoryPolicies& Histories::policies() {
+  if (records_ == file_.row().records) return policies_;
+  policies_ = HistoryPolicies::decode(peek_record(file_, policies_key));
+  records_ = file_.row().records;
+  return policies_;
+}
+
+void Histories::keep(std::string_view prefix, std::string_view keep) {
+  HistoryPolicies policies = read_policies(file_);
+  policies.set(prefix, keep, time_now());
+  write_record(file_, policies_key, policies.encode());
+  compact(prefix);
+}
+
+void Histories::compact(std::string_view prefix) {
+  const std::uint64_t writes = file_.writes();
+  for (const std::string& name : documents_with_pages(file_)) {
+    if (!name.starts_with(prefix)) continue;
+    StoredPages pages(file_, name);
+    Timeline(pages, present(catalogue_.find(name))).compact();
+  }
+  file_.writes() == writes ? fit_to_history(file_) : settle();
+}
+
+void Histories::settle() {
+  last_entry_ = {};
+  fit_to_history(file_);
+  ByteWriter stamp;
+  if (file_.has(Table::history)) stamp.fixed64(random_writer());
+  write_record(file_, stamp_key, stamp.view());
+}
+
+Bytes Histories::saved(const Head& head) {
+  Bytes state = archive_.saved_state(head);
+  return state.empty() ? archive_.load(head).save() : state;
+}
+
+Timeline::Present Histories::present(const Head& head) {
+  const Time now = time_now();
+  return {.name = head.name,
+          .now = now,
+          .kept_since = policies().kept_since(head.name, now),
+          .id = head.point.last,
+          .state = [this, head] { return saved(head); },
+          .author = author_};
+}
+
+void Histories::record(const Head& head, ByteView delta, std::string_view user, FunctionRef<void()> append) {
+  if (file_.suits_first_release()) return append();
+  const Time now = time_now();
+  const std::optional<Time> since = policies().kept_since(head.name, now);
+  if (!since) return append();
+
+  StoredPages pages(file_, head.name);
+  const auto entry_here = [&] { return std::tuple(file_.row().token, file_.row().log_end, head.id); };
+  const bool starts = last_entry_ != entry_here() && !pages.reach(head.point.last);
+  if (starts) pages.add_start(head.point.last, *since, head.point.last == 0 ? Bytes() : saved(head));
+  append();
+  pages.add_entry(head.point.last, now, user, delta);
+  const bool is_first_since_opening = tidied_.insert(head.id).second && !starts;
+  if (is_first_since_opening || head.point.last % Timeline::entries_between_tidyings == 0) {
+    Timeline(pages, present(head)).tidy();
+  } else {
+    last_entry_ = entry_here();
+  }
+}
+
+void Histories::read(std::string_view document, FunctionRef<void(const Timeline&)> use) {
+  StoredPages pages(file_, document);
+  use(Timeline(pages, present(catalogue_.find(document))));
+}
+
+void Histories::change(std::string_view document, FunctionRef<void(Timeline&)> use) {
+  StoredPages pages(file_, document);
+  Timeline timeline(pages, present(catalogue_.find(document)));
+  use(timeline);
+  settle();
+}
+
+std::optional<Histories::Copy> Histories::copy(std::string_view document) {
+  const Head head = catalogue_.find(document);
+  StoredPages pages(file_, document);
+  if (!pages.reach(head.point.last) || pages.size() + head.snapshot_size > most_copied_bytes) return std::nullopt;
+  Copy copy{.present = present(head)};
+  for (const HistoryPage& page : pages.list()) copy.pages.add(page, pages.read(page));
+  copy.present.state = [encoded = archive_.read(head)] { return encoded.load().save(); };
+  return copy;
+}
+
+void Histories::find_removed(std::string_view name, Document& document) {
+  if (!lacks_removed(document) || !file_.has(Table::history)) return;
+  read(name, [&](const Timeline& timeline) { timeline.find_removed(document); });
+}
+
+void Histories::verify() {
+  if (file_.suits_first_release() && keeps_any(read_policies(file_))) {
+    file_.sql().damaged("it keeps history, and does not have the format for that");
+  }
+  for (const std::string& name : documents_with_pages(file_)) {
+    const Head head = catalogue_.find(name);
+    StoredPages pages(file_, name);
+    const auto expect = [&](bool holds, const char* fault) {
+      if (!holds) file_.sql().damaged("the history of \"" + name + "\" " + fault);
+    };
+    std::optional<std::uint64_t> reached;
+    for (const HistoryPage& page : pages.list()) {
+      static_cast<void>(pages.read(page));
+      expect(page.last <= head.point.last, "is ahead of the document");
+      if (page.kind == HistoryPage::Kind::checkpoint) continue;
+      if (page.kind == HistoryPage::Kind::changes) expect(reached && page.first <= *reached + 1, "lacks some entries");
+      reached = page.last;
+    }
+    if (!reached) continue;
+    expect(reached == head.point.last, "lacks its latest entries");
+  }
+}
+
+}  // namespace aunar::detail

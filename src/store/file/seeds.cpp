@@ -1,0 +1,75 @@
+#include "store/file/seeds.hpp"
+
+#include <algorithm>
+
+#include "store/file/checksum.hpp"
+#include "store/file/records.hpp"
+
+namespace aunar::detail {
+namespace {
+
+constexpr std::string_view seeds_key = "aunar.seeds";
+// Each costs a hash for every merge. The writes of an older one read as someone else's.
+constexpr std::size_t most_seeds = 64;
+constexpr Writer author_bits = UINT32_MAX;
+
+}  // namespace
+
+Writer derive_writer(std::uint64_t seed, std::string_view document, std::string_view author) {
+  const Writer nameless = checksum(as_bytes(document), seed);
+  return author.empty() ? nameless : nameless ^ ((checksum(as_bytes(author), nameless) % author_bits) + 1);
+}
+
+bool is_derived(Writer writer, std::uint64_t seed, std::string_view document) {
+  return (writer ^ derive_writer(seed, document, {})) <= author_bits;
+}
+
+void write_as(Document& document, std::string_view author, Writer writer) {
+  if (document.writer() != writer) document.set_author(author);
+  write_as(document, writer);
+}
+
+const std::vector<std::uint64_t>& Seeds::earlier() {
+  if (records_ == file_.row().records) return earlier_;
+  const Bytes bytes = peek_record(file_, seeds_key);
+  std::vector<std::uint64_t> seeds;
+  for (ByteReader in(bytes); !in.done();) seeds.push_back(in.fixed64());
+  earlier_ = std::move(seeds);
+  records_ = file_.row().records;
+  return earlier_;
+}
+
+void Seeds::save(const std::vector<std::uint64_t>& seeds) {
+  ByteWriter out;
+  for (const std::uint64_t seed : std::span(seeds).last(std::min(seeds.size(), most_seeds))) out.fixed64(seed);
+  write_record(file_, seeds_key, out.view());
+}
+
+bool Seeds::owns(Writer writer, std::string_view document) {
+  const auto made_it = [&](std::uint64_t seed) { return is_derived(writer, seed, document); };
+  return made_it(file_.stored_seed()) || made_it(file_.row().writer) || std::ranges::any_of(earlier(), made_it);
+}
+
+void Seeds::remember(std::uint64_t seed) {
+  if (std::ranges::count(earlier(), seed) > 0) return;
+  std::vector<std::uint64_t> seeds = earlier();
+  seeds.push_back(seed);
+  save(seeds);
+}
+
+bool Seeds::take_in(std::string_view document, const Version& dots, const Version& known, std::uint64_t seed) {
+  std::vector<Writer> writers;
+  for (const DotRange& range : dots) {
+    if (!known.contains(range)) writers.push_back(range.first.writer);
+  }
+  const auto has_new_dots = [&](std::uint64_t other) {
+    const Writer first = derive_writer(other, document, {}) & ~author_bits;
+    const auto found = std::ranges::lower_bound(writers, first);
+    return found != writers.end() && *found - first <= author_bits;
+  };
+  std::vector<std::uint64_t> seeds = earlier();
+  if (std::erase_if(seeds, [&](std::uint64_t other) { return other != seed && has_new_dots(other); }) > 0) save(seeds);
+  return has_new_dots(file_.row().writer);
+}
+
+}  // namespace aunar::detail
