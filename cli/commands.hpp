@@ -39,6 +39,14 @@ Command spans_command();
 Command conflicts_command();
 Command resolve_command();
 
+// blame.cpp, history.cpp
+Command blame_command();
+Command history_command();
+Command log_command();
+Command checkpoint_command();
+Command diff_command();
+Command revert_command();
+
 // exchange.cpp, inspect.cpp, sync.cpp
 Command summary_command();
 Command bundle_command();

@@ -12,7 +12,7 @@ namespace {
 
 class JsonPrinter {
  public:
-  explicit JsonPrinter(bool indented) : indented_(indented) {}
+  explicit JsonPrinter(bool indented, bool coloured = output_has_colour()) : indented_(indented), coloured_(coloured) {}
 
   std::string text_of(const Json& json) && {
     value(json, 0);
@@ -72,7 +72,7 @@ class JsonPrinter {
   }
 
   bool indented_;
-  bool coloured_ = output_has_colour();
+  bool coloured_;
   std::string out_;
 };
 
@@ -92,5 +92,7 @@ void print_json_line(std::string_view line) {
 }
 
 std::string json_line(const Json& json) { return JsonPrinter(false).text_of(json); }
+
+std::string plain_json(const Json& json, bool indented) { return JsonPrinter(indented, false).text_of(json); }
 
 }  // namespace aunar::cli

@@ -19,5 +19,7 @@ void print_json_line(std::string_view line);
 
 /// JSON on one line, with no line break after it. It is coloured if standard output is.
 [[nodiscard]] std::string json_line(const nlohmann::json& json);
+/// With no colour, and on one line unless it is `indented`.
+[[nodiscard]] std::string plain_json(const nlohmann::json& json, bool indented = false);
 
 }  // namespace aunar::cli

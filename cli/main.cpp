@@ -2,6 +2,7 @@
 #include "completion.hpp"
 #include "help.hpp"
 #include "parser.hpp"
+#include "stores.hpp"
 #include "terminal.hpp"
 
 #include <aunar/error.hpp>
@@ -15,20 +16,34 @@ namespace {
 
 Command completion_command();
 
+/// For a command that writes to a store.
+Command signing(Command command) {
+  command.parameters.push_back(author_parameter);
+  return command;
+}
+
+std::vector<Command> signing(std::vector<Command> commands) {
+  for (Command& command : commands) command = signing(std::move(command));
+  return commands;
+}
+
 std::vector<Section> all_sections() {
   std::vector<Section> sections = {
-      {"Start and read", {init_command(), get_command(), spans_command(), watch_command()}},
-      {"Edit",
-       {set_command(), remove_command(), incr_command(), reset_command(), add_command(), discard_command(),
-        insert_command(), move_command(), splice_command(), mark_command(), unmark_command(), import_command(),
-        patch_command()}},
-      {"Keep your own JSON files", {track_command(), merge_file_command()}},
-      {"Exchange", {sync_command(), summary_command(), bundle_command(), merge_command(), inspect_command()}},
-      {"Settle conflicts", {conflicts_command(), resolve_command()}},
-      {"Look after a store", {info_command(), verify_command(), backup_command(), compact_command()}},
+      {"Start and read", {signing(init_command()), get_command(), spans_command(), watch_command()}},
+      {"Edit", signing({set_command(), remove_command(), incr_command(), reset_command(), add_command(),
+                        discard_command(), insert_command(), move_command(), splice_command(), mark_command(),
+                        unmark_command(), import_command(), patch_command()})},
+      {"Keep your own JSON files", {signing(track_command()), merge_file_command()}},
+      {"Exchange",
+       {signing(sync_command()), summary_command(), bundle_command(), signing(merge_command()), inspect_command()}},
+      {"Settle conflicts", {conflicts_command(), signing(resolve_command())}},
+      {"Look back",
+       {blame_command(), signing(history_command()), log_command(), signing(checkpoint_command()), diff_command(),
+        signing(revert_command())}},
+      {"Look after a store", {info_command(), verify_command(), backup_command(), signing(compact_command())}},
   };
 #ifdef AUNAR_WITH_NET
-  sections.push_back({"Serve and encrypt", {serve_command(), keygen_command()}});
+  sections.push_back({"Serve and encrypt", {signing(serve_command()), keygen_command()}});
 #endif
 #ifdef AUNAR_WITH_SIM
   sections.push_back({"Test", {sim_command()}});

@@ -18,12 +18,18 @@ std::string shell_word(const std::string& word) {
   return quoted + "'";
 }
 
+StoreOptions store_options(const Arguments& arguments, OpenMode mode) {
+  return {.mode = mode,
+          .limits = arguments.limits(),
+          .author = mode == OpenMode::read_only ? "" : arguments.text("--author", setting("AUNAR_AUTHOR"))};
+}
+
 Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode) {
   std::error_code unknown;
   if (std::filesystem::status(path, unknown).type() == std::filesystem::file_type::not_found) {
     throw Error(ErrorCode::io, "there is no store at " + path + "; `aunar init " + shell_word(path) + "` makes one");
   }
-  return Store::open(path, {.mode = mode, .limits = arguments.limits()});
+  return Store::open(path, store_options(arguments, mode));
 }
 
 Store open_store(const Arguments& arguments, OpenMode mode) {
@@ -77,6 +83,8 @@ std::string conflict_heading(const Conflict& conflict) {
 std::string conflicts_hint(const Arguments& arguments, const std::string& document, std::size_t count) {
   std::string command = "aunar conflicts " + shell_word(arguments.text("STORE"));
   if (document != "main") command += " --doc " + shell_word(document);
+  if (arguments.has("--from")) command += " --from " + shell_word(arguments.text("--from"));
+  if (arguments.has("--at")) command += " --at " + shell_word(arguments.text("--at"));
   return counted(count, "conflict") + (count == 1 ? " is" : " are") + " open: see `" + command + "`";
 }
 

@@ -12,6 +12,7 @@ inline const Parameter store_parameter{"STORE", "the store's file"};
 inline const Parameter doc_parameter{"[--doc NAME]", "the document; main by default"};
 inline const Parameter typed_parameter{"[--typed]",
                                        "typed JSON, which spells $counter, $set, $text, $tree and the rest"};
+inline const Parameter author_parameter{"[--author NAME]", "the name that edits carry; AUNAR_AUTHOR by default"};
 inline const Parameter json_parameter{"[--json]", "print JSON"};
 inline const Parameter record_key_parameter{"[--key NAME]...",
                                             "the member that says which record of an array is which"};
@@ -22,6 +23,7 @@ inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose
 /// `word` as a user would have to type it.
 [[nodiscard]] std::string shell_word(const std::string& word);
 
+[[nodiscard]] StoreOptions store_options(const Arguments& arguments, OpenMode mode);
 /// Opens the store at `path`, or at STORE. It must exist.
 [[nodiscard]] Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode);
 [[nodiscard]] Store open_store(const Arguments& arguments, OpenMode mode = OpenMode::existing);

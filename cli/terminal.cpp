@@ -23,11 +23,6 @@ constexpr auto progress_interval = std::chrono::milliseconds(500);
 std::mutex screen_mutex;
 bool progress_shows = false;
 
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets a variable.
-  return value != nullptr ? value : "";
-}
-
 bool takes_escapes(std::FILE* stream) { return detail::is_terminal(stream) && setting("TERM") != "dumb"; }
 bool takes_colour(std::FILE* stream) { return takes_escapes(stream) && setting("NO_COLOR").empty(); }
 
@@ -56,6 +51,11 @@ std::size_t sequence_length(std::string_view text) {
 }
 
 }  // namespace
+
+std::string_view setting(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets a variable.
+  return value != nullptr ? value : "";
+}
 
 bool output_is_terminal() { return detail::is_terminal(stdout); }
 bool output_has_colour() { return takes_colour(stdout); }

@@ -9,6 +9,9 @@
 
 namespace aunar::cli {
 
+/// A variable of the environment. It is empty if that is not set.
+[[nodiscard]] std::string_view setting(const char* name);
+
 [[nodiscard]] bool output_is_terminal();
 /// Whether standard output is a terminal, and neither NO_COLOR nor TERM=dumb objects.
 [[nodiscard]] bool output_has_colour();

@@ -1,6 +1,6 @@
 add_executable(aunar_cli)
 set_target_properties(aunar_cli PROPERTIES OUTPUT_NAME aunar)
-aunar_sources(aunar_cli ${PROJECT_SOURCE_DIR}/cli ${PROJECT_SOURCE_DIR}/cli/commands)
+aunar_sources(aunar_cli ${PROJECT_SOURCE_DIR}/cli ${PROJECT_SOURCE_DIR}/cli/commands ${PROJECT_SOURCE_DIR}/cli/history)
 target_include_directories(aunar_cli PRIVATE ${PROJECT_SOURCE_DIR}/cli ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(aunar_cli PRIVATE aunar::store CLI11::CLI11 Threads::Threads)
 target_compile_definitions(aunar_cli PRIVATE AUNAR_VERSION="${PROJECT_VERSION}")

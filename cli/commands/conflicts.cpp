@@ -1,23 +1,32 @@
 #include "commands.hpp"
+#include "history/layout.hpp"
+#include "history/past.hpp"
 #include "json_output.hpp"
 #include "stores.hpp"
 #include "terminal.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace aunar::cli {
 namespace {
 
-Json conflicts_as_json(std::vector<Conflict> conflicts) {
-  Json list = Json::array();
-  for (Conflict& conflict : conflicts) {
-    Json& entry = list.emplace_back();
-    entry["path"] = conflict.path;
-    entry["kind"] = std::array{"values", "removed", "overlap", "moved"}.at(static_cast<std::size_t>(conflict.kind));
-    entry["values"] = Json::array();
-    for (Value& value : conflict.values) entry["values"].push_back(std::move(value.json));
+bool has_authors(const Conflict& conflict) {
+  return std::ranges::any_of(conflict.values, [](const Value& value) { return value.author.has_value(); });
+}
+
+Json conflict_as_json(Conflict conflict, const StoredDocument& stored) {
+  Json entry;
+  entry["path"] = conflict.path;
+  entry["kind"] = std::array{"values", "removed", "overlap", "moved"}.at(static_cast<std::size_t>(conflict.kind));
+  if (has_authors(conflict)) {
+    for (const Value& value : conflict.values) entry["sides"].push_back(byline_as_json(value.author, value.time));
+    entry["own"] = stored.own_sides(conflict);
   }
-  return list;
+  if (conflict.was) entry["was"] = std::move(*conflict.was);
+  entry["values"] = Json::array();
+  for (Value& value : conflict.values) entry["values"].push_back(std::move(value.json));
+  return entry;
 }
 
 /// The path by indexes of the node `id`, in the tree that has a node at `relative`. Nothing if it does not show.
@@ -40,41 +49,50 @@ std::string parent_in_words(const Document& document, const Conflict& conflict, 
   return "under " + (path ? printable(*path) : id + ", which was removed");
 }
 
-std::string conflict_in_words(const Document& document, const Conflict& conflict) {
-  std::string text = printable(conflict_heading(conflict)) + "\n";
+std::string conflict_in_words(const Document& document, const Conflict& conflict, const StoredDocument& stored) {
+  std::vector<std::size_t> own;
+  if (has_authors(conflict) || output_is_terminal()) own = stored.own_sides(conflict);
+  std::vector<std::vector<std::string>> rows;
   for (std::size_t index = 0; index < conflict.values.size(); ++index) {
-    const Json& value = conflict.values[index].json;
-    text += "  " + (conflict.kind == ConflictKind::removed ? "remains" : std::to_string(index)) + ": ";
+    const Value& value = conflict.values[index];
+    std::string side = "  " + (conflict.kind == ConflictKind::removed ? "remains" : std::to_string(index)) + ": ";
     if (conflict.kind == ConflictKind::moved) {
-      text += parent_in_words(document, conflict, value) + (index == 0 ? ", where it stands\n" : "\n");
+      side += parent_in_words(document, conflict, value.json) + (index == 0 ? ", where it stands" : "");
     } else {
-      text += json_line(value) + "\n";
+      side += json_line(value.json);
     }
+    rows.push_back({std::move(side), inked(value.author.value_or(""), Ink::name),
+                    value.time ? inked(minute_in_words(*value.time), Ink::faint) : "",
+                    std::ranges::count(own, index) > 0 ? inked("(this store)", Ink::label) : ""});
   }
-  return text;
+  const std::string was = conflict.was ? "  was: " + json_line(*conflict.was) + "\n" : "";
+  return inked(conflict_heading(conflict), Ink::strong) + "\n" + in_columns(rows) + was;
 }
 
 void run_conflicts(const Arguments& arguments) {
   const Progress progress("Reading " + arguments.text("STORE"));
-  const std::string path = arguments.text("PATH");
   const StoredDocument stored = open_store(arguments, OpenMode::read_only).document(document_name(arguments));
-  if (arguments.has("--json")) {
-    print_json(conflicts_as_json(stored.conflicts(path, syntax_of(arguments))));
-    return;
-  }
-  const std::string list = stored.view([&](const Document& document) {
-    std::string text;
-    for (const Conflict& conflict : document.conflicts(path, syntax_of(arguments))) {
-      text += conflict_in_words(document, conflict);
+  Json list = Json::array();
+  std::string text;
+  read_document(arguments, "", [&](const Document& document) {
+    for (Conflict& conflict : document.conflicts(arguments.text("PATH"), syntax_of(arguments))) {
+      if (arguments.has("--json")) {
+        list.push_back(conflict_as_json(std::move(conflict), stored));
+      } else {
+        text += conflict_in_words(document, conflict, stored);
+      }
     }
-    return text;
   });
-  print(list);
-  if (output_is_terminal()) note(list.empty() ? "no conflicts" : "`aunar resolve` settles each");
+  if (arguments.has("--json")) return print_json(list);
+  print(text);
+  if (output_is_terminal() && (text.empty() || !arguments.has("--at"))) {
+    note(text.empty() ? "no conflicts" : "`aunar resolve` settles each");
+  }
 }
 
 void run_resolve(const Arguments& arguments) {
   arguments.at_most_one_of({"--keep", "--with", "--restore", "--drop"});
+  if (arguments.has("--whole") && !arguments.has("--restore")) throw UsageError("--whole goes with --restore");
   const std::string path = arguments.text("PATH");
   if (arguments.has("--keep")) {
     const std::size_t index = arguments.natural("--keep");
@@ -83,7 +101,8 @@ void run_resolve(const Arguments& arguments) {
     const auto rule = arguments.choice<Rule>("--with", {{"max", Rule::max}, {"min", Rule::min}, {"sum", Rule::sum}});
     change_document(arguments, [&](Transaction& tx) { tx.resolve(path, rule); });
   } else if (arguments.has("--restore")) {
-    change_document(arguments, [&](Transaction& tx) { tx.restore(path); });
+    change_document(arguments,
+                    [&](Transaction& tx) { arguments.has("--whole") ? tx.restore_whole(path) : tx.restore(path); });
   } else if (arguments.has("--drop")) {
     change_document(arguments, [&](Transaction& tx) { tx.drop(path); });
   } else {
@@ -94,17 +113,18 @@ void run_resolve(const Arguments& arguments) {
 }  // namespace
 
 Command conflicts_command() {
-  return {
+  return with_server_flags({
       .name = "conflicts",
       .summary = "List the open conflicts",
       .parameters = {store_parameter,
                      {"[PATH]", "only those at and under this JSON Pointer"},
+                     at_parameter,
                      json_parameter,
                      doc_parameter,
                      typed_parameter},
       .examples = {"aunar conflicts notes.db"},
       .run = run_conflicts,
-  };
+  });
 }
 
 Command resolve_command() {
@@ -116,6 +136,7 @@ Command resolve_command() {
                      {"[--keep N]", "keep the value, or the parent, with this number, from 0"},
                      {"[--with max|min|sum]", "settle the values by a rule"},
                      {"[--restore]", "show the remains of what was removed again; or keep all of overlapping edits"},
+                     {"[--whole]", "with --restore, also bring back all that it was before the removal"},
                      {"[--drop]", "drop those remains for good; or leave a moved node where it stands"},
                      doc_parameter},
       .examples = {"aunar resolve notes.db /color --keep 0", "aunar resolve notes.db /tasks/t1 --restore"},

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "history/past.hpp"
 #include "json_output.hpp"
 #include "stores.hpp"
 #include "terminal.hpp"
@@ -13,11 +14,11 @@ void run_get(const Arguments& arguments) {
       "--on-conflict", {{"mark", OnConflict::mark}, {"pick", OnConflict::pick}, {"fail", OnConflict::fail}});
   const std::string path = arguments.text("PATH");
   const Progress progress("Reading " + arguments.text("STORE"));
-  const Store store = open_store(arguments, OpenMode::read_only);
 
   std::size_t conflicts = 0;
   std::string line;
-  const Json json = store.document(document_name(arguments)).view_at(path, [&](const Document& document) {
+  Json json;
+  read_document(arguments, path, [&](const Document& document) {
     const std::vector<Conflict> open = document.conflicts(path);
     conflicts = open.size();
     try {
@@ -26,9 +27,9 @@ void run_get(const Arguments& arguments) {
       }
       if (!arguments.has("--raw") && !output_is_terminal()) {
         line = document.to_json_text(path, policy, syntax_of(arguments));
-        return Json();
+      } else {
+        json = document.to_json(path, policy, syntax_of(arguments));
       }
-      return document.to_json(path, policy, syntax_of(arguments));
     } catch (const Error& error) {
       if (conflicts == 0) throw;
       throw Error(error.code(),
@@ -51,7 +52,7 @@ void run_get(const Arguments& arguments) {
 }  // namespace
 
 Command get_command() {
-  return {
+  return with_server_flags({
       .name = "get",
       .summary = "Print the document, or a part of it, as JSON",
       .parameters = {store_parameter,
@@ -59,11 +60,12 @@ Command get_command() {
                      {"[--on-conflict mark|pick|fail]",
                       R"(mark as {"$conflict":[...]} (default), pick one, or exit 4)"},
                      {"[--raw]", "print a string bare, with no quotes or escapes"},
+                     at_parameter,
                      doc_parameter,
                      typed_parameter},
-      .examples = {"aunar get notes.db", "aunar get notes.db /color --raw"},
+      .examples = {"aunar get notes.db", "aunar get notes.db /color --raw", "aunar get notes.db /color --at 3d"},
       .run = run_get,
-  };
+  });
 }
 
 }  // namespace aunar::cli

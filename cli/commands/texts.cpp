@@ -1,6 +1,7 @@
 // The commands that edit a text, and its marks.
 
 #include "commands.hpp"
+#include "history/past.hpp"
 #include "json_input.hpp"
 #include "json_output.hpp"
 #include "stores.hpp"
@@ -53,10 +54,9 @@ void run_unmark(const Arguments& arguments) { mark_range(arguments, nullptr); }
 void run_spans(const Arguments& arguments) {
   const std::string path = arguments.text("PATH");
   const Progress progress("Reading " + arguments.text("STORE"));
-  const Store store = open_store(arguments, OpenMode::read_only);
-  print_json(store.document(document_name(arguments)).view_at(path, [&](const Document& document) {
-    return document.spans(path);
-  }));
+  Json spans;
+  read_document(arguments, path, [&](const Document& document) { spans = document.spans(path); });
+  print_json(spans);
 }
 
 }  // namespace
@@ -116,15 +116,15 @@ Command unmark_command() {
 }
 
 Command spans_command() {
-  return {
+  return with_server_flags({
       .name = "spans",
       .summary = "Print a text with its marks",
-      .parameters = {store_parameter, text_parameter, doc_parameter},
+      .parameters = {store_parameter, text_parameter, at_parameter, doc_parameter},
       .examples = {"aunar spans notes.db /body"},
       .run = run_spans,
       .details = R"(It prints a Quill Delta, with one entry for each run of equal marks:
   [{"insert":"Dear "},{"attributes":{"bold":true},"insert":"Ana"}])",
-  };
+  });
 }
 
 }  // namespace aunar::cli

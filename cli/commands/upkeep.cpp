@@ -26,6 +26,7 @@ Json describe_store(const Store& store, const std::string& name) {
                                         {"type", document.type},
                                         {"snapshot_bytes", document.snapshot_bytes},
                                         {"log_bytes", document.log_bytes}});
+    if (document.history_bytes > 0) description["documents"].back()["history_bytes"] = document.history_bytes;
   }
   description["peers"] = Json::array();
   for (const PeerInfo& peer : info.peers) {
@@ -46,8 +47,9 @@ std::string store_in_words(const Json& description) {
   for (const Json& document : description["documents"]) {
     text += "  " + word(document["name"]);
     if (document["type"] != Delta::type_name) text += " (" + word(document["type"]) + ")";
-    text += ": snapshot " + size_in_words(document["snapshot_bytes"]) + ", log " +
-            size_in_words(document["log_bytes"]) + "\n";
+    text += ": snapshot " + size_in_words(document["snapshot_bytes"]) + ", log " + size_in_words(document["log_bytes"]);
+    if (document.contains("history_bytes")) text += ", history " + size_in_words(document["history_bytes"]);
+    text += "\n";
   }
   if (!description["peers"].empty())
     text += "It has synced with " + counted(description["peers"].size(), "peer") + ".\n";
@@ -131,6 +133,7 @@ Command compact_command() {
       .parameters = {store_parameter},
       .examples = {"aunar compact notes.db"},
       .run = run_compact,
+      .details = "History stays as far as its policy and its checkpoints keep it: see `aunar history`.",
   };
 }
 

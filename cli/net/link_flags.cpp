@@ -4,13 +4,16 @@
 #include "terminal.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace aunar::cli {
 
-void add_link_parameters(Command& command) {
+void add_server_parameters(Command& command) {
   command.parameters.push_back({"[--ca FILE]", "trust these certificate authorities, in place of the system's"});
   command.parameters.push_back({"[--timeout SECONDS]", "give up on a connection with no progress; 30 by default"});
+}
+
+void add_link_parameters(Command& command) {
+  add_server_parameters(command);
   command.parameters.push_back(key_parameter);
   command.parameters.push_back(
       {"[--grace SECONDS]", "keep a mailbox's replaced files this long; by default a day in a folder, else 0"});
@@ -55,8 +58,7 @@ std::optional<Key> key_of(const Arguments& arguments) {
 }
 
 std::string token_in(const char* variable) {
-  const char* const value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets the environment.
-  const std::string token = value == nullptr ? "" : value;
+  const std::string token(setting(variable));
   // A token that was read from a file often keeps its line ending.
   return token.substr(0, token.find_last_not_of("\r\n") + 1);
 }

@@ -4,11 +4,12 @@
 
 #include <aunar/net/link.hpp>
 
-// What `sync` and `serve --peer` have in common.
+// What `sync`, `serve --peer` and `--from` have in common.
 
 namespace aunar::cli {
 
-/// Adds the flags that `link_options` reads.
+/// Add the flags that `link_options` reads: those for a server, or all.
+void add_server_parameters(Command& command);
 void add_link_parameters(Command& command);
 
 /// Throws `UsageError` for one of those flags, other than `--timeout`, that none of `targets` has a use for.
