@@ -30,15 +30,8 @@ std::map<std::string, std::string> Store::history_policies() const {
 }
 
 History StoredDocument::history() const {
-  return Timeline::handle([open = open_](FunctionRef<void(const Timeline&)> use) {
-    const auto engine = open->flushed();
-    std::optional<detail::Histories::Copy> copy;
-    engine->session().transact(Intent::read, [&] {
-      copy = engine->histories().copy(open->name());
-      if (!copy) engine->histories().read(open->name(), use);
-    });
-    if (copy) use(Timeline(copy->pages, std::move(copy->present)));
-  });
+  return Timeline::handle(
+      [open = open_](FunctionRef<void(const Timeline&)> use) { open->flushed()->read_history(open->name(), use); });
 }
 
 std::uint64_t StoredDocument::checkpoint(std::string_view label) {

@@ -56,18 +56,30 @@ class StoreStorage final : public Storage {
   }
 
   bool merge(std::string_view document, ByteView delta, Incarnation origin, const Limits& limits) override {
+    return merge_by({}, document, delta, origin, limits);
+  }
+
+  bool merge_by(std::string_view user, std::string_view document, ByteView delta, Incarnation origin,
+                const Limits& limits) override {
     if (!yields_ || !engine_.is_slow_to_merge(document, claimed_size(delta))) {
-      return engine_.merge(document, Delta::decode(delta, limits), {origin}, delta);
+      return engine_.merge(document, Delta::decode(delta, limits), {origin, std::string(user)}, delta);
     }
     const auto chore =
         std::make_shared<Chore>(Chore::Kind::merge, std::string(document), Bytes(delta.begin(), delta.end()));
     chore->limits = limits;
     chore->origin = origin;
+    chore->user = user;
     chore->incarnation = extent().incarnation;
     chore->broken = std::make_shared<bool>(false);
     yield(document, [&](DetachedDocument& detached) { detached.merge({&chore, 1}); });
     chore->check();
     return chore->changed;
+  }
+
+  Bytes history(std::string_view document) override {
+    Bytes bytes;
+    engine_.histories().read(document, [&](const Timeline& timeline) { bytes = timeline.encode(); });
+    return bytes;
   }
 
   LogExtent extent() override {

@@ -68,7 +68,7 @@ std::vector<DetachedDocument::Entry> DetachedDocument::join(std::span<const std:
         entry = as_given ? std::move(chore->bytes) : fresh.encode();
         new_dots_.join(fresh.version().difference(document_->version()));
       });
-      if (chore->changed) entries.push_back({std::move(entry), {chore->origin}});
+      if (chore->changed) entries.push_back({std::move(entry), {chore->origin, chore->user}});
     } catch (const Error&) {
       chore->failure = std::current_exception();
       *chore->broken = true;

@@ -451,6 +451,15 @@ std::uint64_t Engine::refresh() {
   return revision;
 }
 
+void Engine::read_history(std::string_view name, FunctionRef<void(const Timeline&)> use) {
+  std::optional<Histories::Copy> copy;
+  session_.transact(Intent::read, [&] {
+    copy = histories_.copy(name);
+    if (!copy) histories_.read(name, use);
+  });
+  if (copy) use(Timeline(copy->pages, std::move(copy->present)));
+}
+
 const Document* Engine::loaded(const Head& head) const {
   const auto found = cache_.find(head.name);
   if (found == cache_.end()) return nullptr;

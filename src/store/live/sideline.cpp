@@ -37,6 +37,7 @@ class StoreSideline final : public Sideline {
 
   void start(std::shared_ptr<Chore> chore) override {
     if (chore->kind == Chore::Kind::summary) return post_summary(chore);
+    if (chore->kind == Chore::Kind::history) return post_history(chore);
     const std::lock_guard lock(mutex_);
     waiting_bytes_ += chore->bytes.size();
     if (waiting_bytes_ > most_waiting_bytes) drop_abandoned();
@@ -91,6 +92,18 @@ class StoreSideline final : public Sideline {
         std::this_thread::sleep_for(between_slices);
         return post_summary(wanted);
       }
+      chore->done = true;
+      wake_();
+    });
+  }
+
+  void post_history(const std::weak_ptr<Chore>& wanted) {
+    for_documents_.post([this, wanted] {
+      const std::shared_ptr<Chore> chore = wanted.lock();
+      if (!chore) return;
+      attempt({&chore, 1}, [&] {
+        engine_.read_history(chore->document, [&](const Timeline& timeline) { chore->history = timeline.encode(); });
+      });
       chore->done = true;
       wake_();
     });
