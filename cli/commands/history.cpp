@@ -34,7 +34,13 @@ void run_history(const Arguments& arguments) {
   arguments.at_most_one_of({"--keep", "--json"});
   if (!arguments.has("--keep")) return list_policies(arguments);
   const Progress progress("Writing " + arguments.text("STORE"));
-  open_store(arguments).keep_history(arguments.text("--keep"), arguments.text("--prefix"));
+  Store store = open_store(arguments);
+  const std::string prefix = arguments.text("--prefix");
+  store.keep_history(arguments.text("--keep"), prefix);
+  if (!prefix.empty() && !store.history_policies().contains(prefix)) {
+    note_warning(
+        "nothing keeps history there now, so this is not recorded; to leave out a prefix, set the wider policy first");
+  }
 }
 
 Json log_as_json(const std::vector<HistoryEntry>& entries) {

@@ -32,15 +32,6 @@ std::string value_lines(char sign, const Json& value) {
   return signed_lines(sign, line.size() <= longest_line ? line : plain_json(value, true));
 }
 
-/// The members that only `these` have.
-std::string members_only_in(char sign, const Json& these, const Json& those) {
-  std::string lines;
-  for (const Json& member : these) {
-    if (std::ranges::find(those, member) == those.end()) lines += value_lines(sign, member);
-  }
-  return lines;
-}
-
 /// As it stands between the quotes of a JSON string.
 std::string escaped(std::string_view text) {
   const std::string quoted = Json(text).dump();
@@ -66,66 +57,42 @@ std::string splice_lines(std::string_view text, const Json& operation) {
   return in_context(text, at, deleted, shown);
 }
 
-std::string mark_lines(std::string_view text, const Json& operation) {
+std::string format_lines(std::string_view text, const Json& operation) {
   const auto from = operation.at("from").get<std::size_t>();
-  const auto to = operation.at("to").get<std::size_t>();
-  const std::string range = " on " + Json(code_points(text, from, std::min(to - from, context_size))).dump() +
-                            (to - from > context_size ? "…" : "");
-  const Json& op = operation.at("op");
-  if (op == "format") {
-    const Json& marks = operation.at("attributes");
-    return marks.empty() ? signed_lines('-', "all marks" + range) : signed_lines('+', marks.dump() + range);
-  }
-  const Json value = operation.value("value", Json(true));
-  const std::string name = escaped(operation.at("name").get<std::string>());
-  if (op == "unmark" || value.is_null()) return signed_lines('-', name + range);
-  return signed_lines('+', name + (value == true ? "" : " " + value.dump()) + range);
+  const std::size_t size = operation.at("to").get<std::size_t>() - from;
+  const Json& marks = operation.at("attributes");
+  const std::string range =
+      plain_json(code_points(text, from, std::min(size, context_size))) + (size > context_size ? "…" : "");
+  return "  " + inked(range) +
+         inked(marks.empty() ? " now has no marks" : " now has the marks " + plain_json(marks), Ink::id) + "\n";
 }
 
-/// What shows at a path, if anything does.
+/// What shows at a path, if anything does. A patch counts the members of a set, as of an array.
 std::optional<Json> value_at(const Document& state, const std::string& path) {
   try {
     return state.to_json(path, OnConflict::mark);
   } catch (const Error&) {
-    return std::nullopt;
+    if (path.empty()) return std::nullopt;
+    const std::size_t last = path.rfind('/');
+    const std::optional<Json> outer = value_at(state, path.substr(0, last));
+    const Json::json_pointer inner(path.substr(last));
+    return outer && outer->is_array() && outer->contains(inner) ? std::optional(outer->at(inner)) : std::nullopt;
   }
-}
-
-bool holds(const Document& state, const std::string& path, std::initializer_list<Kind> kinds) {
-  try {
-    const std::vector<Value> values = state.get(path);
-    return values.size() == 1 && std::ranges::count(kinds, values.front().kind) > 0;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-/// Whether an `add` at this path makes room, and so replaces nothing.
-bool is_in_array(const Document& state, const std::string& path) {
-  const std::size_t last = path.rfind('/');
-  if (last == std::string::npos || path.find_first_not_of("0123456789-", last + 1) != std::string::npos) return false;
-  return holds(state, path.substr(0, last), {Kind::list, Kind::tree});
 }
 
 /// Applies one operation, and says what it did.
 std::string apply_and_show(Document& state, const Json& operation) {
   const std::string op = operation.at("op");
   const std::string path = operation.at("path");
-  const bool inserts = op == "move" || (op == "add" && is_in_array(state, path));
-  const std::optional<Json> before = inserts ? std::nullopt : value_at(state, path);
-  const bool was_set = before && before->is_array() && holds(state, path, {Kind::set});
+  // A diff adds only where nothing is replaced.
+  const std::optional<Json> before = op == "add" || op == "move" ? std::nullopt : value_at(state, path);
   state.edit([&](Transaction& tx) { tx.patch(Json::array({operation})); });
 
   const std::string text = before && before->is_string() ? before->get<std::string>() : "";
   if (op == "splice") return splice_lines(text, operation);
-  if (op == "mark" || op == "unmark" || op == "format") return mark_lines(text, operation);
+  if (op == "format") return format_lines(text, operation);
   if (op == "move") return "  " + inked("moved from " + operation.at("from").get<std::string>(), Ink::id) + "\n";
-  std::optional<Json> after;
-  if (op != "remove") after = op == "add" && inserts ? operation.at("value") : value_at(state, path);
-  if (was_set && after && after->is_array()) {
-    return members_only_in('-', *before, *after) + members_only_in('+', *after, *before);
-  }
-  return (before ? value_lines('-', *before) : "") + (after ? value_lines('+', *after) : "");
+  return (before ? value_lines('-', *before) : "") + (op == "remove" ? "" : value_lines('+', operation.at("value")));
 }
 
 }  // namespace

@@ -1,27 +1,17 @@
 #include "store/file/histories.hpp"
 
-#include <algorithm>
-
 #include "store/file/records.hpp"
-#include "store/file/stored_pages.hpp"
 
 namespace aunar::detail {
 namespace {
 
+// It is there only while some policy keeps anything.
 constexpr std::string_view policies_key = "aunar.history";
 constexpr std::string_view stamp_key = "aunar.history.stamp";
 // To copy this much out takes about a millisecond, and to replay it can take a second, for which no writer then waits.
 constexpr std::uint64_t most_copied_bytes = 2 << 20;
 
 Time time_now() { return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()); }
-
-HistoryPolicies read_policies(StoreFile& file) {
-  return HistoryPolicies::decode(read_record(file, policies_key).value_or(Bytes()));
-}
-
-bool keeps_any(const HistoryPolicies& policies) {
-  return std::ranges::any_of(policies.list(), [](const auto& policy) { return policy.second != "off"; });
-}
 
 }  // namespace
 
@@ -30,7 +20,7 @@ Bytes history_stamp(StoreFile& file) { return peek_record(file, stamp_key); }
 void fit_to_history(StoreFile& file) {
   if (file.has(Table::history) && file.sql().number("SELECT 1 FROM history LIMIT 1") == 0) file.drop(Table::history);
   // Release 1.0 would add no entries.
-  file.fit_format(keeps_any(HistoryPolicies::decode(peek_record(file, policies_key))));
+  file.fit_format(!peek_record(file, policies_key).empty());
 }
 
 const HistoryPolicies& Histories::policies() {
@@ -41,7 +31,7 @@ const HistoryPolicies& Histories::policies() {
 }
 
 void Histories::keep(std::string_view prefix, std::string_view keep) {
-  HistoryPolicies policies = read_policies(file_);
+  HistoryPolicies policies = HistoryPolicies::decode(read_record(file_, policies_key).value_or(Bytes()));
   policies.set(prefix, keep, time_now());
   write_record(file_, policies_key, policies.encode());
   compact(prefix);
@@ -52,7 +42,8 @@ void Histories::compact(std::string_view prefix) {
   for (const std::string& name : documents_with_pages(file_)) {
     if (!name.starts_with(prefix)) continue;
     StoredPages pages(file_, name);
-    Timeline(pages, present(catalogue_.find(name))).compact();
+    Timeline::Present known = present(catalogue_.find(name));
+    known.kept_since ? Timeline(pages, std::move(known)).compact() : pages.remove_all_but_checkpoints();
   }
   file_.writes() == writes ? fit_to_history(file_) : settle();
 }
@@ -63,6 +54,12 @@ void Histories::settle() {
   ByteWriter stamp;
   if (file_.has(Table::history)) stamp.fixed64(random_writer());
   write_record(file_, stamp_key, stamp.view());
+}
+
+StoredPages Histories::pages_of(const Head& head) {
+  StoredPages pages(file_, head.name);
+  if (pages.end().value_or(head.point.last) == head.point.last) return pages;
+  file_.sql().damaged("the history of \"" + head.name + "\" does not end where the document does");
 }
 
 Bytes Histories::saved(const Head& head) {
@@ -88,7 +85,7 @@ void Histories::record(const Head& head, ByteView delta, std::string_view user, 
 
   StoredPages pages(file_, head.name);
   const auto entry_here = [&] { return std::tuple(file_.row().token, file_.row().log_end, head.id); };
-  const bool starts = last_entry_ != entry_here() && !pages.reach(head.point.last);
+  const bool starts = last_entry_ != entry_here() && pages.end() != head.point.last;
   if (starts) pages.add_start(head.point.last, *since, head.point.last == 0 ? Bytes() : saved(head));
   append();
   pages.add_entry(head.point.last, now, user, delta);
@@ -101,8 +98,9 @@ void Histories::record(const Head& head, ByteView delta, std::string_view user, 
 }
 
 void Histories::read(std::string_view document, FunctionRef<void(const Timeline&)> use) {
-  StoredPages pages(file_, document);
-  use(Timeline(pages, present(catalogue_.find(document))));
+  const Head head = catalogue_.find(document);
+  StoredPages pages = pages_of(head);
+  use(Timeline(pages, present(head)));
 }
 
 void Histories::change(std::string_view document, FunctionRef<void(Timeline&)> use) {
@@ -115,7 +113,7 @@ void Histories::change(std::string_view document, FunctionRef<void(Timeline&)> u
 std::optional<Histories::Copy> Histories::copy(std::string_view document) {
   const Head head = catalogue_.find(document);
   StoredPages pages(file_, document);
-  if (!pages.reach(head.point.last) || pages.size() + head.snapshot_size > most_copied_bytes) return std::nullopt;
+  if (pages.end() != head.point.last || pages.size() + head.snapshot_size > most_copied_bytes) return std::nullopt;
   Copy copy{.present = present(head)};
   for (const HistoryPage& page : pages.list()) copy.pages.add(page, pages.read(page));
   copy.present.state = [encoded = archive_.read(head)] { return encoded.load().save(); };
@@ -128,25 +126,13 @@ void Histories::find_removed(std::string_view name, Document& document) {
 }
 
 void Histories::verify() {
-  if (file_.suits_first_release() && keeps_any(read_policies(file_))) {
+  if (file_.suits_first_release() && read_record(file_, policies_key)) {
     file_.sql().damaged("it keeps history, and does not have the format for that");
   }
   for (const std::string& name : documents_with_pages(file_)) {
     const Head head = catalogue_.find(name);
-    StoredPages pages(file_, name);
-    const auto expect = [&](bool holds, const char* fault) {
-      if (!holds) file_.sql().damaged("the history of \"" + name + "\" " + fault);
-    };
-    std::optional<std::uint64_t> reached;
-    for (const HistoryPage& page : pages.list()) {
-      static_cast<void>(pages.read(page));
-      expect(page.last <= head.point.last, "is ahead of the document");
-      if (page.kind == HistoryPage::Kind::checkpoint) continue;
-      if (page.kind == HistoryPage::Kind::changes) expect(reached && page.first <= *reached + 1, "lacks some entries");
-      reached = page.last;
-    }
-    if (!reached) continue;
-    expect(reached == head.point.last, "lacks its latest entries");
+    StoredPages pages = pages_of(head);
+    for (const HistoryPage& page : pages.list()) static_cast<void>(pages.read(page));
   }
 }
 

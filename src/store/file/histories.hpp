@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "store/file/archive.hpp"
+#include "store/file/stored_pages.hpp"
 
 namespace aunar::detail {
 
@@ -38,6 +39,8 @@ class Histories {
 
  private:
   [[nodiscard]] Timeline::Present present(const Head& head);
+  /// To read. `head` must outlive them.
+  [[nodiscard]] StoredPages pages_of(const Head& head);
   [[nodiscard]] Bytes saved(const Head& head);
   /// Follows each change to pages or policies that comes with no delta.
   void settle();

@@ -5,6 +5,8 @@
 namespace aunar::detail {
 namespace {
 
+constexpr auto checkpoint_kind = static_cast<std::uint64_t>(HistoryPage::Kind::checkpoint);
+
 std::uint64_t kind_number(const HistoryPage& page) noexcept { return static_cast<std::uint64_t>(page.kind); }
 
 std::uint64_t time_number(const HistoryPage& page) noexcept {
@@ -27,8 +29,11 @@ std::vector<HistoryPage> StoredPages::list() {
   std::vector<HistoryPage> pages;
   if (!file_.has(Table::history)) return pages;
   Rows rows = file_.sql().query(
-      "SELECT last, kind, first, label, time, weight, content, checksum FROM history WHERE document = ? ORDER BY last",
+      "SELECT last, kind, first, label, time, weight, content, checksum FROM history "
+      "WHERE document = ? ORDER BY last, kind",
       document_);
+  // Ids have no gaps here, which shows that no page is missing.
+  std::optional<std::uint64_t> reached;
   while (rows.next()) {
     HistoryPage page{.last = rows.number(0),
                      .kind = static_cast<HistoryPage::Kind>(rows.number(1)),
@@ -37,6 +42,8 @@ std::vector<HistoryPage> StoredPages::list() {
                      .time = Time(std::chrono::milliseconds(static_cast<std::int64_t>(rows.number(4)))),
                      .weight = rows.number(5)};
     if (rows.number(7) != row_checksum(page, rows.number(6))) refuse();
+    if (page.kind == HistoryPage::Kind::changes && reached != page.first - 1) refuse();
+    if (page.kind != HistoryPage::Kind::checkpoint) reached = page.last;
     pages.push_back(std::move(page));
   }
   return pages;
@@ -66,11 +73,16 @@ void StoredPages::remove(const HistoryPage& page) {
                            document_, page.last, kind_number(page), page.first, std::string_view(page.label));
 }
 
-bool StoredPages::reach(std::uint64_t id) {
-  constexpr auto checkpoint = static_cast<std::uint64_t>(HistoryPage::Kind::checkpoint);
-  return file_.has(Table::history) &&
-         file_.sql().number("SELECT 1 FROM history WHERE document = ? AND last = ? AND kind != ?", document_, id,
-                            checkpoint) != 0;
+std::optional<std::uint64_t> StoredPages::end() {
+  if (!file_.has(Table::history)) return std::nullopt;
+  Rows rows = file_.sql().query("SELECT last FROM history WHERE document = ? AND kind != ? ORDER BY last DESC LIMIT 1",
+                                document_, checkpoint_kind);
+  return rows.next() ? std::optional(rows.number(0)) : std::nullopt;
+}
+
+void StoredPages::remove_all_but_checkpoints() {
+  if (end())
+    file_.sql_to_write().run("DELETE FROM history WHERE document = ? AND kind != ?", document_, checkpoint_kind);
 }
 
 std::uint64_t StoredPages::size() {

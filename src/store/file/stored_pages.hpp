@@ -18,8 +18,10 @@ class StoredPages final : public HistoryPages {
   void add(const HistoryPage& page, ByteView bytes) override;
   void remove(const HistoryPage& page) override;
 
-  /// Whether its entries, or their start, lead up to this commit.
-  [[nodiscard]] bool reach(std::uint64_t id);
+  /// The id that its entries, or their start, lead up to, if it has either.
+  [[nodiscard]] std::optional<std::uint64_t> end();
+  /// It reads no page, and so gets rid of damaged ones too.
+  void remove_all_but_checkpoints();
   /// What its pages take in the file.
   [[nodiscard]] std::uint64_t size();
 
