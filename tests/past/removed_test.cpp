@@ -1,0 +1,93 @@
+#include "device.hpp"
+
+namespace past {
+namespace {
+
+class RemovedRecords : public TwoDevices {
+ protected:
+  /// Ana removes the middle card while Bo votes for it and edits it.
+  void remove_during_an_edit() {
+    ana.set("/cards", R"([1,{"title":"Paint","votes":{"$counter":2},"notes":{"$text":"two coats"},"done":false},3])");
+    sync(ana, bo);
+    card = "/cards/" + ana.document.element_id("/cards/1");
+    ana.change([](Transaction& tx) { tx.move("/cards/0", 2), tx.move("/cards/1", 0); });
+    sync(ana, bo);
+    ana.remove(card);
+    bo.change([&](Transaction& tx) {
+      tx.increment(card + "/votes"), tx.splice(card + "/notes", 4, 0, "thin "), tx.set(card + "/done", true);
+    });
+  }
+  void restore(Device& device) const {
+    device.change([&](Transaction& tx) { tx.restore_whole(card); });
+  }
+
+  static constexpr const char* whole = R"([3,{"done":true,"notes":"two thin coats","title":"Paint","votes":3},1])";
+  std::string card;
+};
+
+TEST_F(RemovedRecords, ComeBackWholeInTheirPlaceWithTheConcurrentWrites) {
+  remove_during_an_edit();
+  sync(ana, bo);
+  EXPECT_EQ(bo.document.conflicts().at(0).was, parse_json(whole)[1]);
+  EXPECT_EQ(bo.document.conflicts("", Syntax::typed).at(0).was.value().at("votes"), parse_json(R"({"$counter":3})"));
+  EXPECT_EQ(ana.document.conflicts(), bo.document.conflicts());
+  EXPECT_FALSE(ana.document.conflicts().at(0).was);
+  EXPECT_TRUE(refuses(ErrorCode::not_found, "has not kept", [&] { restore(ana); }));
+
+  const Bytes saved = detail::take_removed(bo.document).value();
+  EXPECT_FALSE(detail::take_removed(bo.document));
+  detail::keep_removed(bo.document, saved);
+  restore(bo);
+  sync(ana, bo);
+  EXPECT_EQ(ana.view("/cards"), whole);
+  EXPECT_TRUE(ana.document.conflicts().empty());
+  EXPECT_EQ(detail::take_removed(bo.document), Bytes());
+}
+
+TEST_F(RemovedRecords, ComeBackOnceIfTheRemoverBringsThemFromItsHistoryToo) {
+  ana.keep("1d");
+  remove_during_an_edit();
+  sync(ana, bo);
+  EXPECT_EQ(ana.document.conflicts().at(0).was.value().at("votes"), 2);
+  restore(ana);
+  EXPECT_EQ(ana.view("/cards"), whole);
+  restore(bo);
+  sync(ana, bo);
+  EXPECT_EQ(ana.view("/cards"), whole);
+  EXPECT_TRUE(ana.document.conflicts().empty());
+}
+
+TEST_F(RemovedRecords, StayWholeIfAnotherDropsTheRemainsMeanwhile) {
+  remove_during_an_edit();
+  sync(ana, bo);
+  restore(bo);
+  ana.change([&](Transaction& tx) { tx.drop(card); });
+  sync(ana, bo);
+  EXPECT_EQ(ana.view("/cards"), whole);
+}
+
+TEST_F(RemovedRecords, BringBackTheirOpenConflicts) {
+  ana.set("/task/title", R"("a")");
+  bo.set("/task/title", R"("b")");
+  sync(ana, bo);
+  ana.remove("/task");
+  bo.set("/task/done", "true");
+  bo.take(ana);
+  bo.change([](Transaction& tx) { tx.restore_whole("/task"); });
+  EXPECT_EQ(bo.view("/task"), R"({"done":true,"title":{"$conflict":["a","b"]}})");
+}
+
+TEST_F(RemovedRecords, OfATreeComeBackUnderTheirParentsWithTheirChildren) {
+  ana.set("/tree", R"({"$tree":[{"n":0},{"n":1,"children":[{"n":2},{"n":3,"children":[{"n":4},{"n":5}]}]},{"n":6}]})");
+  sync(ana, bo);
+  ana.remove("/tree/1");
+  bo.set("/tree/1/children/1/n", "33");
+  const std::string node = bo.view("/tree/1/children/1");
+  bo.take(ana);
+  bo.change([&, path = bo.document.conflicts().at(0).path](Transaction& tx) { tx.restore_whole(path); });
+  EXPECT_EQ(bo.view("/tree/1"), R"({"children":[)" + node + R"(],"n":1})");
+  EXPECT_TRUE(bo.document.conflicts().empty());
+}
+
+}  // namespace
+}  // namespace past
