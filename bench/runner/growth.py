@@ -9,6 +9,7 @@ from results import AUNAR, Figure, Results, show
 FLAT = re.compile(
     r""".*_(ratio|per_second) | .*\b(\w+_)?per_\w+ | .*mean_keystroke_bytes | .*start_up_seconds
     | (overwrite|churn|queue)\ (?!write_).* | \w+-overwrite\ saved_bytes | one-edit\ (?!peak_).* | marks\ keystrokes/.*
+    | history\ (slowest_open|latest_20_entries)_seconds
     | many-writers\ (\w*edit_seconds|catch_up_bytes) | catch-up\ (nothing_to_do|with_log)\w*
     | (durable-edit|server-edit|folder-edit|busy-server|one-among-many)\ .* | large-values\ .*_one_seconds
     | large-file\ [gs]et_one/.* | command-line\ (small/.*|.*_in_maps_seconds)""",

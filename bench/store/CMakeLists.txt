@@ -1,5 +1,5 @@
 if(TARGET aunar_cli)
-  aunar_bench(store aunar::store SQLite::SQLite3)
+  aunar_bench(store aunar::store aunar_traces SQLite::SQLite3)
   target_compile_definitions(store_bench PRIVATE AUNAR_PROGRAM="$<TARGET_FILE:aunar_cli>")
   add_dependencies(store_bench aunar_cli)
 endif()
