@@ -45,7 +45,13 @@ std::vector<AccessToken> read_tokens(const std::string& path, const Limits& limi
     AccessToken token;
     std::string access;
     if (!(words >> token.secret) || token.secret.starts_with('#')) continue;
-    words >> access >> std::ws;
+    words >> access;
+    // It comes before the access, since the prefix is all the rest of the line.
+    if (constexpr std::string_view key = "user="; access.starts_with(key) && access != key) {
+      token.user = std::exchange(access, {}).substr(key.size());
+      words >> access;
+    }
+    words >> std::ws;
     std::getline(words, token.grant.prefix);
     token.grant.prefix.erase(token.grant.prefix.find_last_not_of(" \t") + 1);
     token.grant.write = access == "write";
@@ -53,7 +59,7 @@ std::vector<AccessToken> read_tokens(const std::string& path, const Limits& limi
     if (!plain || (!token.grant.write && access != "read")) {
       throw Error(ErrorCode::invalid_input,
                   input_name(path) + ", line " + std::to_string(number) +
-                      ": a line is an ASCII token, then read or write, then perhaps a prefix");
+                      ": a line is an ASCII token, then perhaps user=NAME, then read or write, then perhaps a prefix");
     }
     tokens.push_back(std::move(token));
   }
@@ -105,7 +111,7 @@ Command serve_command() {
       .parameters = {store_parameter,
                      {"[--listen HOST:PORT]", "127.0.0.1:7878 by default; port 0 takes any that is free"},
                      {"[--peer TARGET]...", "keep syncing with this server, store, folder or bucket too"},
-                     {"[--tokens FILE]", "lines of: TOKEN read|write [PREFIX]"},
+                     {"[--tokens FILE]", "lines of: TOKEN [user=NAME] read|write [PREFIX]"},
                      {"[--origin URL]...", "let web pages from here connect; only those on loopback by default"},
                      {"[--tls-cert FILE]", "the certificate chain for wss://, as PEM"},
                      {"[--tls-key FILE]", "its private key, as PEM"},

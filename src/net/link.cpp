@@ -17,6 +17,10 @@ bool Link::wait(std::chrono::milliseconds timeout, FunctionRef<void()> meanwhile
 }
 void Link::set_presence(std::string_view document, std::string_view json) { control_->set_presence(document, json); }
 std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
+History Link::history(std::string_view document, std::chrono::milliseconds timeout,
+                      FunctionRef<void()> meanwhile) const {
+  return control_->history(document, timeout, meanwhile);
+}
 
 std::unique_ptr<detail::Driver> detail::make_driver(std::string_view target, const LinkOptions& options) {
   const TargetKind kind = target_kind(target);

@@ -69,11 +69,11 @@ class [[nodiscard]] Link {
   /// The other clients of a document that have a presence.
   [[nodiscard]] std::vector<Presence> presence(std::string_view document) const;
 
-  /// Fetches the history that the server keeps of a document that this link syncs. Throws `Error`: io if no answer
-  /// comes in time, newer_format if the server is too old to give one, and invalid_input for a target that is no
-  /// server.
-  [[nodiscard]] History history(std::string_view document,
-                                std::chrono::milliseconds timeout = std::chrono::seconds(30)) const;
+  /// Fetches the history that the server keeps of a document that this link syncs, with the changes made here before
+  /// this call. Throws `Error`: io if no answer comes in time, newer_format if the server is too old to give one,
+  /// invalid_input for a target that is no server, denied, or limit. `meanwhile` and misuse are as for `wait`.
+  [[nodiscard]] History history(std::string_view document, std::chrono::milliseconds timeout = std::chrono::seconds(30),
+                                FunctionRef<void()> meanwhile = {}) const;
 
  private:
   friend class detail::LinkControl;

@@ -1,5 +1,7 @@
 #include "net/link/link_control.hpp"
 
+#include <aunar/document/timeline.hpp>
+
 #include "store/live/open_document.hpp"
 
 #include <algorithm>
@@ -20,6 +22,17 @@ void tell(const std::function<void(const News&)>& listener, const News& news) no
     if (listener) listener(news);
   } catch (...) {  // NOLINT(bugprone-empty-catch): a listener's failure must not stop the sync.
   }
+}
+
+/// Has `wait` wait for a slice of the time after another, and says whether it succeeded.
+bool wait_in_slices(Milliseconds timeout, FunctionRef<bool(Milliseconds)> wait, FunctionRef<void()> meanwhile) {
+  const auto start = std::chrono::steady_clock::now();
+  for (Milliseconds left = timeout; !wait(std::min(left, wait_slice));) {
+    if (left <= wait_slice) return false;
+    if (meanwhile) meanwhile();
+    left = timeout - std::chrono::duration_cast<Milliseconds>(std::chrono::steady_clock::now() - start);
+  }
+  return true;
 }
 
 }  // namespace
@@ -108,25 +121,54 @@ LinkStatus LinkControl::status() const {
 
 bool LinkControl::edits_wait() const { return !once_ && StoreAccess::open(store_)->unflushed(); }
 
-bool LinkControl::wait(Milliseconds timeout, FunctionRef<void()> meanwhile) {
+void LinkControl::prepare_to_wait() {
   if (state_locks_held() > 0 || running_link == this) {
     throw Error(ErrorCode::misuse, "a link cannot be waited for inside a store's transaction, or on its own thread");
   }
   store_.flush();
+}
+
+bool LinkControl::wait(Milliseconds timeout, FunctionRef<void()> meanwhile) {
+  prepare_to_wait();
   std::unique_lock lock(mutex_);
   const std::uint64_t request = ++requests_;
   catch_up_request_ = request;
   lock.unlock();
   wake();
-  const auto start = std::chrono::steady_clock::now();
-  for (Milliseconds left = timeout;;) {
-    lock.lock();
-    if (signal_.wait_for(lock, std::min(left, wait_slice), [&] { return requests_met_ >= request; })) return true;
-    lock.unlock();
-    if (left <= wait_slice) return false;
-    if (meanwhile) meanwhile();
-    left = timeout - std::chrono::duration_cast<Milliseconds>(std::chrono::steady_clock::now() - start);
+  const auto is_met = [&](Milliseconds time) {
+    std::unique_lock waiting(mutex_);
+    return signal_.wait_for(waiting, time, [&] { return requests_met_ >= request; });
+  };
+  return wait_in_slices(timeout, is_met, meanwhile);
+}
+
+History LinkControl::history(std::string_view document, Milliseconds timeout, FunctionRef<void()> meanwhile) {
+  HistoryCalls* const calls = driver_->history_calls();
+  if (calls == nullptr) {
+    throw Error(ErrorCode::invalid_input,
+                "history needs a link to a server, at ws:// or wss://: a mailbox keeps none, and another store's is "
+                "read by opening it");
   }
+  prepare_to_wait();
+  const std::shared_ptr<HistoryCalls::Call> call = calls->add(document);
+  std::future<PeerProtocol::HistoryAnswer> coming = call->answer.get_future();
+  wake();
+  std::optional<Error> trouble;
+  const auto has_come = [&](Milliseconds time) {
+    if (coming.wait_for(time) == std::future_status::ready) return true;
+    const LinkStatus now = status();
+    trouble = now.state == LinkState::offline ? now.error : std::nullopt;
+    // A server that is only out of reach may be back at any moment.
+    if (trouble && trouble->code() != ErrorCode::io) throw Error(*trouble);
+    return false;
+  };
+  if (!wait_in_slices(timeout, has_come, meanwhile)) {
+    throw Error(ErrorCode::io, "the server's history did not come in time" +
+                                   (trouble ? ": " + std::string(trouble->what()) : std::string()));
+  }
+  const PeerProtocol::HistoryAnswer answer = coming.get();
+  if (answer.refusal) throw Error(*answer.refusal);
+  return Timeline::decode(answer.history, options_.limits, StoreAccess::open(store_)->engine->author());
 }
 
 void LinkControl::barrier(std::function<void()> done) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/link/history_calls.hpp"
 #include "sync/presence.hpp"
 
 #include <aunar/net/link.hpp>
@@ -31,6 +32,8 @@ class Driver {
   virtual void wake() {}
   /// Whether a server that has this target as a peer acknowledges a change only once the target has it.
   [[nodiscard]] virtual bool holds_acks() const { return false; }
+  /// Null unless the target can be asked for a history.
+  [[nodiscard]] virtual HistoryCalls* history_calls() { return nullptr; }
 };
 
 /// The driver for a target. Throws `Error` if the target is malformed, and does no I/O on it.
@@ -51,6 +54,7 @@ class LinkControl {
   LinkStatus run_once();
   [[nodiscard]] LinkStatus status() const;
   [[nodiscard]] bool wait(Milliseconds timeout, FunctionRef<void()> meanwhile = {});
+  [[nodiscard]] History history(std::string_view document, Milliseconds timeout, FunctionRef<void()> meanwhile);
   /// Calls `done` on the link's thread, once a pass that began after this call has ended. Calls come in order.
   void barrier(std::function<void()> done);
   /// Says that a server's client uses these documents.
@@ -92,6 +96,8 @@ class LinkControl {
 
  private:
   void keep_running();
+  /// Commits the edits so far, for a caller that is about to wait. Throws `Error` (misuse) if it must not.
+  void prepare_to_wait();
   /// Whether edits have yet to be committed in the background. One sync answers only for those before its start.
   [[nodiscard]] bool edits_wait() const;
   /// Changes the machine under the lock, and then tells the listeners its news.

@@ -1,5 +1,6 @@
 #include "net/server/gate.hpp"
 
+#include "codec/utf8.hpp"
 #include "net/websocket/web.hpp"
 #include "sync/peer/wire.hpp"
 
@@ -12,6 +13,8 @@ namespace {
 
 // Electron sends this for every page that it loads from a file. A browser sends "null", as any sandboxed page can.
 constexpr std::string_view file_origin = "file://";
+// As for an author. OpenID Connect allows a subject 255.
+constexpr std::size_t max_user_bytes = 256;
 
 std::vector<std::string_view> offered_subprotocols(const HttpHeaders& headers) {
   std::vector<std::string_view> offered;
@@ -50,11 +53,14 @@ Gate::Gate(const ServerOptions& options) {
   for (const AccessToken& token : options.tokens) {
     check_secret(token.secret);
     wire::check_terms({}, token.grant);
+    if (token.user.size() > max_user_bytes || find_invalid_utf8(token.user) != std::string::npos) {
+      throw Error(ErrorCode::invalid_input, "a token's user must be at most 256 bytes of UTF-8");
+    }
     const Digest digest = Digest::of(as_bytes(token.secret));
     if (std::ranges::any_of(tokens_, [&](const auto& known) { return known.first == digest; })) {
       throw Error(ErrorCode::invalid_input, "one token is given twice");
     }
-    tokens_.emplace_back(digest, token.grant);
+    tokens_.emplace_back(digest, Admission{token.grant, token.user});
   }
   if (tokens_.empty() && !is_loopback(options.host)) {
     throw Error(ErrorCode::invalid_input, "listening on " + options.host + ", beyond loopback, needs a token");
@@ -85,14 +91,14 @@ bool Gate::allows_origin(const HttpHeaders& headers) const {
   });
 }
 
-Grant Gate::grant(const HttpHeaders& headers) const {
+Admission Gate::admit(const HttpHeaders& headers) const {
   if (tokens_.empty()) return {};
   const auto secret = presented_secret(headers);
   if (!secret) throw Error(ErrorCode::denied, "this server needs a token");
   const Digest presented = Digest::of(as_bytes(*secret));
-  const Grant* found = nullptr;
-  for (const auto& [digest, grant] : tokens_) {
-    if (sodium_memcmp(digest.bytes.data(), presented.bytes.data(), digest.bytes.size()) == 0) found = &grant;
+  const Admission* found = nullptr;
+  for (const auto& [digest, admission] : tokens_) {
+    if (sodium_memcmp(digest.bytes.data(), presented.bytes.data(), digest.bytes.size()) == 0) found = &admission;
   }
   if (found == nullptr) throw Error(ErrorCode::denied, "the token is not one that this server knows");
   return *found;

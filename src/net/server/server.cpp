@@ -68,7 +68,7 @@ class Server::Loop {
  private:
   struct Client {
     std::string address;
-    Grant grant;
+    detail::Admission admission;
     Protocol protocol = Protocol::aunar_1;
     /// Why it is to be turned away as soon as it can be told.
     std::optional<Error> refusal;
@@ -82,6 +82,7 @@ class Server::Loop {
   [[nodiscard]] PeerOptions protocol_options() const {
     PeerOptions options = detail::websocket_options(options_.timeout, options_.limits);
     options.hold = peers_.holds_acks();
+    options.share_history = true;
     return options;
   }
 
@@ -184,7 +185,7 @@ class Server::Loop {
       }
       if (path != "/metrics")
         return detail::http_response("404 Not Found", "This is an Aunar server, for WebSockets.\n");
-      std::ignore = gate_.grant(request.headers);
+      std::ignore = gate_.admit(request.headers);
       metrics_.peers = peers_.size();
       metrics_.peers_online = peers_.online();
       return detail::http_response("200 OK", metrics_.page());
@@ -213,7 +214,7 @@ class Server::Loop {
     Client& client = clients_.at(request.id);
     client.protocol = subprotocol->first;
     try {
-      client.grant = gate_.grant(request.headers);
+      client.admission = gate_.admit(request.headers);
     } catch (const Error& error) {
       client.refusal = error;
     }
@@ -231,7 +232,7 @@ class Server::Loop {
     ++metrics_.clients;
     ++metrics_.connections;
     sockets_.expire(id, {});
-    protocol_.connect(id, {}, client.grant, client.protocol);
+    protocol_.connect(id, {}, client.admission.grant, client.protocol, client.admission.user);
     log(id, "connected");
   }
 
@@ -256,7 +257,8 @@ class Server::Loop {
       const PeerStatus status = protocol_.status(id);
       // The protocol has checked that one of these prefixes starts the other.
       if (status.connected)
-        peers_.want({status.selection.documents, std::max(status.selection.prefix, clients_.at(id).grant.prefix)});
+        peers_.want(
+            {status.selection.documents, std::max(status.selection.prefix, clients_.at(id).admission.grant.prefix)});
     }
     if (effects.held) peers_.hold(*effects.held);
     for (const auto& [id, frame] : effects.send) {

@@ -53,6 +53,7 @@ class WebSocketDriver final : public Driver {
 
   [[nodiscard]] std::size_t targets() const override { return servers_.size(); }
   [[nodiscard]] bool was_cut() const override { return attempt_.cut; }
+  [[nodiscard]] HistoryCalls* history_calls() override { return &history_calls_; }
   void wake() override { sockets_.wake(); }
 
   void run(LinkControl& link) override {
@@ -99,6 +100,7 @@ class WebSocketDriver final : public Driver {
       bool due = take_events(link, patience(attempt_.wake_at));
       if (attempt_.opened) {
         due |= show_presence(link);
+        due |= history_calls_.pass_to(*protocol_, the_server);
         due |= chore_done_.exchange(false);
         if (due || link.pass_due() || (attempt_.wake_at && steady_now() >= *attempt_.wake_at)) pass(link, server);
       }
@@ -153,13 +155,14 @@ class WebSocketDriver final : public Driver {
 
   void step(LinkControl& link, const Dial& server) {
     link.begin_pass();
-    const PeerProtocol::Effects effects = protocol_->poll(steady_now());
+    PeerProtocol::Effects effects = protocol_->poll(steady_now());
     attempt_.wake_at = effects.wake_at;
     for (const auto& [to, frame] : effects.send) {
       count(link, frame.size(), 0);
       sockets_.send(attempt_.socket, as_chars(frame));
     }
     for (const auto& news : effects.presence) link.hear(news.presence);
+    for (auto& answer : effects.histories) history_calls_.answer(std::move(answer));
     for (const auto& [peer, reason] : effects.ended) throw Error(reason.code(), shown(server) + ": " + reason.what());
   }
 
@@ -197,6 +200,7 @@ class WebSocketDriver final : public Driver {
   std::unique_ptr<Sideline> sideline_;
   std::optional<PeerProtocol> protocol_;
   PresenceByDocument shown_;
+  HistoryCalls history_calls_;
   Attempt attempt_;
 };
 
