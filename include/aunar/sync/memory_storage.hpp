@@ -19,7 +19,7 @@ namespace aunar {
 /// A copy is a replica of its own, with a new incarnation. It is as thread-safe as a standard container.
 template <class T = Document>
   requires std::same_as<T, Document> || Storable<T>
-class MemoryStorage final : public detail::MemoryLog {
+class MemoryStorage : public detail::MemoryLog {
   static constexpr bool is_document = std::same_as<T, Document>;
   using Change = std::conditional_t<is_document, Delta, T>;
 
