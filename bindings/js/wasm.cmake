@@ -19,26 +19,37 @@ foreach(name IN ITEMS crypto_generichash blake2b/ref/blake2b-compress-ref blake2
     blake2b/ref/generichash_blake2b ../sodium/codecs ../sodium/utils)
   list(APPEND borrowed ${sodium}/crypto_generichash/${name}.c)
 endforeach()
+# zstd asks at run time whether it has a dictionary or a source of sequences, or is to split blocks. Aunar's copy knows.
+file(READ ${zstd}/compress/zstd_compress.c text)
+foreach(question IN ITEMS " (cdict)" "zc->appliedParams.useSequenceProducer" "zc->seqCollector.collectSequences"
+    "ZSTD_blockSplitterEnabled(&cctx->appliedParams)")
+  string(REPLACE "if (${question}" "if (0 && ${question}" text "${text}")
+endforeach()
+string(REPLACE "if (dl->dict == NULL)" "if (1)" text "${text}")
+set(compressor ${PROJECT_BINARY_DIR}/zstd_compress.c)
+file(WRITE ${compressor}.new "${text}")
+file(COPY_FILE ${compressor}.new ${compressor} ONLY_IF_DIFFERENT)
+list(TRANSFORM borrowed REPLACE ".*/zstd_compress\\.c$" ${compressor})
 add_library(aunar_borrowed STATIC ${borrowed})
 set_target_properties(aunar_borrowed PROPERTIES UNITY_BUILD OFF)
-target_include_directories(aunar_borrowed PRIVATE ${sodium}/include/sodium /usr/include/sodium)
+target_include_directories(aunar_borrowed PRIVATE ${zstd}/compress ${sodium}/include/sodium /usr/include/sodium)
 target_compile_options(aunar_borrowed PRIVATE -Oz -flto -w -DCONFIGURED=1 -DNATIVE_LITTLE_ENDIAN -DDYNAMIC_BMI2=0
   -DZSTD_NO_INLINE -DZSTD_STRIP_ERROR_STRINGS -DHUF_FORCE_DECOMPRESS_X1 -DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT)
 # zstd picks its search from a table, which would link them all. At Aunar's level it takes only the two fastest.
 foreach(search IN ITEMS greedy lazy lazy2 btlazy2 btopt btultra btultra2)
   foreach(variant IN ITEMS "" _extDict _dictMatchState _dedicatedDictSearch)
     foreach(rows IN ITEMS "" _row)
-      set_property(SOURCE ${zstd}/compress/zstd_compress.c APPEND PROPERTY COMPILE_DEFINITIONS
+      set_property(SOURCE ${compressor} APPEND PROPERTY COMPILE_DEFINITIONS
         ZSTD_compressBlock_${search}${variant}${rows}=ZSTD_compressBlock_doubleFast)
     endforeach()
   endforeach()
 endforeach()
 # Aunar has no dictionaries.
 foreach(search IN ITEMS fast doubleFast)
-  set_property(SOURCE ${zstd}/compress/zstd_compress.c APPEND PROPERTY COMPILE_DEFINITIONS
+  set_property(SOURCE ${compressor} APPEND PROPERTY COMPILE_DEFINITIONS
     ZSTD_compressBlock_${search}_dictMatchState=ZSTD_compressBlock_${search})
 endforeach()
-set_property(SOURCE ${zstd}/compress/zstd_compress.c APPEND PROPERTY COMPILE_OPTIONS
+set_property(SOURCE ${compressor} APPEND PROPERTY COMPILE_OPTIONS
   -include ${CMAKE_CURRENT_LIST_DIR}/core/zstd_unused.h)
 
 # All is compiled for size, but what every edit passes through gives up less speed for it. That part is one unit, so
@@ -61,7 +72,8 @@ foreach(target IN ITEMS aunar_wasm aunar_rare)
   aunar_settings(${target})
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_options(${target} PRIVATE -fno-rtti -fno-c++-static-destructors
-    -include ${CMAKE_CURRENT_LIST_DIR}/core/shared_sort.hpp)
+    "SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/core/shared_sort.hpp"
+    "SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/core/json_failure.hpp")
   # Only nlohmann::json calls these, and the C library's bring 128-bit arithmetic with them.
   target_compile_definitions(${target} PRIVATE strtod=aunar_strtod snprintf=aunar_snprintf)
   target_include_directories(${target} PRIVATE include src bindings)
