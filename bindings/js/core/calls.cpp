@@ -57,6 +57,8 @@ extern "C" const std::uintptr_t* aunar_call(std::size_t index) {
     add_transaction_calls();
     add_handle_calls();
     add_store_calls();
+    add_row_calls();
+    add_history_calls();
     add_sync_calls();
   }
   if (result.capacity() > kept_bytes) std::string().swap(result);

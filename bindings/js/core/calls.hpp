@@ -23,6 +23,8 @@ void add_document_calls();
 void add_transaction_calls();
 void add_handle_calls();
 void add_store_calls();
+void add_row_calls();
+void add_history_calls();
 void add_sync_calls();
 
 /// The events that JavaScript has yet to take, each as `[listener, event]`. No listener runs inside the core.
@@ -79,6 +81,8 @@ T read_argument(Arguments& in) {
     return syntax_of(!in.absent() && in.flag());
   } else if constexpr (std::is_enum_v<T>) {
     return in.absent() ? T{} : named<T>(in.string());
+  } else if constexpr (requires { T().has_value(); }) {
+    return in.absent() ? T() : T(read_argument<typename T::value_type>(in));
   } else {
     return registry<typename T::element_type>()[in.natural()];
   }
@@ -115,7 +119,7 @@ void add_close(std::string_view name) {
   add_call(name, [](Number id) { registry<T>().close(id.value); });
 }
 
-/// What a transaction throws to be taken back, when JavaScript has the reason.
+/// What a call throws when JavaScript has the reason: a transaction that is to be taken back, or a page that it lacks.
 struct Abandoned {};
 
 }  // namespace aunar::bindings

@@ -13,6 +13,22 @@ std::uint64_t subscribe(Replica& replica, Path path, std::uint64_t listener) {
   return id;
 }
 
+/// The conflict is as JavaScript was given it, in either syntax.
+Json own_sides(const Replica& replica, Path path, Conflict::Kind kind, const Json& values) {
+  const auto is_own = [&](Writer writer) { return replica.is_own(writer); };
+  for (const Syntax syntax : {Syntax::plain, Syntax::typed}) {
+    for (const Conflict& open : replica.view().conflicts(path, syntax)) {
+      if (open.path != path || open.kind != kind || shape_of(open.values) != values) continue;
+      Json sides = Json::array();
+      for (std::size_t side = 0; side < open.values.size(); ++side) {
+        if (std::ranges::any_of(open.values[side].writers, is_own)) sides.push_back(side);
+      }
+      return sides;
+    }
+  }
+  throw Error(ErrorCode::not_found, "that conflict is no longer open at " + std::string(path));
+}
+
 void add_changes() {
   add_call("change", [](Doc doc, UndoStep step) {
     const auto lend = [&](Transaction& tx) { doc->lend(tx); };
@@ -23,6 +39,12 @@ void add_changes() {
   add_call("enableUndo", [](Doc doc, std::size_t steps, std::size_t bytes) {
     doc->change([&](Document& document) {
       document.enable_undo({steps, bytes});
+      return Delta();
+    });
+  });
+  add_call("setAuthor", [](Doc doc, std::string_view name) {
+    doc->change([&](Document& document) {
+      document.set_author(name);
       return Delta();
     });
   });
@@ -50,6 +72,10 @@ void add_reads() {
   add_call("elementId", [](Doc doc, Path path) { return doc->view().element_id(path); });
   add_call("conflicts",
            [](Doc doc, Path path, Syntax syntax) { return shape_of(doc->view().conflicts(path, syntax)); });
+  add_call("ownSides", [](Doc doc, Path path, Conflict::Kind kind, const Json& values) {
+    return own_sides(*doc, path, kind, values);
+  });
+  add_call("blame", [](Doc doc, Path path) { return shape_of(doc->view().blame(path, Unit::utf16)); });
   add_call("cursor", [](Doc doc, Path path, std::size_t index, Stick stick) {
     return doc->view().cursor(path, index, stick, Unit::utf16).encode();
   });

@@ -6,10 +6,7 @@ extern "C" bool aunar_run_edit(double transaction);
 namespace aunar::bindings {
 
 Delta Replica::change(FunctionRef<Delta(Document&)> mutate) {
-  if (own_) return mutate(*own_);
-  Delta made;
-  store_->storage.change(name_, [&](Document& document) { return made = mutate(document); });
-  return made;
+  return own_ ? mutate(*own_) : store_->commit(name_, mutate);
 }
 
 void Replica::edit(FunctionRef<void(Transaction&)> edit, UndoStep step) {
@@ -18,8 +15,10 @@ void Replica::edit(FunctionRef<void(Transaction&)> edit, UndoStep step) {
 }
 
 bool Replica::merge(ByteView delta) {
-  return own_ ? own_->merge(Delta::decode(delta)) : store_->storage.merge(name_, delta, 0, {});
+  return own_ ? own_->merge(Delta::decode(delta)) : store_->merge(name_, delta, 0, {});
 }
+
+bool Replica::is_own(Writer writer) const { return store_ && store_->memo(name_).is_own(writer); }
 
 void Replica::lend(Transaction& tx) {
   const std::uint64_t id = registry<Transaction>().add({std::shared_ptr<void>(), &tx});

@@ -12,7 +12,7 @@ class Replica {
 
   explicit Replica(Document document) : own_(std::move(document)), document_(&*own_) {}
   Replica(std::shared_ptr<MemoryStore> store, std::string_view name)
-      : store_(std::move(store)), name_(name), document_(&store_->open(name)) {}
+      : store_(std::move(store)), name_(name), document_(&store_->document(name)) {}
 
   [[nodiscard]] const Document& view() const noexcept { return *document_; }
 
@@ -21,6 +21,8 @@ class Replica {
   /// One transaction, which builds a delta only for a store's log.
   void edit(FunctionRef<void(Transaction&)> edit, UndoStep step);
   bool merge(ByteView delta);
+  /// Whether it is of a store that has written as this writer.
+  [[nodiscard]] bool is_own(Writer writer) const;
 
   /// Runs the user's function, which JavaScript holds, with `tx`.
   void lend(Transaction& tx);

@@ -1,6 +1,6 @@
-// Stores in memory, and what goes between them and IndexedDB.
-
 #include "store.hpp"
+
+#include <aunar/document/timeline.hpp>
 
 #include <cstring>
 
@@ -9,33 +9,12 @@
 namespace aunar::bindings {
 namespace {
 
-/// The origin of the log entries that came from the database, and so need not be written to it.
-constexpr Incarnation from_database = 1;
-
 /// Each document has a writer of its own, so that no dot, and so no cursor, means something in two of them.
 Writer writer_of(std::string_view seed, std::string_view name) {
   const Digest digest = Digest::of(as_bytes(std::string(seed).append("/").append(name)));
   Writer writer = 0;
   std::memcpy(&writer, digest.bytes.data(), sizeof writer);
   return writer;
-}
-
-Json row_of(std::string_view document, ByteView delta) { return {{"document", document}, {"delta", binary_of(delta)}}; }
-
-Json snapshots(MemoryStorage<>& store) {
-  Json rows = Json::array();
-  for (const auto& [name, version] : store.summary({}).versions) rows.push_back(row_of(name, store.value(name).save()));
-  return rows;
-}
-
-/// The rows that bring a database from a position in the log to its end.
-Json rows_after(MemoryStorage<>& store, std::uint64_t position) {
-  if (position < store.extent().start) return snapshots(store);
-  Json rows = Json::array();
-  for (const LogEntry& entry : store.entries(position, std::numeric_limits<std::size_t>::max())) {
-    if (entry.origin != from_database) rows.push_back(row_of(entry.document, entry.delta));
-  }
-  return rows;
 }
 
 /// Throws what merging `part` into `document` would.
@@ -50,19 +29,50 @@ void try_part(Document document, const Bundle::Part& part) {
 
 }  // namespace
 
-const Document& MemoryStore::open(std::string_view name) {
+const Document& MemoryStore::document(std::string_view name) {
   expect_readable(name);
-  const Document& document = storage.value(name);
-  if (opened_.emplace(name).second && !seed_.empty()) give_writer(name);
+  const Document& document = value(name);
+  if (!opened_.emplace(name).second) return document;
+  if (!author_.empty()) touch(name, [&](Document& opened) { opened.set_author(author_); });
+  if (!seed_.empty()) give_writer(name);
   return document;
 }
 
 std::vector<std::string> MemoryStore::names() {
   std::vector<std::string> found;
-  for (const auto& [name, version] : storage.summary({}).versions) {
-    if (!storage.value(name).empty() && !aside_.contains(name)) found.push_back(name);
+  for (const auto& [name, version] : summary({}).versions) {
+    if (!value(name).empty() && !aside_.contains(name)) found.push_back(name);
   }
   return found;
+}
+
+Delta MemoryStore::commit(std::string_view name, FunctionRef<Delta(Document&)> mutate) {
+  Delta made;
+  change(name, [&](Document& document) { return made = mutate(document); });
+  if (made.empty()) return made;
+  stamp();
+  amend(name, [&](Document& document, Memo& memo) {
+    if (memo.add_writer(document.writer())) amended_.emplace(name);
+  });
+  return made;
+}
+
+bool MemoryStore::merge(std::string_view name, ByteView bytes, Incarnation origin, const Limits& limits) {
+  bool changed = false;
+  amend(name, [&](Document& document, Memo& /*memo*/) {
+    changed = MemoryStorage::merge(name, bytes, origin, limits);
+    if (changed && detail::lacks_removed(document)) lacking_.emplace(name);
+  });
+  if (changed) stamp();
+  return changed;
+}
+
+void MemoryStore::amend(std::string_view name, FunctionRef<void(Document&, Memo&)> change) {
+  Memo& known = memo(name);
+  touch(name, [&](Document& document) {
+    change(document, known);
+    if (known.follow(document)) amended_.emplace(name);
+  });
 }
 
 void MemoryStore::write_as(std::string_view seed) {
@@ -72,11 +82,47 @@ void MemoryStore::write_as(std::string_view seed) {
 
 std::uint64_t MemoryStore::dots_by(std::string_view seed) {
   std::uint64_t dots = 0;
-  for (const auto& [name, version] : storage.summary({}).versions) {
+  for (const auto& [name, version] : summary({}).versions) {
     const Writer writer = writer_of(seed, name);
-    for (const DotRange& range : storage.value(name).version()) dots += range.first.writer == writer ? range.length : 0;
+    for (const DotRange& range : value(name).version()) dots += range.first.writer == writer ? range.length : 0;
   }
   return dots;
+}
+
+void MemoryStore::set_author(std::string_view name) {
+  detail::check_author(name);
+  if (name == author_) return;
+  author_ = name;
+  seed_.clear();
+  for (const std::string& opened : opened_) touch(opened, [&](Document& document) { document.set_author(name); });
+}
+
+Memo& MemoryStore::memo(std::string_view name) {
+  if (const auto found = memos_.find(name); found != memos_.end()) return found->second;
+  touch(name, [](Document& document) { detail::keep_removed(document); });
+  return memos_[std::string(name)];
+}
+
+std::vector<std::string> MemoryStore::take_amended() {
+  std::vector<std::string> names;
+  for (const std::string& name : std::exchange(amended_, {})) {
+    if (!aside_.contains(name)) names.push_back(name);
+  }
+  return names;
+}
+
+std::vector<std::string> MemoryStore::take_lacking() {
+  const auto lacks = [](const Conflict& conflict) { return conflict.kind == Conflict::Kind::removed && !conflict.was; };
+  std::vector<std::string> names;
+  for (const std::string& name : std::exchange(lacking_, {})) {
+    if (!aside_.contains(name) && std::ranges::any_of(value(name).conflicts(), lacks)) names.push_back(name);
+  }
+  return names;
+}
+
+std::optional<Time> MemoryStore::time_of(std::uint64_t position) const {
+  const auto found = times_.find(position);
+  return found == times_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<Error> MemoryStore::trouble(const Selection& selection) const {
@@ -89,23 +135,22 @@ std::optional<Error> MemoryStore::trouble(const Selection& selection) const {
 Bundle MemoryStore::bundle() {
   if (!aside_.empty()) expect_readable(aside_.begin()->first);
   Bundle bundle;
-  for (const auto& [name, version] : storage.summary({}).versions)
-    bundle.parts[name].state = storage.value(name).save();
+  for (const auto& [name, version] : summary({}).versions) bundle.parts[name].state = value(name).save();
   return bundle;
 }
 
-std::vector<std::string> MemoryStore::merge(const Bundle& bundle) {
+std::vector<std::string> MemoryStore::merge_bundle(const Bundle& bundle) {
   for (const auto& [name, part] : bundle.parts) {
     expect_readable(name);
     try {
-      try_part(storage.value(name), part);
+      try_part(value(name), part);
     } catch (const Error& error) {
       throw Error(error.code(), "in the document \"" + name + "\": " + error.what());
     }
   }
   std::vector<std::string> changed;
   for (const auto& [name, part] : bundle.parts) {
-    if (storage.merge(name, part.state, 0, {})) changed.push_back(name);
+    if (merge(name, part.state, 0, {})) changed.push_back(name);
   }
   return changed;
 }
@@ -114,11 +159,21 @@ void MemoryStore::expect_readable(std::string_view name) const {
   if (const auto found = aside_.find(name); found != aside_.end()) throw Error(found->second);
 }
 
-void MemoryStore::give_writer(std::string_view name) {
-  storage.change(name, [&](Document& document) {
-    detail::write_as(document, writer_of(seed_, name));
+void MemoryStore::touch(std::string_view name, FunctionRef<void(Document&)> work) {
+  change(name, [&](Document& document) {
+    work(document);
     return Delta();
   });
+}
+
+void MemoryStore::give_writer(std::string_view name) {
+  touch(name, [&](Document& document) { detail::write_as(document, writer_of(seed_, name)); });
+}
+
+void MemoryStore::stamp() {
+  if (!timed_) return;
+  times_.erase(times_.begin(), times_.upper_bound(extent().start));
+  times_[extent().end] = time_now();
 }
 
 void add_store_calls() {
@@ -129,16 +184,8 @@ void add_store_calls() {
   add_call("writeAs", [](Kept store, std::string_view seed) { store->write_as(seed); });
   add_call("dotsBy", [](Kept store, std::string_view seed) { return store->dots_by(seed); });
   add_call("bundle", [](Kept store) { return store->bundle().encode(); });
-  add_call("mergeBundle", [](Kept store, ByteView bundle) { return store->merge(Bundle::decode(bundle)); });
-  add_call("logEnd", [](Kept store) { return store->storage.extent().end; });
-  add_call("rowsAfter", [](Kept store, Number position) { return rows_after(store->storage, position.value); });
-  add_call("snapshots", [](Kept store) { return snapshots(store->storage); });
-  add_call("mergeRow", [](Kept store, std::string_view document, ByteView delta) {
-    return store->storage.merge(document, delta, from_database, {});
-  });
-  add_call("setAside", [](Kept store, std::string_view document, ErrorCode code, std::string_view message) {
-    store->set_aside(document, Error(code, std::string(message)));
-  });
+  add_call("mergeBundle", [](Kept store, ByteView bundle) { return store->merge_bundle(Bundle::decode(bundle)); });
+  add_call("setStoreAuthor", [](Kept store, std::string_view name) { store->set_author(name); });
 }
 
 }  // namespace aunar::bindings

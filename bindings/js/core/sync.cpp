@@ -17,7 +17,7 @@ struct Client {
   Client(std::shared_ptr<MemoryStore> kept, Selection chosen, Milliseconds timeout, std::size_t servers)
       : store(std::move(kept)),
         selection(std::move(chosen)),
-        protocol(store->storage, {.resend_after = {}, .heartbeat = timeout / 3, .timeout = timeout}),
+        protocol(*store, {.resend_after = {}, .heartbeat = timeout / 3, .timeout = timeout}),
         machine(servers) {
     protocol.connect(the_server, selection);  // It refuses a bad selection.
     protocol.disconnect(the_server);
@@ -46,7 +46,7 @@ struct Client {
     return machine.failed(error).value_or(Milliseconds()).count();
   }
 
-  [[nodiscard]] std::uint64_t revision() const { return store->storage.extent().end; }
+  [[nodiscard]] std::uint64_t revision() const { return store->extent().end; }
 
   std::shared_ptr<MemoryStore> store;
   Selection selection;

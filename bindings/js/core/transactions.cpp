@@ -1,4 +1,4 @@
-#include "calls.hpp"
+#include "replica.hpp"
 
 namespace aunar::bindings {
 namespace {
@@ -50,6 +50,8 @@ void add_transaction_calls() {
     tx->resolve(path, [&](const std::vector<Value>& /*values*/) { return value; });
   });
   add_call("restore", [](Tx tx, Path path) { tx->restore(path); });
+  add_call("restoreWhole", [](Tx tx, Path path) { tx->restore_whole(path); });
+  add_call("revert", [](Tx tx, Path path, Doc past) { tx->revert(path, past->view()); });
   add_call("drop", [](Tx tx, Path path) { tx->drop(path); });
   add_call("getSoFar", [](Tx tx, Path path, Syntax syntax) { return shape_of(tx->get(path, syntax)); });
   add_call("toJsonSoFar",

@@ -52,6 +52,7 @@ type Calls = Record<
   | "edit"
   | "merge"
   | "enableUndo"
+  | "setAuthor"
   | "undo"
   | "redo"
   | "canUndo"
@@ -67,6 +68,8 @@ type Calls = Record<
   | "spans"
   | "elementId"
   | "conflicts"
+  | "ownSides"
+  | "blame"
   | "cursor"
   | "locate"
   | "save"
@@ -97,6 +100,8 @@ type Calls = Record<
   | "resolve"
   | "resolveAs"
   | "restore"
+  | "restoreWhole"
+  | "revert"
   | "drop"
   | "getSoFar"
   | "toJsonSoFar"
@@ -118,11 +123,33 @@ type Calls = Record<
   | "dotsBy"
   | "bundle"
   | "mergeBundle"
+  | "setStoreAuthor"
   | "logEnd"
+  | "keepTimes"
   | "rowsAfter"
+  | "snapshot"
   | "snapshots"
+  | "takeMemos"
   | "mergeRow"
+  | "mergeMemo"
   | "setAside"
+  | "newHistory"
+  | "decodeHistory"
+  | "closeHistory"
+  | "lendPage"
+  | "lendRow"
+  | "changedPages"
+  | "setPolicy"
+  | "listPolicies"
+  | "checkpoint"
+  | "removeCheckpoint"
+  | "tidy"
+  | "forget"
+  | "takeLacking"
+  | "findRemoved"
+  | "log"
+  | "at"
+  | "diff"
   | "newLink"
   | "closeLink"
   | "connect"
@@ -152,9 +179,11 @@ export function transact(start: Call, document: number, step: string | undefined
   }
 }
 
+export const inTransaction = (): boolean => edits.length > 0;
+
 /** Calls the listeners of all changes so far, unless a transaction is open. Call it after any change. */
 export function deliver(): void {
-  if (delivering || edits.length > 0) return;
+  if (delivering || inTransaction()) return;
   delivering = true;
   try {
     while (eventsWait) {

@@ -1,8 +1,11 @@
 import { type Call, collected, core, deliver, listeners, transact } from "./core.js";
 import { AunarError } from "./error.js";
 import { Handle } from "./handle.js";
+import type { History } from "./history.js";
+import type { Work } from "./timeline.js";
 import { Token, Transaction } from "./transaction.js";
 import type {
+  Blame,
   Bytes,
   ChangeEvent,
   Conflict,
@@ -14,6 +17,7 @@ import type {
   Span,
   SyntaxOptions,
   Value,
+  When,
 } from "./values.js";
 
 export interface ChangeOptions {
@@ -41,12 +45,19 @@ class Holdings {
   };
 }
 
-/** @internal How a store makes its documents. */
-export class Stored {
+/** @internal What a document needs of its store. */
+export interface Home {
+  changed(): void;
+  closed(): void;
+  history(): History;
+  amendHistory<Result>(work: Work<Result>): Promise<Result>;
+}
+
+/** @internal A document that the core has already. */
+export class Made {
   constructor(
     readonly id: number,
-    readonly changed: () => void,
-    readonly closed: () => void,
+    readonly home?: Home,
   ) {}
 }
 
@@ -54,15 +65,16 @@ export class Stored {
 export class Document {
   readonly #id: number;
   readonly #holdings: Holdings;
-  readonly #stored: Stored | undefined;
+  readonly #home: Home | undefined;
 
   /** An empty replica, or one that starts from what `save` or `template` gave. */
   constructor(state?: Uint8Array);
   /** @internal */
-  constructor(stored: Stored);
-  constructor(start?: Uint8Array | Stored) {
-    this.#stored = start instanceof Stored ? start : undefined;
-    this.#id = this.#stored?.id ?? ((start === undefined ? core.newDocument() : core.loadDocument(start)) as number);
+  constructor(made: Made);
+  constructor(start?: Uint8Array | Made) {
+    const made = start instanceof Made ? start : undefined;
+    this.#home = made?.home;
+    this.#id = made?.id ?? ((start === undefined ? core.newDocument() : core.loadDocument(start)) as number);
     this.#holdings = new Holdings(this.#id);
     collected.register(this, this.#holdings.free);
   }
@@ -70,6 +82,20 @@ export class Document {
   /** The state that every replica gets from this value. Replicas that each merge it can edit its lists at once. */
   static template(value: Input, options?: SyntaxOptions): Bytes {
     return core.template(value, options?.typed) as Bytes;
+  }
+
+  /** @internal */
+  get id(): number {
+    return this.#id;
+  }
+
+  /**
+   * From now on, its writes carry this name and their minute. An empty name ends that. Throws `limit` past 256 bytes.
+   * A store's documents have the store's author.
+   */
+  setAuthor(name: string): void {
+    if (this.#home) throw new AunarError("misuse", "a store's documents have its author: call store.setAuthor");
+    core.setAuthor(this.#id, name);
   }
 
   /** Runs `edit` as one transaction, and returns its delta. If `edit` throws, nothing has changed. It cannot be async. */
@@ -97,7 +123,7 @@ export class Document {
     return core.get(this.#id, path, options?.typed) as Json[];
   }
 
-  /** The same with their kinds and writers, and a token for `Transaction.set` and `update`. */
+  /** The same with their kinds, writers and authors, and a token for `Transaction.set` and `update`. */
   read(path: string, options?: SyntaxOptions): Reading {
     const [values, token] = core.read(this.#id, path, options?.typed) as [Value[], number];
     for (const value of values) value.writers = value.writers.map(BigInt);
@@ -132,6 +158,45 @@ export class Document {
   /** The open conflicts at and under `path`. O(conflicts). */
   conflicts(path = "", options?: SyntaxOptions): Conflict[] {
     return core.conflicts(this.#id, path, options?.typed) as Conflict[];
+  }
+
+  /** The indexes of an open conflict's values that its store wrote, in any tab or visit. Throws `not_found` if it has changed. */
+  ownSides({ path, kind, values }: Conflict): number[] {
+    this.#stored("its own sides");
+    return core.ownSides(this.#id, path, kind, values) as number[];
+  }
+
+  /** Who wrote each value at and under `path`. A conflict has an entry for each side, and a text one for each range. */
+  blame(path = ""): Blame[] {
+    return core.blame(this.#id, path) as Blame[];
+  }
+
+  /** A stored document's past states, as far as `Store.keepHistory` and checkpoints keep them. Each call on it reads anew. */
+  history(): History {
+    return this.#stored("its history").history();
+  }
+
+  /**
+   * Names the present state, which is then kept under any policy, and gives its id. Wait for it before the next edit.
+   * Throws `invalid_input` for a label that is taken, or that reads as an id or a time. O(size).
+   */
+  async checkpoint(label: string): Promise<number> {
+    return this.#stored("its history").amendHistory((id) => core.checkpoint(id, label) as number);
+  }
+
+  /** Throws `not_found`. */
+  async removeCheckpoint(label: string): Promise<void> {
+    await this.#stored("its history").amendHistory((id) => core.removeCheckpoint(id, label));
+  }
+
+  /** `Transaction.revert` to a state of its history, as one change. */
+  async revert(path: string, to: When): Promise<Bytes> {
+    const past = await this.history().at(to);
+    try {
+      return this.change((tx) => tx.revert(path, past));
+    } finally {
+      past.close();
+    }
   }
 
   /** A place in a text or list that follows its left or right neighbour through anyone's edits, in about 17 bytes. */
@@ -195,7 +260,13 @@ export class Document {
   /** Ends its subscriptions and frees it now, rather than when it is collected. Any later call throws `misuse`. */
   close(): void {
     this.#holdings.free();
-    this.#stored?.closed();
+    this.#home?.closed();
+  }
+
+  #stored(what: string): Home {
+    core.canUndo(this.#id); // It refuses a closed document.
+    if (this.#home) return this.#home;
+    throw new AunarError("misuse", `only a store's document knows ${what}`);
   }
 
   #transact(start: Call, edit: (tx: Transaction) => unknown, options?: ChangeOptions): unknown {
@@ -214,7 +285,7 @@ export class Document {
   }
 
   #changed<Result>(result: Result): Result {
-    this.#stored?.changed();
+    this.#home?.changed();
     deliver();
     return result;
   }

@@ -4,6 +4,9 @@
 // only the holder knows how many dots it has issued. It says so in a receipt, and from then on writes as someone else. The
 // next holder must have that many dots, and must be of the same visit or come soon after it, to the same seal. Whatever goes
 // wrong, the worst is a new writer.
+//
+// A writer has one author for all its life, so the author's name goes into the derivation. A lease is given up when the name
+// changes. All the dots of a seed are thus of one author, and under any other name the count of a seed that has some is wrong.
 
 import { core } from "./core.js";
 import { commit, connect, resultOf } from "./requests.js";
@@ -51,7 +54,7 @@ async function update<Result>(
 ): Promise<Result | undefined> {
   let connection: IDBDatabase | undefined;
   try {
-    connection = await connect(database, table, { keyPath: "seed" });
+    connection = await connect(database, 1, ({ result }) => result.createObjectStore(table, { keyPath: "seed" }));
     connection.onversionchange = () => connection?.close();
     const leases = connection.transaction(table, "readwrite").objectStore(table);
     const rows: LeaseRow[] = [];
@@ -109,10 +112,13 @@ export class Lease {
   readonly #name: string;
   readonly #store: number;
   readonly #catchUp: () => Promise<void>;
+  #author: string;
   #held: Receipt | undefined;
+  #taking: Promise<void> = Promise.resolve();
 
   /** `catchUp` brings in what earlier holders left in the store's database. */
-  constructor(name: string, store: number, catchUp: () => Promise<void>) {
+  constructor(name: string, store: number, author: string, catchUp: () => Promise<void>) {
+    this.#author = author;
     this.#name = name;
     this.#store = store;
     this.#catchUp = catchUp;
@@ -120,24 +126,21 @@ export class Lease {
   }
 
   /** Takes a free lease, or else a new one. It never fails: with none, each document keeps a random writer. */
-  async take(): Promise<void> {
-    const [visits, seal] = await Promise.all([(visit ??= followPage()).join(), readSeal()]);
-    const isRecent = ({ time = 0, seal: then }: LeaseRow): boolean =>
-      seal !== undefined && then === seal && time <= Date.now() && Date.now() < time + longestLull;
-    await this.#catchUp().catch(() => undefined);
-    const taken = await update((rows, leases) => {
-      let free: LeaseRow | undefined;
-      for (const row of rows) {
-        if (!visits.includes(row.visit) && !isRecent(row)) leases.delete(row.seed);
-        else if (this.#canResume(row)) free ??= row;
-      }
-      const held = { seed: free?.seed ?? randomId(), turn: randomId() };
-      leases.put({ ...held, store: this.#name, visit: visits[0], seal });
-      return held;
-    });
-    if (!taken || hidden || this.#held || !open.has(this)) return;
-    core.writeAs(this.#store, taken.seed);
-    this.#held = taken;
+  take(): Promise<void> {
+    return (this.#taking = this.#taking.then(() => (this.#held || !open.has(this) ? undefined : this.#take())));
+  }
+
+  /** Resolves once no lease is being taken. */
+  get settled(): Promise<void> {
+    return this.#taking;
+  }
+
+  /** The store has taken this name, and new writers. */
+  follow(author: string): void {
+    if (author === this.#author) return;
+    this.giveUp();
+    this.#author = author;
+    void this.take();
   }
 
   giveUp(): void {
@@ -145,7 +148,8 @@ export class Lease {
     if (!held) return;
     this.#held = undefined;
     core.writeAs(this.#store, randomId());
-    receipts.set(held.turn, { ...held, issued: core.dotsBy(this.#store, held.seed) as number, time: Date.now() });
+    const issued = core.dotsBy(this.#store, this.#source(held.seed)) as number;
+    receipts.set(held.turn, { ...held, issued, time: Date.now() });
   }
 
   /** The store may be freed as soon as this has been called. One that discards its last edits has no writers to pass on. */
@@ -155,7 +159,32 @@ export class Lease {
     await update();
   }
 
+  async #take(): Promise<void> {
+    const [visits, seal] = await Promise.all([(visit ??= followPage()).join(), readSeal()]);
+    const isRecent = ({ time = 0, seal: then }: LeaseRow): boolean =>
+      seal !== undefined && then === seal && time <= Date.now() && Date.now() < time + longestLull;
+    await this.#catchUp().catch(() => undefined);
+    const taken = await update((rows, leases) => {
+      let free: LeaseRow | undefined;
+      for (const row of rows) {
+        if (!visits.includes(row.visit) && !isRecent(row)) leases.delete(row.seed);
+        else if (this.#canResume(row) && !free?.issued) free = row; // One that has never written suits anyone.
+      }
+      const held = { seed: free?.seed ?? randomId(), turn: randomId() };
+      leases.put({ ...held, store: this.#name, visit: visits[0], seal });
+      return { held, author: this.#author };
+    });
+    if (taken?.author !== this.#author || hidden || !open.has(this)) return;
+    core.writeAs(this.#store, this.#source(taken.held.seed));
+    this.#held = taken.held;
+  }
+
+  /** What the core derives the present author's writers from. */
+  #source(seed: string): string {
+    return this.#author === "" ? seed : seed + JSON.stringify(this.#author);
+  }
+
   #canResume({ store, seed, issued }: LeaseRow): boolean {
-    return store === this.#name && issued !== undefined && issued === core.dotsBy(this.#store, seed);
+    return store === this.#name && issued !== undefined && issued === core.dotsBy(this.#store, this.#source(seed));
   }
 }

@@ -1,13 +1,9 @@
 // A page that is leaving cannot wait for IndexedDB, which drops a write that has yet to start. So it leaves its last rows
 // as notes in localStorage, which is written at once, and the next page to have the store open takes them over.
 
-export interface Row {
-  document: string;
-  delta: Uint8Array;
-  snapshot?: true;
-}
+import type { Row } from "./outbox.js";
 
-type Note = [document: string, base64: string][];
+type Note = [document: string, base64: string, rest?: { time?: number; memo?: string }][];
 
 const toText = (bytes: Uint8Array): string => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 const toBytes = (text: string): Uint8Array => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
@@ -36,7 +32,11 @@ export class Notes {
   /** Says whether it could. A page's notes are read in order of `position`. */
   leave(position: number, rows: Row[]): boolean {
     const key = `${this.#prefix}${this.#page}/${String(position).padStart(16, "0")}`;
-    const note: Note = rows.map(({ document, delta }) => [document, toText(delta)]);
+    const note: Note = rows.map(({ document, delta, time, memo }) =>
+      time === undefined && !memo
+        ? [document, toText(delta)]
+        : [document, toText(delta), { time, memo: memo && toText(memo) }],
+    );
     return attempt((storage) => (storage.setItem(key, JSON.stringify(note)), true)) ?? false;
   }
 
@@ -45,7 +45,12 @@ export class Notes {
     const keys = (attempt((storage) => Object.keys(storage)) ?? []).filter((key) => this.concern(key)).sort();
     const notes = keys.flatMap((key) => JSON.parse(localStorage.getItem(key) ?? "[]") as Note);
     return {
-      rows: notes.map(([document, text]) => ({ document, delta: toBytes(text) })),
+      rows: notes.map(([document, text, { time, memo } = {}]) => ({
+        document,
+        delta: toBytes(text),
+        ...(time !== undefined && { time }),
+        ...(memo !== undefined && { memo: toBytes(memo) }),
+      })),
       remove: () => keys.forEach((key) => localStorage.removeItem(key)),
     };
   }

@@ -2,13 +2,12 @@
 
 import { AunarError } from "./error.js";
 
+export const newerDatabase = (options?: ErrorOptions): AunarError =>
+  new AunarError("newer_format", "a later release of Aunar, or another program, wrote this database", options);
+
 export function failure(cause: unknown): AunarError {
   if (cause instanceof AunarError) return cause;
-  if (cause instanceof Error && cause.name === "VersionError") {
-    return new AunarError("newer_format", "a later release of Aunar, or another program, wrote this database", {
-      cause,
-    });
-  }
+  if (cause instanceof Error && cause.name === "VersionError") return newerDatabase({ cause });
   return new AunarError("io", `IndexedDB failed: ${String(cause)}`, { cause });
 }
 
@@ -27,13 +26,34 @@ export function commit(transaction: IDBTransaction): Promise<unknown> {
   });
 }
 
-/** Opens or creates a database of format 1 with one table. */
-export async function connect(name: string, table: string, keys: IDBObjectStoreParameters): Promise<IDBDatabase> {
+/** Commits once `work` is done, which must wait only for the transaction's own requests. If that throws, it aborts. */
+export async function complete<Result>(transaction: IDBTransaction, work: () => Promise<Result>): Promise<Result> {
+  try {
+    const result = await work();
+    await commit(transaction);
+    return result;
+  } catch (error) {
+    abort(transaction);
+    throw error;
+  }
+}
+
+export function abort(transaction: IDBTransaction): void {
+  try {
+    transaction.abort();
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** Opens a database at a version, or at its own. `upgrade` is told the version that it had, or 0. */
+export async function connect(
+  name: string,
+  version: number | undefined,
+  upgrade: (request: IDBOpenDBRequest, from: number) => unknown,
+): Promise<IDBDatabase> {
   if (typeof indexedDB === "undefined") throw new AunarError("io", "there is no IndexedDB here: use Store.memory()");
-  const request = indexedDB.open(name, 1);
-  request.onupgradeneeded = () => request.result.createObjectStore(table, keys);
-  const connection = await resultOf(request);
-  if (connection.objectStoreNames.contains(table)) return connection;
-  connection.close();
-  throw new AunarError("damaged", `the database '${name}' is not an Aunar store`);
+  const request = indexedDB.open(name, version);
+  request.onupgradeneeded = ({ oldVersion }) => upgrade(request, oldVersion);
+  return resultOf(request);
 }

@@ -1,11 +1,16 @@
-import { core, deliver } from "./core.js";
+import { core, deliver, inTransaction } from "./core.js";
 import { Database } from "./database.js";
-import { Document, Stored } from "./document.js";
-import { type AunarError, tell } from "./error.js";
+import { Document, type Home, Made } from "./document.js";
+import { AunarError, tell } from "./error.js";
+import { History } from "./history.js";
 import { Lease } from "./lease.js";
+import { MemoryArchive } from "./memory.js";
+import { type Archive, consult, type Shelf, type Work } from "./timeline.js";
 import type { Bytes } from "./values.js";
 
 export interface StoreOptions {
+  /** If given, the store's writes carry this name and their minute. */
+  author?: string;
   /**
    * Is told why a write failed, which the next change or `flush` tries again, and of each document that cannot be read.
    * By default, that is logged.
@@ -26,12 +31,18 @@ export class Store {
   /** @internal */
   readonly links = new Set<Follower>();
   readonly #documents = new Map<string, Document>();
-  #database: Database | undefined;
+  /** Its database. A store in memory has none until it uses history. */
+  #archive: Archive | undefined;
   #lease: Lease | undefined;
   #closed: Promise<void> | undefined;
 
-  private constructor() {
-    // `open` and `memory` make stores.
+  private constructor(author: string) {
+    try {
+      core.setStoreAuthor(this.id, author);
+    } catch (error) {
+      core.closeStore(this.id);
+      throw error;
+    }
   }
 
   /**
@@ -39,10 +50,10 @@ export class Store {
    * is made. Any number of tabs may have it open, and each takes in the others' changes.
    * Throws `io`, `damaged` or `newer_format`. A document that cannot be read fails it only if there is no other.
    */
-  static async open(name: string, { onError = console.error }: StoreOptions = {}): Promise<Store> {
-    const store = new Store();
+  static async open(name: string, { author = "", onError = console.error }: StoreOptions = {}): Promise<Store> {
+    const store = new Store(author);
     try {
-      store.#database = await Database.open(name, {
+      store.#archive = await Database.open(name, {
         id: store.id,
         merged: () => store.#merged(),
         failed: (error) => tell(onError, error),
@@ -51,14 +62,24 @@ export class Store {
       core.closeStore(store.id);
       throw error;
     }
-    store.#lease = new Lease(name, store.id, () => store.flush());
+    store.#lease = new Lease(name, store.id, author, () => store.#write());
     await store.#lease.take();
     return store;
   }
 
   /** A store that keeps nothing, for Node, or for a page whose data lives on its server. */
-  static memory(): Store {
-    return new Store();
+  static memory({ author = "" }: Pick<StoreOptions, "author"> = {}): Store {
+    return new Store(author);
+  }
+
+  /**
+   * From now on, its writes carry this name and their minute. An empty name ends that. Throws `limit` past 256 bytes.
+   * An edit that is made before the next `flush` has resolved may cost its document one more writer.
+   */
+  setAuthor(name: string): void {
+    if (inTransaction()) throw new AunarError("misuse", "the author cannot change during a transaction");
+    core.setStoreAuthor(this.id, name);
+    this.#lease?.follow(name);
   }
 
   /**
@@ -72,7 +93,7 @@ export class Store {
       const forget = (): void => {
         if (this.#documents.get(name) === document) this.#documents.delete(name);
       };
-      document = new Document(new Stored(id, () => this.changed(), forget));
+      document = new Document(new Made(id, this.#homeOf(name, forget)));
       this.#documents.set(name, document);
     }
     return document;
@@ -85,8 +106,21 @@ export class Store {
 
   /** Resolves once every change so far is on disk, and other tabs' are here. Throws `io`. */
   async flush(): Promise<void> {
-    core.logEnd(this.id); // It refuses a closed store.
-    await this.#database?.flush();
+    await Promise.all([this.#write(), this.#lease?.settled]);
+  }
+
+  /**
+   * Sets for how long the documents whose names start with `prefix` keep their past states: "off", "forever", or an age such
+   * as "90d". The longest prefix decides. The policy is in the database, which release 1.0 then cannot open. What is past
+   * it goes at once. Throws `invalid_input`. O(size).
+   */
+  async keepHistory(keep: string, prefix = ""): Promise<void> {
+    await this.#used().keep((policies) => core.setPolicy(policies, keep, prefix) as Bytes);
+  }
+
+  /** Each prefix that has a policy, and its `keep`. */
+  async historyPolicies(): Promise<Record<string, string>> {
+    return core.listPolicies(await this.#use("readonly", (shelf) => shelf.policies())) as Record<string, string>;
   }
 
   /**
@@ -94,7 +128,7 @@ export class Store {
    * may then lack other tabs' last changes. Throws the error of a document that cannot be read. O(size).
    */
   async backup(): Promise<Bytes> {
-    await this.#database?.flush().catch(() => undefined);
+    await this.#archive?.flush().catch(() => undefined);
     return core.bundle(this.id) as Bytes;
   }
 
@@ -123,8 +157,35 @@ export class Store {
 
   /** @internal */
   changed(by?: Follower): void {
-    this.#database?.soon();
+    this.#archive?.soon();
     for (const link of this.links) if (link !== by) link.changed();
+  }
+
+  async #write(): Promise<void> {
+    core.logEnd(this.id); // It refuses a closed store.
+    await this.#archive?.flush();
+  }
+
+  #used(): Archive {
+    core.logEnd(this.id);
+    return (this.#archive ??= new MemoryArchive(this.id, console.error));
+  }
+
+  async #use<Result>(mode: IDBTransactionMode, work: (shelf: Shelf) => Promise<Result>): Promise<Result> {
+    const archive = this.#used();
+    await archive.flush();
+    return archive.use(mode, work);
+  }
+
+  #homeOf(name: string, closed: () => void): Home {
+    const lend = <Result>(work: Work<Result>, writes = false): Promise<Result> =>
+      this.#use(writes ? "readwrite" : "readonly", (shelf) => consult(this.id, shelf, name, work, writes));
+    return {
+      changed: () => this.changed(),
+      closed,
+      history: () => new History(lend),
+      amendHistory: (work) => lend(work, true),
+    };
   }
 
   #merged(): void {
@@ -137,9 +198,9 @@ export class Store {
     do {
       for (const link of this.links) link.close();
       for (const document of this.#documents.values()) document.close();
-      if (!discard) await this.#database?.flush();
+      if (!discard) await this.#archive?.flush();
     } while (this.#documents.size + this.links.size > 0);
-    this.#database?.close();
+    this.#archive?.close();
     const released = this.#lease?.close(discard);
     core.closeStore(this.id);
     await released;

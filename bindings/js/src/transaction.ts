@@ -1,4 +1,6 @@
 import { collected, core } from "./core.js";
+import type { Document } from "./document.js";
+import { AunarError } from "./error.js";
 import type { ImportOptions, Input, Json, JsonOptions, MarkOptions, Operation, Span, SyntaxOptions } from "./values.js";
 
 /** Stands for what one `Document.read` saw. It follows its list elements when their indexes change. */
@@ -151,9 +153,26 @@ export class Transaction {
     core.restore(this.#id, path);
   }
 
+  /** The same, with all that the conflict says it `was`, in its old place. Throws `not_found` if it has no `was`. */
+  restoreWhole(path: string): void {
+    core.restoreWhole(this.#id, path);
+  }
+
   /** Settles it by forgetting them, or a "moved" conflict by leaving the node where it stands. */
   drop(path: string): void {
     core.drop(this.#id, path);
+  }
+
+  /**
+   * Makes `path` what it was in `past`, an earlier state of this document. Elements and nodes come back with their ids, and
+   * edits that this replica has not seen will stay. Throws `not_found` if neither has the path, and `invalid_input` if `past`
+   * is no earlier state. O(both).
+   */
+  revert(path: string, past: Document): void {
+    const id = (past as Partial<Document> | undefined)?.id;
+    if (typeof id !== "number")
+      throw new AunarError("invalid_input", "a transaction reverts to a Document, as History.at gives");
+    core.revert(this.#id, path, id);
   }
 
   /** As `Document`'s, with the edits so far. */

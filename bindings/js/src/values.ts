@@ -49,6 +49,22 @@ export interface Value {
   json: Json;
   /** Who wrote the value or created the container. */
   writers: bigint[];
+  /** The name that the latest of them gave, and the minute by its clock. Neither is there if none gave a name. */
+  author?: string;
+  time?: string;
+}
+
+/** Who wrote something, and in which minute, as RFC 3339 in UTC. Both are null if it was written with no author. */
+export interface Side {
+  author: string | null;
+  time: string | null;
+}
+
+/** Who last wrote one value, or one range of a text, which counts UTF-16 units. */
+export interface Blame extends Side {
+  path: string;
+  from?: number;
+  to?: number;
 }
 
 /** Concurrent writes that someone has yet to settle. */
@@ -64,6 +80,30 @@ export interface Conflict {
    * the top of the tree. The first is where the node stands.
    */
   values: Json[];
+  /** Who wrote each of `values`. It is left out if none has an author. */
+  sides?: Side[];
+  /** For "removed": all that was there before the removal, if this store kept it. Events leave it out. */
+  was?: Json;
+}
+
+/** Names a past state: an entry's id, a label, a `Date`, an RFC 3339 time, a date in UTC, or an age such as "3d". */
+export type When = string | number | Date;
+
+/** One commit to a document, made here or merged. */
+export interface HistoryEntry {
+  /** Later entries have greater ids. They mean nothing in another store. */
+  id: number;
+  /** When this store took it, as RFC 3339 in UTC. */
+  time: string;
+  /** Who wrote the latest of its changes. A merge can bring those of `others` too. */
+  author: string | null;
+  others?: string[];
+  /** The user whose token a server verified. */
+  user?: string;
+  /** A state with several checkpoints is listed once for each. */
+  label: string | null;
+  /** What it changed, sorted. */
+  paths: string[];
 }
 
 /** One step from the old JSON to the new, as in RFC 6902. A splice counts UTF-16 units. */
