@@ -131,7 +131,7 @@ class Timeline {
   /// The same, but it packs all and forgets all that is past the policy. With none, only checkpoints stay.
   void compact();
 
-  /// Gives a `was` to each conflict that `lacks_removed` speaks of, if an entry has what was there. O(the history).
+  /// Gives a `was` to each `removed` conflict that has none, if an entry has what was there. O(the history).
   void find_removed(Document& document) const;
 
  private:
@@ -149,6 +149,8 @@ class Timeline {
 
 /// Has `document` keep them from now on, in place of any that it has. `saved` is what `take_removed` gave, if anything.
 void keep_removed(Document& document, ByteView saved = {});
+/// Adds to them what another replica of its store has kept, for the conflicts that are open here.
+void add_removed(Document& document, ByteView saved);
 /// All that it keeps, if that has changed since the last of these calls. No bytes stand for none. O(1) if it has not.
 [[nodiscard]] std::optional<Bytes> take_removed(Document& document);
 /// Whether the last merge brought a write inside something that was removed here before.

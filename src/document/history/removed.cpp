@@ -103,7 +103,7 @@ RemovedRecords::Change RemovedRecords::prepare(State& state, bool is_merge, bool
       if (shows_any(slot, markers)) {
         change.added.emplace(steps_to(*slot), capture(state, *slot));
       } else if (remains_at(*slot).empty()) {
-        change.lacking.push_back(steps_to(*slot));
+        change.lacking = true;
       }
     }
   });
@@ -115,12 +115,19 @@ void RemovedRecords::commit(Change& change) noexcept {
   for (const auto record : change.closed) records_.erase(record);
   for (const auto& [steps, record] : change.added) records_.erase(steps);
   records_.merge(change.added);
-  lacking_ = std::move(change.lacking);
+  lacking_ = change.lacking;
 }
 
 void RemovedRecords::add(std::vector<Step> steps, Record record) {
   records_[std::move(steps)] = std::move(record);
   changed_ = true;
+}
+
+void RemovedRecords::add(const State& state, RemovedRecords others) {
+  for (auto& [steps, record] : others.records_) {
+    const Node* const slot = find_node(state.root(), steps);
+    if (slot != nullptr && !remains_at(*slot).empty()) add(steps, std::move(record));
+  }
 }
 
 const RemovedRecords::Record* RemovedRecords::find(const Node& slot) const {
@@ -141,6 +148,10 @@ void keep_removed(Document& document, ByteView saved) {
   Access::replica(document).removed = std::make_unique<RemovedRecords>(saved);
 }
 
+void add_removed(Document& document, ByteView saved) {
+  Access::replica(document).removed->add(state_of(document), RemovedRecords(saved));
+}
+
 std::optional<Bytes> take_removed(Document& document) {
   const auto& removed = Access::replica(document).removed;
   return removed ? removed->take() : std::nullopt;
@@ -148,16 +159,18 @@ std::optional<Bytes> take_removed(Document& document) {
 
 bool lacks_removed(const Document& document) noexcept {
   const auto& removed = Access::replica(document).removed;
-  return removed && !removed->lacking().empty();
+  return removed && removed->lacking();
 }
 
 void Timeline::find_removed(Document& document) const {
-  if (!lacks_removed(document)) return;
+  if (!Access::replica(document).removed) return;
   RemovedRecords& removed = *Access::replica(document).removed;
   std::map<std::vector<Step>, std::vector<Marker>> sought;
-  for (const std::vector<Step>& steps : removed.lacking()) {
-    if (const Node* const slot = find_node(state_of(document).root(), steps)) sought[steps] = markers_of_remains(*slot);
+  for (const Node* const slot : state_of(document).suspects()) {
+    if (std::vector<Marker> markers = markers_of_remains(*slot); !markers.empty() && removed.find(*slot) == nullptr)
+      sought[steps_to(*slot)] = std::move(markers);
   }
+  if (sought.empty()) return;
   const TimelineReader reader(*this);
   for (const TimelineReader::Leg& leg : std::views::reverse(reader.legs())) {
     if (sought.empty() || leg.state == nullptr) return;

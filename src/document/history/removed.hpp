@@ -24,7 +24,7 @@ class RemovedRecords {
   struct Change {
     Records added;
     std::vector<Records::const_iterator> closed;
-    std::vector<std::vector<Step>> lacking;
+    bool lacking = false;
   };
 
   explicit RemovedRecords(ByteView saved);
@@ -36,17 +36,19 @@ class RemovedRecords {
   /// Of a slot that shows.
   [[nodiscard]] static Record capture(const State& state, const Node& slot);
   void add(std::vector<Step> steps, Record record);
+  /// Takes those whose slots have remains.
+  void add(const State& state, RemovedRecords others);
   [[nodiscard]] const Record* find(const Node& slot) const;
   /// Gives each `removed` conflict its `was`.
   void describe(const State& state, Syntax syntax, std::vector<Conflict>& conflicts) const;
 
   // As `take_removed` and `lacks_removed`.
   [[nodiscard]] std::optional<Bytes> take();
-  [[nodiscard]] const std::vector<std::vector<Step>>& lacking() const noexcept { return lacking_; }
+  [[nodiscard]] bool lacking() const noexcept { return lacking_; }
 
  private:
   Records records_;
-  std::vector<std::vector<Step>> lacking_;
+  bool lacking_ = false;
   bool changed_ = false;
 };
 
