@@ -14,7 +14,7 @@ std::uint64_t subscribe(Replica& replica, Path path, std::uint64_t listener) {
 }
 
 /// The conflict is as JavaScript was given it, in either syntax.
-Json own_sides(const Replica& replica, Path path, Conflict::Kind kind, const Json& values) {
+Json own_sides(const Replica& replica, Path path, ConflictKind kind, const Json& values) {
   const auto is_own = [&](Writer writer) { return replica.is_own(writer); };
   for (const Syntax syntax : {Syntax::plain, Syntax::typed}) {
     for (const Conflict& open : replica.view().conflicts(path, syntax)) {
@@ -72,7 +72,7 @@ void add_reads() {
   add_call("elementId", [](Doc doc, Path path) { return doc->view().element_id(path); });
   add_call("conflicts",
            [](Doc doc, Path path, Syntax syntax) { return shape_of(doc->view().conflicts(path, syntax)); });
-  add_call("ownSides", [](Doc doc, Path path, Conflict::Kind kind, const Json& values) {
+  add_call("ownSides", [](Doc doc, Path path, ConflictKind kind, const Json& values) {
     return own_sides(*doc, path, kind, values);
   });
   add_call("blame", [](Doc doc, Path path) { return shape_of(doc->view().blame(path, Unit::utf16)); });

@@ -112,7 +112,7 @@ std::vector<std::string> MemoryStore::take_amended() {
 }
 
 std::vector<std::string> MemoryStore::take_lacking() {
-  const auto lacks = [](const Conflict& conflict) { return conflict.kind == Conflict::Kind::removed && !conflict.was; };
+  const auto lacks = [](const Conflict& conflict) { return conflict.kind == ConflictKind::removed && !conflict.was; };
   std::vector<std::string> names;
   for (const std::string& name : std::exchange(lacking_, {})) {
     if (!aside_.contains(name) && std::ranges::any_of(value(name).conflicts(), lacks)) names.push_back(name);

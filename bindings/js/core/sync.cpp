@@ -10,6 +10,10 @@ namespace {
 
 constexpr PeerId the_server = 0;
 
+Json shape_of_answer(const PeerProtocol::HistoryAnswer& answer) {
+  return Json::array({answer.ticket, binary_of(answer.history), shape_of(answer.refusal)});
+}
+
 /// A link's side of the protocol, through all its connections.
 struct Client {
   static constexpr std::string_view noun = "link";
@@ -36,6 +40,7 @@ struct Client {
     return {{"send", array_of(effects.send, [](const auto& outgoing) { return binary_of(outgoing.frame); })},
             {"ended", effects.ended.empty() ? Json() : shape_of(std::optional(effects.ended.front().reason))},
             {"changed", !effects.changed.empty()},
+            {"histories", array_of(effects.histories, shape_of_answer)},
             {"wakeAt", effects.wake_at ? Json(effects.wake_at->count()) : Json()}};
   }
 
@@ -88,6 +93,10 @@ void add_sync_calls() {
     client->protocol.receive(the_server, frame);
   });
   add_call("poll", [](Held<Client> client, std::int64_t now) { return client->poll(Milliseconds(now)); });
+  add_call("askHistory", [](Held<Client> client, std::string_view document) {
+    return client->protocol.ask_history(the_server, document);
+  });
+  add_call("cancelHistory", [](Held<Client> client, Number ticket) { client->protocol.cancel_history(ticket.value); });
   add_call("setPresence", [](Held<Client> client, std::string_view document, const Json& value) {
     client->protocol.set_presence(document, presence_text(value));
   });

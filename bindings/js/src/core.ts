@@ -160,6 +160,8 @@ type Calls = Record<
   | "news"
   | "receive"
   | "poll"
+  | "askHistory"
+  | "cancelHistory"
   | "setPresence",
   Call
 >;

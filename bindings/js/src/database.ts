@@ -225,8 +225,9 @@ export class Database implements Archive {
     const { id: store } = this.#owner;
     const { own, rows, last } = await this.#transact("readwrite", async (tables) => {
       const { log, migrated } = tables;
-      const policies = change?.(await tables.policies());
-      if (policies && !migrated) throw mustMigrate;
+      const changed = change?.(await tables.policies());
+      if (changed?.length && !migrated) throw mustMigrate;
+      const policies = migrated ? changed : undefined;
       this.#merge((await resultOf(log.getAll(this.#unread()))) as Row[]);
       // These are of one moment, so that the snapshots have just what the rows do.
       const own = this.#outbox.take();

@@ -1,5 +1,6 @@
-import { core, deliver } from "./core.js";
+import { collected, core, deliver } from "./core.js";
 import { AunarError, type ErrorShape, tell } from "./error.js";
+import { History } from "./history.js";
 import { hangUp, Servers } from "./socket.js";
 import type { Follower, Store } from "./store.js";
 import type { Input, Json } from "./values.js";
@@ -40,6 +41,7 @@ interface Effects {
   send: Uint8Array[];
   ended: ErrorShape | null;
   changed: boolean;
+  histories: [ticket: number, history: Uint8Array, refusal: ErrorShape | null][];
   wakeAt: number | null;
 }
 
@@ -72,6 +74,8 @@ export class Link {
   readonly #follower: Follower = { changed: () => this.#pollSoon(), close: () => this.close() };
   readonly #closing = new AbortController();
   readonly #waiting = new Set<(synced: boolean) => void>();
+  /** By ticket, what waits for a history. */
+  readonly #asking = new Map<number, (answer: Uint8Array | AunarError) => void>();
   #socket: WebSocket | undefined;
   #open = false;
   /** For whichever comes next: a dial, giving up on one, or a poll. */
@@ -136,12 +140,40 @@ export class Link {
     return (core.presence(this.#id, document) as Presence[]).map(presenceOf);
   }
 
+  /**
+   * Fetches the history that the server keeps of a document that this link syncs, as it is after our changes so far.
+   * Throws `io` if no answer comes in time, and `newer_format` if the server is too old to give one.
+   */
+  async history(document = "main", timeout = 30_000): Promise<History> {
+    const ticket = core.askHistory(this.#id, document) as number;
+    const answered = new Promise<Uint8Array | AunarError>((resolve) => this.#asking.set(ticket, resolve));
+    const giveUp = (): void => {
+      core.cancelHistory(this.#id, ticket);
+      const cause = this.status.error ?? undefined;
+      this.#asking.get(ticket)?.(
+        new AunarError("io", `${this.#shown} gave no history of '${document}' in time`, { cause }),
+      );
+    };
+    const timer = setTimeout(giveUp, Math.min(timeout, longestTimer));
+    this.#pollSoon();
+    const answer = await answered;
+    clearTimeout(timer);
+    this.#asking.delete(ticket);
+    if (answer instanceof AunarError) throw answer;
+    const id = core.decodeHistory(this.#store.id, answer) as number;
+    const history = new History((work) => Promise.resolve(work(id)));
+    collected.register(history, core.closeHistory.bind(null, id));
+    return history;
+  }
+
   close(): void {
     this.#closing.abort();
     this.#hangUp();
     this.#store.links.delete(this.#follower);
     core.closeLink(this.#id);
     for (const finish of this.#waiting) finish(false);
+    for (const answer of this.#asking.values())
+      answer(new AunarError("io", "the link was closed before the history came"));
   }
 
   get #closed(): boolean {
@@ -210,6 +242,9 @@ export class Link {
     const effects = core.poll(this.#id, now()) as Effects;
     for (const frame of effects.send) {
       this.#socket?.send(frame as Uint8Array<ArrayBuffer>);
+    }
+    for (const [ticket, history, refusal] of effects.histories) {
+      this.#asking.get(ticket)?.(refusal ? new AunarError(refusal.code, refusal.message) : history);
     }
     if (effects.changed) this.#store.changed(this.#follower);
     if (effects.wakeAt !== null) this.#after(effects.wakeAt - now(), () => this.#poll());
