@@ -160,7 +160,7 @@ test("a database that is foreign, newer, damaged or gone is an error", async (t)
         request.onsuccess = () => resolve(request.result.close());
       });
     await make("foreign", 1);
-    await make("newer", 2);
+    await make("newer", 3);
     await make("damaged", 1, (db) =>
       db.createObjectStore("log", { autoIncrement: true }).add({ document: "main", delta: new Uint8Array(9) }),
     );
