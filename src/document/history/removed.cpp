@@ -182,7 +182,7 @@ void Timeline::find_removed(Document& document) const {
       for (const auto& [steps, markers] : sought) {
         const Node* const slot = entry.id > reader.start().id ? find_node(state.root(), steps) : nullptr;
         if (slot == nullptr || shows_any(slot, markers)) continue;
-        state.as_before([&, &steps = steps, &markers = markers] {
+        state.as_before([&] {
           if (shows_any(slot, markers)) found[steps] = RemovedRecords::capture(state, *slot);
         });
       }
