@@ -57,6 +57,18 @@ TEST_F(RemovedRecords, ComeBackOnceIfTheRemoverBringsThemFromItsHistoryToo) {
   EXPECT_TRUE(ana.document.conflicts().empty());
 }
 
+TEST_F(RemovedRecords, AreFoundInTheHistoryForALateSaveOfAnOpenEditor) {
+  bo.keep("1d");
+  bo.set("/task", R"({"title":"Paint","done":false})");
+  const Token editor = bo.document.read("/task/title").token;
+  ana.take(bo);
+  ana.remove("/task");
+  bo.take(ana);
+  bo.change([&](Transaction& tx) { tx.set(editor, "Sand"); });
+  bo.change([](Transaction& tx) { tx.restore_whole("/task"); });
+  EXPECT_EQ(bo.view("/task"), R"({"done":false,"title":"Sand"})");
+}
+
 TEST_F(RemovedRecords, StayWholeIfAnotherDropsTheRemainsMeanwhile) {
   remove_during_an_edit();
   sync(ana, bo);

@@ -90,7 +90,7 @@ RemovedRecords::Change RemovedRecords::prepare(State& state, bool is_merge, bool
     const Node* const slot = find_node(state.root(), record->first);
     if (slot != nullptr ? remains_at(*slot).empty() : !is_part) change.closed.push_back(record);
   }
-  if (!is_merge || state.suspects().empty()) return change;
+  if (state.suspects().empty()) return change;
   std::vector<std::pair<const Node*, std::vector<Marker>>> hidden;
   for (const Node* const node : state.touched()) {
     if (!node->is_suspect()) continue;
@@ -101,7 +101,7 @@ RemovedRecords::Change RemovedRecords::prepare(State& state, bool is_merge, bool
   state.as_before([&] {
     for (const auto& [slot, markers] : hidden) {
       if (shows_any(slot, markers)) {
-        change.added.emplace(steps_to(*slot), capture(state, *slot));
+        if (is_merge) change.added.emplace(steps_to(*slot), capture(state, *slot));
       } else if (remains_at(*slot).empty()) {
         change.lacking = true;
       }
