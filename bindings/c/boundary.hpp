@@ -17,6 +17,7 @@ Registry<T>& registry(std::string_view what) {
 }
 inline Registry<AnyDocument>& documents() { return registry<AnyDocument>("document"); }
 inline Registry<Transaction>& transactions() { return registry<Transaction>("transaction"); }
+inline Registry<History>& histories() { return registry<History>("history"); }
 
 /// Runs `work`, and turns what it throws into a status and this thread's message.
 aunar_status guarded(FunctionRef<void()> work) noexcept;

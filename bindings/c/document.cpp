@@ -30,6 +30,10 @@ aunar_status aunar_document_new(aunar_document* document) {
 
 void aunar_document_close(aunar_document document) { documents().close(document.id); }
 
+aunar_status aunar_set_author(aunar_document document, const char* name) {
+  return guarded([&] { documents()[document.id]->set_author(text_of(name)); });
+}
+
 aunar_status aunar_change(aunar_document document, aunar_status (*edit)(aunar_transaction tx, void* context),
                           void* context, aunar_buffer* delta) {
   return guarded([&] {
@@ -105,6 +109,15 @@ aunar_status aunar_conflicts(aunar_document document, const char* path, aunar_sy
   return read_into(json, document, [&](const Document& held) {
     return dump(shape_of(held.conflicts(text_of(path), syntax_of(syntax))));
   });
+}
+
+aunar_status aunar_blame(aunar_document document, const char* path, aunar_buffer* json) {
+  return read_into(json, document, [&](const Document& held) { return dump(shape_of(held.blame(text_of(path)))); });
+}
+
+aunar_status aunar_own_sides(aunar_document document, const char* conflict, aunar_buffer* json) {
+  const auto as_given = [](Json& values) { values = Json::parse(dump(std::move(values))); };
+  return guarded(json, [&] { return dump(documents()[document.id]->own_sides(json_of(conflict), as_given)); });
 }
 
 aunar_status aunar_subscribe(aunar_document document, const char* path, aunar_syntax syntax,

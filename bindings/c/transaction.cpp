@@ -95,6 +95,16 @@ aunar_status aunar_tx_drop(aunar_transaction tx, const char* path) {
   return guarded([&] { transactions()[tx.id]->drop(text_of(path)); });
 }
 
+aunar_status aunar_tx_restore_whole(aunar_transaction tx, const char* path) {
+  return guarded([&] { transactions()[tx.id]->restore_whole(text_of(path)); });
+}
+
+aunar_status aunar_tx_revert(aunar_transaction tx, const char* path, aunar_document past) {
+  return guarded([&] {
+    documents()[past.id]->view([&](const Document& held) { transactions()[tx.id]->revert(text_of(path), held); });
+  });
+}
+
 aunar_status aunar_tx_patch(aunar_transaction tx, const char* json, aunar_syntax syntax) {
   return guarded([&] { transactions()[tx.id]->patch(json_of(json), syntax_of(syntax)); });
 }

@@ -5,6 +5,8 @@
 #include <utility>
 #include <variant>
 
+#include "common/shapes.hpp"
+
 namespace aunar::bindings {
 
 /// A document in memory or in a store, which other languages see as one type.
@@ -27,6 +29,35 @@ class AnyDocument {
   [[nodiscard]] std::unique_ptr<detail::OpenTransaction> begin_edit(UndoStep step) {
     return stored() ? detail::begin_transaction(std::get<StoredDocument>(held_), step)
                     : detail::begin_edit(std::get<Document>(held_), step);
+  }
+
+  /// For the calls that only one kind has. These throw `Error` (misuse) for the other.
+  [[nodiscard]] StoredDocument& in_store() {
+    if (!stored()) throw Error(ErrorCode::misuse, "this call is for a store's document, and this one is in memory");
+    return std::get<StoredDocument>(held_);
+  }
+  void set_author(std::string_view name) {
+    if (stored()) throw Error(ErrorCode::misuse, "a store's documents have the author that it was opened with");
+    std::get<Document>(held_).set_author(name);
+  }
+
+  /// `StoredDocument::own_sides` of the open conflict that has this shape, in either syntax. A shape has no writers, so
+  /// this throws `Error` (not_found) once the conflict has changed. `spell` gives values as the caller was given them.
+  [[nodiscard]] Json own_sides(const Json& shape, FunctionRef<void(Json&)> spell = {}) {
+    const auto has = [&](const char* key) { return shape.contains(key); };
+    if (!has("path") || !has("kind") || !has("values") || !shape["path"].is_string()) {
+      throw Error(ErrorCode::invalid_input, "a conflict has a path, a kind and values");
+    }
+    const auto& path = shape["path"].get_ref<const std::string&>();
+    for (const Syntax syntax : {Syntax::plain, Syntax::typed}) {
+      for (const Conflict& open : in_store().conflicts(path, syntax)) {
+        if (open.path != path || shape["kind"] != word_for(open.kind)) continue;
+        Json values = shape_of(open.values);
+        if (spell) spell(values);
+        if (values == shape["values"]) return in_store().own_sides(open);
+      }
+    }
+    throw Error(ErrorCode::not_found, "the conflict at '" + path + "' has been settled, or has other sides now");
   }
 
   /// For the calls that both kinds have.

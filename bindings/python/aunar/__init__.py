@@ -19,7 +19,7 @@ from ._core import (
     __version__,
     random_writer,
 )
-from ._document import Document, Subscription
+from ._document import Document, History, Subscription
 from ._draft import Draft
 from ._errors import (
     ConflictError,
@@ -39,9 +39,11 @@ from ._errors import (
 from ._files import MergedFile, merge_file
 from ._link import Link, LinkOptions, LinkStatus, Presence, connect, sync_once
 from ._store import Store
-from ._values import Conflict, Event, Json, Position, Reading, Value
+from ._times import When
+from ._values import Blame, Conflict, Event, HistoryEntry, Json, Position, Reading, Side, Value
 
 __all__ = [
+    "Blame",
     "BoundedCounter",
     "Conflict",
     "ConflictError",
@@ -57,6 +59,8 @@ __all__ = [
     "GCounter",
     "GSet",
     "Handle",
+    "History",
+    "HistoryEntry",
     "InputOutputError",
     "InvalidInputError",
     "Json",
@@ -78,12 +82,14 @@ __all__ = [
     "Position",
     "Presence",
     "Reading",
+    "Side",
     "Store",
     "Subscription",
     "Token",
     "Transaction",
     "TwoPhaseSet",
     "Value",
+    "When",
     "WrongKindError",
     "__version__",
     "connect",

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Callable
 from typing import Literal
 
@@ -5,7 +6,21 @@ from . import _core
 from ._closing import Closing
 from ._core import Handle, Transaction
 from ._listeners import Listener, expect_listener
-from ._values import Conflict, Event, Json, Position, Reading, Value, conflicts_of, event_of
+from ._times import When, when_text
+from ._values import (
+    Blame,
+    Conflict,
+    Event,
+    HistoryEntry,
+    Json,
+    Position,
+    Reading,
+    blame_of,
+    conflicts_of,
+    entry_of,
+    event_of,
+    values_of,
+)
 
 
 class Subscription(Closing):
@@ -24,6 +39,34 @@ class Subscription(Closing):
         self._listener.mute()
         self._document._subscriptions.discard(self)
         self._document._keeper.discard(self)
+        self._core.close()
+
+
+class History(Closing):
+    """The past states of one document, from `Document.history` or `Link.history`. Threads may share it.
+
+    A `When` that names no state raises `NotFoundError`, as does a time before the oldest entry.
+    """
+
+    def __init__(self, core: _core.History) -> None:
+        self._core = core
+
+    def log(self, path: str = "", limit: int | None = None) -> list[HistoryEntry]:
+        """The latest entries that changed something at or under `path`, newest first."""
+        return [entry_of(shape) for shape in self._core.log(path, sys.maxsize if limit is None else limit)]
+
+    def at(self, when: When) -> "Document":
+        """A replica in memory in that state, whose edits merge back as a branch's would. About O(size)."""
+        past = Document()
+        past._core = self._core.at(when_text(when))
+        return past
+
+    def diff(self, start: When, end: When | None = None) -> list[dict[str, Json]]:
+        """Operations for `Transaction.patch` that lead from one state to the other, or with no `end` to the present."""
+        return self._core.diff(when_text(start)) if end is None else self._core.diff(when_text(start), when_text(end))
+
+    def close(self) -> None:
+        """Frees it now. One of a store's closes with the store."""
         self._core.close()
 
 
@@ -46,6 +89,10 @@ class Document(Closing):
     def template(value: Json, *, typed: bool = False) -> bytes:
         """The state that every replica gets from this value. Replicas that each merge it can edit its lists at once."""
         return _core.template(value, typed)
+
+    def set_author(self, name: str) -> None:
+        """From now on, its writes carry this name and their minute. "" ends that. A store has its own `author`."""
+        self._core.set_author(name)
 
     def change(self, *, undo: Literal["separate", "extend", "none"] = "separate") -> Transaction:
         """For `with document.change() as tx`. If the block raises, nothing has changed. Afterwards, see `tx.delta`.
@@ -78,9 +125,9 @@ class Document(Closing):
         return self._core.get(path, typed)
 
     def read(self, path: str, *, typed: bool = False) -> Reading:
-        """The same with their kinds and writers, and a token for `Transaction.set` and `update`."""
+        """The same with their kinds, writers, authors and times, and a token for `Transaction.set` and `update`."""
         values, token = self._core.read(path, typed)
-        return Reading([Value(**value) for value in values], token)
+        return Reading(values_of(values), token)
 
     def to_json(
         self, path: str = "", *, on_conflict: Literal["mark", "pick", "fail"] = "mark", typed: bool = False
@@ -114,6 +161,32 @@ class Document(Closing):
     def conflicts(self, path: str = "", *, typed: bool = False) -> list[Conflict]:
         """The open conflicts at and under `path`. O(conflicts)."""
         return conflicts_of(self._core.conflicts(path, typed))
+
+    def own_sides(self, conflict: Conflict) -> list[int]:
+        """The indexes of the values that this store wrote. Raises `NotFoundError` once the conflict has changed."""
+        return self._core.own_sides({"path": conflict.path, "kind": conflict.kind, "values": conflict.values})
+
+    def blame(self, path: str = "") -> list[Blame]:
+        """Who wrote each value at and under `path`, each side of a conflict, and each range of a text."""
+        return [blame_of(shape) for shape in self._core.blame(path)]
+
+    def history(self) -> History:
+        """Its past states, as far as `Store.keep_history` and checkpoints keep them. Each call reads the file anew.
+
+        This, `own_sides` and the next three raise `MisuseError` for a document in memory.
+        """
+        return History(self._core.history())
+
+    def checkpoint(self, label: str) -> int:
+        """Names the present state, which is then kept under any policy, and returns its id. O(size)."""
+        return self._core.checkpoint(label)
+
+    def remove_checkpoint(self, label: str) -> None:
+        self._core.remove_checkpoint(label)
+
+    def revert(self, path: str, to: When) -> bytes:
+        """`Transaction.revert` to a state of its history, as one change. Returns its delta."""
+        return self._core.revert(path, when_text(to))
 
     def cursor(self, path: str, index: int, stick: Literal["left", "right"] = "left") -> bytes:
         """A place in a text or list that follows its left or right neighbour through anyone's edits."""
@@ -173,7 +246,7 @@ class Document(Closing):
         self._core.close()
 
     def __reduce__(self) -> tuple[type["Document"], tuple[bytes]]:
-        """A copy or a pickle is a new replica in memory."""
+        """A copy or a pickle is a new replica in memory, with no author."""
         return Document, (self.save(),)
 
     __iter__ = None  # Python would otherwise try the paths 0, 1, 2...

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from . import _core
 from ._closing import Closing
+from ._document import History
 from ._errors import Error, error_of
 from ._listeners import Listener, expect_listener, log
 from ._store import FilePath, Store, system_name
@@ -54,6 +55,10 @@ class LinkOptions(TypedDict, total=False):
 
 def _status_of(shape: dict[str, Any]) -> LinkStatus:
     return LinkStatus(**{**shape, "error": shape["error"] and error_of(shape["error"])})
+
+
+def _milliseconds(timeout: float | None) -> int:
+    return math.ceil(1000 * (1e12 if timeout is None else max(0, min(timeout, 1e12))))
 
 
 def _prepare(options: LinkOptions) -> tuple[_core.LinkOptions, Listener]:
@@ -108,7 +113,15 @@ class Link(Closing):
 
         Raises `MisuseError` inside a store's `with` block, and in a listener on the link's thread.
         """
-        return self._core.wait(math.ceil(1000 * (1e12 if timeout is None else max(0, min(timeout, 1e12)))))
+        return self._core.wait(_milliseconds(timeout))
+
+    def history(self, document: str = "main", timeout: float | None = 30) -> History:
+        """Fetches the history that the server keeps of a document that this link syncs, with the changes made so far.
+
+        Raises `InputOutputError` if it does not come in time, `NewerFormatError` if the server is too old to give one,
+        `InvalidInputError` for a target that is no server, and `MisuseError` where `wait` does.
+        """
+        return History(self._core.history(document, _milliseconds(timeout)))
 
     def set_presence(self, document: str, value: Json) -> None:
         """Shows up to 4 KB of JSON to a document's other clients while the link is up. None clears it."""

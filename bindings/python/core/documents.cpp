@@ -15,8 +15,12 @@ auto use(Doc document, Call call) {
   return document.use([&](AnyDocument& any) { return any.use(call); });
 }
 
+template <class Call>
+auto in_store(Doc document, Call call) {
+  return document.use([&](AnyDocument& any) { return call(any.in_store()); });
+}
+
 py::bytes bytes(const Bytes& content) { return python_of(ByteView(content)); }
-OpenDocument in_memory(Document document) { return {AnyDocument(std::move(document)), "document", false}; }
 
 py::tuple read(Doc document, Text path, bool typed) {
   Reading reading = view(document, [&](const Document& held) { return held.read(path, syntax_of(typed)); });
@@ -81,6 +85,27 @@ void bind_documents(py::module_& module) {
       .def("conflicts",
            [](Doc doc, Text path, bool typed) {
              return view(doc, [&](const Document& held) { return shape_of(held.conflicts(path, syntax_of(typed))); });
+           })
+      .def("blame",
+           [](Doc doc, Text path) {
+             return view(doc, [&](const Document& held) { return shape_of(held.blame(path)); });
+           })
+      .def("set_author", [](Doc doc, Text name) { doc.use([&](AnyDocument& any) { any.set_author(name); }); })
+      .def("own_sides",
+           [](Doc doc, const Json& shape) { return doc.use([&](AnyDocument& any) { return any.own_sides(shape); }); })
+      .def("history",
+           [](Doc doc) {
+             return OpenHistory(in_store(doc, [](const StoredDocument& held) { return held.history(); }), "history");
+           })
+      .def("checkpoint",
+           [](Doc doc, Text label) {
+             return in_store(doc, [&](StoredDocument& held) { return held.checkpoint(label); });
+           })
+      .def("remove_checkpoint",
+           [](Doc doc, Text label) { in_store(doc, [&](StoredDocument& held) { held.remove_checkpoint(label); }); })
+      .def("revert",
+           [](Doc doc, Text path, Text to) {
+             return bytes(in_store(doc, [&](StoredDocument& held) { return held.revert(path, to).encode(); }));
            })
       .def("cursor",
            [](Doc doc, Text path, Count index, Text stick) {

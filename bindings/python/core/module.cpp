@@ -47,6 +47,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("begin_exit", [] { exit_deadline = std::chrono::steady_clock::now() + patience_at_exit; });
   bind_transactions(module);
   bind_documents(module);
+  bind_histories(module);
   bind_handles(module);
   bind_files(module);
   bind_stores(module);

@@ -15,6 +15,7 @@ namespace aunar::bindings {
 void bind_transactions(py::module_& module);
 void bind_handles(py::module_& module);
 void bind_documents(py::module_& module);
+void bind_histories(py::module_& module);
 void bind_files(py::module_& module);
 void bind_stores(py::module_& module);
 void bind_types(py::module_& module);
@@ -66,5 +67,8 @@ class Closable {
 };
 
 using OpenDocument = Closable<AnyDocument>;
+using OpenHistory = Closable<History>;
+
+inline OpenDocument in_memory(Document document) { return {AnyDocument(std::move(document)), "document", false}; }
 
 }  // namespace aunar::bindings

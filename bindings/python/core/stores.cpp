@@ -8,9 +8,11 @@ namespace {
 using OpenStore = Closable<Store>;
 using OpenLink = Closable<Link>;
 
-OpenStore open(const std::string& file, bool create, bool read_only, bool background, std::uint64_t on_error) {
+OpenStore open(const std::string& file, bool create, bool read_only, bool background, Text author,
+               std::uint64_t on_error) {
   StoreOptions options{.mode = create ? OpenMode::create_if_missing : OpenMode::existing,
                        .commit = background ? Commit::background : Commit::on_return};
+  options.author = author;
   if (read_only) options.mode = OpenMode::read_only;
   options.on_error = [on_error](const std::exception_ptr& thrown) {
     try {
@@ -40,6 +42,13 @@ LinkOptions options_of(Text token, const std::string& ca_file, const std::string
   return options;
 }
 
+/// Ends a wait on Ctrl-C, or once the link is closed.
+void end_if_told(const OpenLink& link) {
+  const Running holding;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  std::ignore = link.share();
+}
+
 }  // namespace
 
 void bind_stores(py::module_& module) {
@@ -51,12 +60,15 @@ void bind_stores(py::module_& module) {
            [](const OpenLink& link) { return link.use([](const Link& held) { return shape_of(held.status()); }); })
       .def("wait",
            [](const OpenLink& link, std::int64_t timeout_ms) {
-             const auto end_if_told = [&] {
-               const Running holding;
-               if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-               std::ignore = link.share();
+             return link.use(
+                 [&](Link& held) { return held.wait(Milliseconds(timeout_ms), [&] { end_if_told(link); }); });
+           })
+      .def("history",
+           [](const OpenLink& link, Text document, std::int64_t timeout_ms) {
+             const auto fetch = [&](const Link& held) {
+               return held.history(document, Milliseconds(timeout_ms), [&] { end_if_told(link); });
              };
-             return link.use([&](Link& held) { return held.wait(Milliseconds(timeout_ms), end_if_told); });
+             return OpenHistory(link.use(fetch), "history");
            })
       .def("set_presence",
            [](const OpenLink& link, Text document, const Json& value) {
@@ -75,6 +87,12 @@ void bind_stores(py::module_& module) {
       .def("refresh", [](const OpenStore& store) { store.use([](Store& held) { held.refresh(); }); })
       .def("backup", [](const OpenStore& store,
                         const std::string& file) { store.use([&](const Store& held) { held.backup(file); }); })
+      .def("keep_history", [](const OpenStore& store, Text keep,
+                              Text prefix) { store.use([&](Store& held) { held.keep_history(keep, prefix); }); })
+      .def("history_policies",
+           [](const OpenStore& store) {
+             return store.use([](const Store& held) { return Json(held.history_policies()); });
+           })
       .def("documents",
            [](const OpenStore& store) { return store.use([](const Store& held) { return Json(held.documents()); }); })
       .def("document",

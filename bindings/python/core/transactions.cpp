@@ -13,6 +13,15 @@ void resolve(const Block& block, Text path, const py::object& how) {
   block.tx().resolve(path, [&](const std::vector<Value>& /*values*/) { return std::move(chosen); });
 }
 
+/// `past` is the package's `Document`, which holds one of this module's.
+void revert(const Block& block, Text path, const py::object& past) {
+  const py::object inner = py::getattr(past, "_core", py::none());
+  if (!py::isinstance<OpenDocument>(inner)) throw py::type_error("`past` must be a document");
+  Transaction& tx = block.tx();
+  inner.cast<const OpenDocument&>().use(
+      [&](const AnyDocument& any) { any.view([&](const Document& held) { tx.revert(path, held); }); });
+}
+
 }  // namespace
 
 void bind_transactions(py::module_& module) {
@@ -98,6 +107,8 @@ void bind_transactions(py::module_& module) {
   method("keep", [](Tx block, Text at, Count index) { block.tx().keep(at, index.value); }, path, "index"_a);
   method("resolve", resolve, path, "how"_a);
   method("restore", [](Tx block, Text at) { block.tx().restore(at); }, path);
+  method("restore_whole", [](Tx block, Text at) { block.tx().restore_whole(at); }, path);
+  method("revert", revert, path, "past"_a);
   method("drop", [](Tx block, Text at) { block.tx().drop(at); }, path);
   method(
       "get", [](Tx block, Text at, bool is_typed) { return shape_of(block.tx().get(at, syntax_of(is_typed))); }, path,

@@ -4,7 +4,8 @@
 // - An object, such as a document, has an id that is never used again, so a closed or zeroed one gives AUNAR_MISUSE.
 //   Closing one twice does nothing.
 // - Strings are UTF-8 and end with a NUL. Paths are JSON Pointers. Values are JSON text, with exact 64-bit integers.
-// - A document in memory is for one thread at a time. A store, its documents and links may be shared between threads.
+// - A document in memory is for one thread at a time. A store, its documents, links and histories may be shared
+//   between threads.
 
 #ifndef AUNAR_AUNAR_H
 #define AUNAR_AUNAR_H
@@ -63,6 +64,7 @@ typedef struct aunar_handle { uint64_t id; } aunar_handle;
 typedef struct aunar_subscription { uint64_t id; } aunar_subscription;
 typedef struct aunar_store { uint64_t id; } aunar_store;
 typedef struct aunar_link { uint64_t id; } aunar_link;
+typedef struct aunar_history { uint64_t id; } aunar_history;
 // clang-format on
 
 /// A result, which is yours to free. A NUL follows its `size` bytes, so text can be used as it is.
@@ -86,6 +88,8 @@ const char* aunar_release(void);
 /// An empty replica in memory. Merge what `aunar_save` gave into it to load that.
 aunar_status aunar_document_new(aunar_document* document);
 void aunar_document_close(aunar_document document);
+/// From now on, the writes of a document in memory carry this name and their minute. "" ends that.
+aunar_status aunar_set_author(aunar_document document, const char* name);
 
 /// Calls `edit` once, as one transaction. If that returns anything but AUNAR_OK, nothing has changed, and this returns
 /// the same. `delta` gets the bytes for other replicas to merge. If it is NULL, this is C++'s `edit`: it builds no
@@ -114,7 +118,12 @@ aunar_status aunar_size(aunar_document document, const char* path, size_t* size)
 aunar_status aunar_spans(aunar_document document, const char* path, aunar_buffer* json);
 /// `[{"path": …, "kind": "values", "removed", "overlap" or "moved", "values": […]}, …]`, for those at and under `path`.
 /// The values of "moved" are the ids of parents, or null for the top of the tree. The first is where the node stands.
+/// If a value has an author, there is `"sides": [{"author": …, "time": …}, …]`, in their order. "removed" has `"was"`,
+/// all that was there before, if the store kept it. Times are RFC 3339, in UTC.
 aunar_status aunar_conflicts(aunar_document document, const char* path, aunar_syntax syntax, aunar_buffer* json);
+/// `[{"path": …, "author": …, "time": …}, …]` for each value at and under `path`, with "from" and "to" for the ranges
+/// of a text. What was written with no author has null for both.
+aunar_status aunar_blame(aunar_document document, const char* path, aunar_buffer* json);
 
 /// Calls `listener` after each change at or under `path`, on the thread that made or merged it, with
 /// `{"origin": "local" or "remote", "edits": [operations for aunar_tx_patch], "opened": [conflicts], "closed": […]}`.
@@ -166,6 +175,10 @@ aunar_status aunar_tx_patch(aunar_transaction tx, const char* json, aunar_syntax
 aunar_status aunar_tx_keep(aunar_transaction tx, const char* path, size_t index);
 aunar_status aunar_tx_restore(aunar_transaction tx, const char* path);
 aunar_status aunar_tx_drop(aunar_transaction tx, const char* path);
+/// Restores all that the conflict says it "was", with the remains. AUNAR_NOT_FOUND if it does not say.
+aunar_status aunar_tx_restore_whole(aunar_transaction tx, const char* path);
+/// Makes `path` what it was in `past`, an earlier state of this document. Edits that it has not seen will stay.
+aunar_status aunar_tx_revert(aunar_transaction tx, const char* path, aunar_document past);
 /// As `aunar_get`, `aunar_size` and `aunar_spans`, with the edits so far.
 aunar_status aunar_tx_get(aunar_transaction tx, const char* path, aunar_syntax syntax, aunar_buffer* json);
 aunar_status aunar_tx_size(aunar_transaction tx, const char* path, size_t* size);
@@ -206,7 +219,9 @@ aunar_status aunar_merge_file(const char* base, const char* ours, const char* th
 // Stores. A change to one of their documents is on disk when it returns.
 
 aunar_status aunar_store_open(const char* file, aunar_open_mode mode, aunar_store* store);
-/// The file stays open until the store's documents, subscriptions and links are closed too.
+/// The same, where `options` is NULL, or a JSON object that may have "author": the name that this store's writes carry.
+aunar_status aunar_store_open_with(const char* file, aunar_open_mode mode, const char* options, aunar_store* store);
+/// The file stays open until the store's documents, histories, subscriptions and links are closed too.
 void aunar_store_close(aunar_store store);
 /// Any name can be opened, and reads as empty until it is written. The command line's default is "main".
 aunar_status aunar_store_document(aunar_store store, const char* name, aunar_document* document);
@@ -217,6 +232,36 @@ aunar_status aunar_store_refresh(aunar_store store);
 /// Writes a copy of the store as of one moment, whole or not at all, while others go on writing. It replaces only an
 /// empty file, or a backup that is not open and was never written to.
 aunar_status aunar_store_backup(aunar_store store, const char* file);
+/// An array of the indexes of the values that this store wrote, in one `conflict` of those that `aunar_conflicts` gave
+/// for its document. AUNAR_NOT_FOUND if that has since been settled or changed.
+aunar_status aunar_own_sides(aunar_document document, const char* conflict, aunar_buffer* json);
+
+// History, which only a store's documents have. A `when` is an entry's id in digits, a checkpoint's label, an RFC 3339
+// time, a date, or an age such as "3d". One that names no state gives AUNAR_NOT_FOUND.
+
+/// Sets for how long the documents whose names start with `prefix` keep their past states: "off", "forever", or an age
+/// such as "90d". The longest prefix decides. Release 1.0 then cannot open the file.
+aunar_status aunar_store_keep_history(aunar_store store, const char* keep, const char* prefix);
+/// An object with each prefix that has a policy, and its `keep`.
+aunar_status aunar_store_history_policies(aunar_store store, aunar_buffer* json);
+/// Names the present state, which is then kept under any policy. `id` may be NULL, and else gets its entry's.
+aunar_status aunar_checkpoint(aunar_document document, const char* label, uint64_t* id);
+aunar_status aunar_remove_checkpoint(aunar_document document, const char* label);
+/// `aunar_tx_revert` to a state of its history, as one change. `delta` may be NULL.
+aunar_status aunar_revert(aunar_document document, const char* path, const char* when, aunar_buffer* delta);
+
+/// Each call on it reads the file anew.
+aunar_status aunar_document_history(aunar_document document, aunar_history* history);
+void aunar_history_close(aunar_history history);
+/// The latest `limit` entries that changed something at or under `path`, newest first, or with SIZE_MAX all:
+/// `[{"id": …, "time": …, "author": …, "label": …, "paths": […]}, …]`. A merge may have "others", who also wrote, and
+/// on a server the "user" of its token.
+aunar_status aunar_history_log(aunar_history history, const char* path, size_t limit, aunar_buffer* json);
+/// A new document in memory, in that state. Its edits merge back as a branch's would.
+aunar_status aunar_history_at(aunar_history history, const char* when, aunar_document* document);
+/// Operations for `aunar_tx_patch`, with AUNAR_PLAIN, that lead from one state to the other. NULL for `to` is the
+/// present.
+aunar_status aunar_history_diff(aunar_history history, const char* from, const char* to, aunar_buffer* json);
 
 // Links. `target` is `ws://…`, `wss://…`, another store, a folder, `s3://…` or `nats://…`. `options` is NULL, or a JSON
 // object with any of "token", "ca_file", "key_file", "documents" (an array, not empty), "prefix", "timeout_ms" and
@@ -232,6 +277,9 @@ aunar_status aunar_link_wait(aunar_link link, uint32_t timeout_ms);
 /// `{"state": "offline", "syncing" or "synced", "error": null or {"code": …, "message": …}, "sent_bytes": …,
 /// "received_bytes": …}`.
 aunar_status aunar_link_status(aunar_link link, aunar_buffer* json);
+/// Fetches the history that the server keeps of a document that this link syncs. It gives AUNAR_IO if time runs out,
+/// AUNAR_NEWER_FORMAT if the server is too old, and AUNAR_INVALID_INPUT for a target that is no server.
+aunar_status aunar_link_history(aunar_link link, const char* document, uint32_t timeout_ms, aunar_history* history);
 void aunar_link_close(aunar_link link);
 
 #ifdef __cplusplus
