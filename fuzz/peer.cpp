@@ -4,11 +4,14 @@
 #include <aunar/sync/memory_storage.hpp>
 #include <aunar/sync/state_gossip.hpp>
 
+#include <set>
+
 #include "exercise.hpp"
 #include "laws.hpp"
 #include "outline.hpp"
 #include "samples.hpp"
 #include "sync/peer/wire.hpp"
+#include "tests/support/observed_storage.hpp"
 
 namespace aunar::fuzz {
 namespace {
@@ -23,16 +26,21 @@ constexpr std::uint8_t speaks_aunar_2 = 128;
 struct Side {
   Side(std::uint64_t number, unsigned flags, const Delta& state)
       : storage({.random = counting_from(number)}),
-        protocol(storage, {.frame_bytes = (flags & small_frames) != 0 ? 128U : 4096U,
-                           .resend_after = Milliseconds((flags & lossy) != 0 ? 1000 : 0),
-                           .limits = (flags & small_limit) != 0 ? Limits{40} : input_limits,
-                           .verify = (flags & verifies) != 0,
-                           .hold = (flags & holds) != 0,
-                           .random = counting_from(number)}),
+        protocol(with_history, {.frame_bytes = (flags & small_frames) != 0 ? 128U : 4096U,
+                                .resend_after = Milliseconds((flags & lossy) != 0 ? 1000 : 0),
+                                .limits = (flags & small_limit) != 0 ? Limits{40} : input_limits,
+                                .verify = (flags & verifies) != 0,
+                                .hold = (flags & holds) != 0,
+                                .random = counting_from(number),
+                                .share_history = true}),
+        most_history_bytes((flags & small_limit) != 0 ? 40 : input_limits.max_input_bytes),
         grant{.write = (flags & read_only) == 0},
         speaks((flags & speaks_aunar_2) != 0 ? Protocol::aunar_2 : Protocol::aunar_1) {
     storage.merge("main", state.encode(), 0, {});
+    // The state with many writers takes several pieces.
+    with_history.on_history = [this](std::string_view document) { return storage.value(document).save(); };
     connect();
+    for (const char* document : {"main", "other"}) asked.insert(protocol.ask_history(0, document));
   }
 
   void connect() { protocol.connect(0, {}, grant, speaks); }
@@ -49,6 +57,11 @@ struct Side {
     for (const auto& [peer, reason] : effects.ended) check(reason);
     for (const auto& [peer, reason] : effects.passed_over) check(reason);
     if (const auto refusal = protocol.status(0).refusal()) check(*refusal);
+    for (const auto& [ticket, history, refusal] : effects.histories) {
+      require(asked.erase(ticket) == 1, "a history is answered once, and only if it was asked for");
+      require(history.size() <= most_history_bytes && (!refusal || history.empty()), "a history is within the limit");
+      if (refusal) check(*refusal);
+    }
     std::vector<Bytes> frames;
     for (auto& [to, frame] : effects.send) {
       std::ignore = wire::decode_frame(frame);
@@ -58,7 +71,10 @@ struct Side {
   }
 
   MemoryStorage<> storage;
+  test::ObservedStorage with_history{storage};
   PeerProtocol protocol;
+  std::size_t most_history_bytes;
+  std::set<std::uint64_t> asked;
   Grant grant;
   Protocol speaks;
   Milliseconds now{0};

@@ -415,4 +415,114 @@ TEST_F(CApi, StoresSyncThroughAFolder) {
   for (const aunar_document document : {notes, copy}) aunar_document_close(document);
 }
 
+template <class Call, class... Arguments>
+json json_from(Call call, Arguments... arguments) {
+  return json::parse(result_of([&](aunar_buffer* out) { return call(arguments..., out); }));
+}
+
+/// Ana's store, and its document.
+class CHistory : public CApi {
+ protected:
+  CHistory() {
+    EXPECT_EQ(aunar_store_open_with(file.c_str(), AUNAR_CREATE_IF_MISSING, R"({"author": "Ana"})", &store), AUNAR_OK);
+    EXPECT_EQ(aunar_store_document(store, "main", &plans), AUNAR_OK);
+    EXPECT_EQ(aunar_document_history(plans, &history), AUNAR_OK);
+  }
+  ~CHistory() override {
+    aunar_history_close(history);
+    aunar_document_close(plans);
+    aunar_store_close(store);
+  }
+  static void merge(aunar_document into, const std::string& delta) {
+    EXPECT_EQ(aunar_merge(into, delta.data(), delta.size(), nullptr), AUNAR_OK);
+  }
+
+  std::string file = folder + "/plans.db";
+  aunar_store store{};
+  aunar_document plans{};
+  aunar_history history{};
+};
+
+TEST_F(CHistory, EachSideHasItsAuthorAndAStoreKnowsItsOwn) {
+  ASSERT_EQ(aunar_set_author(phone, "Bo"), AUNAR_OK);
+  EXPECT_EQ(change(plans, [](aunar_transaction tx) { return aunar_tx_set_bytes(tx, "/a", "\xff", 1); }), AUNAR_OK);
+  merge(plans, set(phone, "/a", "2"));
+  for (const aunar_syntax syntax : {AUNAR_PLAIN, AUNAR_TYPED}) {
+    const json conflict = json_from(aunar_conflicts, plans, "", syntax).at(0);
+    const std::size_t own = conflict["values"][0] == 2 ? 1 : 0;
+    EXPECT_EQ(conflict["sides"][own]["author"], "Ana");
+    EXPECT_EQ(conflict["sides"][1 - own]["author"], "Bo");
+    EXPECT_EQ(json_from(aunar_own_sides, plans, conflict.dump().c_str()), json::array({own}));
+  }
+  const json blame = json_from(aunar_blame, phone, "").at(0);
+  EXPECT_EQ(blame, json({{"path", "/a"}, {"author", "Bo"}, {"time", blame["time"]}}));
+  EXPECT_THAT(blame["time"].get<std::string>(), testing::MatchesRegex("....-..-..T..:..:00Z"));
+}
+
+TEST_F(CHistory, ARemovedRecordComesBackWhole) {
+  merge(phone, set(plans, "/task", R"({"title":"Paint"})"));
+  set(plans, "/task/done", "true");
+  merge(plans, result_of([&](aunar_buffer* delta) {
+          return change(phone, [](aunar_transaction tx) { return aunar_tx_remove(tx, "/task"); }, delta);
+        }));
+  EXPECT_EQ(json_from(aunar_conflicts, plans, "", AUNAR_PLAIN).at(0)["was"]["title"], "Paint");
+  EXPECT_EQ(change(plans, [](aunar_transaction tx) { return aunar_tx_restore_whole(tx, "/task"); }), AUNAR_OK);
+  EXPECT_EQ(whole(plans), R"({"task":{"done":true,"title":"Paint"}})");
+}
+
+TEST_F(CHistory, APastStateIsListedOpenedComparedAndGoneBackTo) {
+  ASSERT_EQ(aunar_store_keep_history(store, "90d", ""), AUNAR_OK);
+  EXPECT_EQ(json_from(aunar_store_history_policies, store), json({{"", "90d"}}));
+  set(plans, "", R"({"a":1,"b":1})");
+  std::uint64_t id = 0;
+  ASSERT_EQ(aunar_checkpoint(plans, "first", &id), AUNAR_OK);
+  EXPECT_EQ(change(plans, [](aunar_transaction tx) { return aunar_tx_set_bytes(tx, "/a", "\xff", 1); }), AUNAR_OK);
+  set(plans, "/b", "2");
+  const json log = json_from(aunar_history_log, history, "", SIZE_MAX);
+  ASSERT_EQ(log.size(), 3U);
+  EXPECT_TRUE(log[2]["id"] == id && log[2]["label"] == "first" && log[2]["author"] == "Ana") << log;
+  EXPECT_EQ(json_from(aunar_history_log, history, "/a", 1), json::array({log[1]}));
+
+  aunar_document past{};
+  ASSERT_EQ(aunar_history_at(history, std::to_string(id).c_str(), &past), AUNAR_OK);
+  EXPECT_EQ(change(plans, [&](aunar_transaction tx) { return aunar_tx_revert(tx, "/b", past); }), AUNAR_OK);
+  const std::string patch = json_from(aunar_history_diff, history, "first", nullptr).dump();
+  EXPECT_EQ(change(past, [&](aunar_transaction tx) { return aunar_tx_patch(tx, patch.c_str(), AUNAR_PLAIN); }),
+            AUNAR_OK);
+  EXPECT_EQ(whole(past, AUNAR_TYPED), R"({"a":{"$bytes":"/w=="},"b":1})");
+  aunar_document_close(past);
+
+  merge(phone, result_of([&](aunar_buffer* out) { return aunar_save(plans, out); }));
+  merge(phone, result_of([&](aunar_buffer* delta) { return aunar_revert(plans, "", "first", delta); }));
+  EXPECT_EQ(whole(phone), R"({"a":1,"b":1})");
+  EXPECT_EQ(json_from(aunar_history_diff, history, "first", "0s"), json::array());
+  EXPECT_EQ(aunar_remove_checkpoint(plans, "first"), AUNAR_OK);
+  EXPECT_EQ(aunar_history_at(history, "first", &past), AUNAR_NOT_FOUND);
+  EXPECT_EQ(past.id, 0);
+}
+
+TEST_F(CHistory, BadInputGetsItsCode) {
+  aunar_store other{};
+  aunar_history none{};
+  aunar_buffer out{};
+  for (const char* options : {"[]", R"({"autor": "Ana"})", R"({"author": 1})"}) {
+    EXPECT_EQ(aunar_store_open_with(file.c_str(), AUNAR_EXISTING, options, &other), AUNAR_INVALID_INPUT);
+  }
+  EXPECT_EQ(aunar_set_author(phone, "\xff"), AUNAR_INVALID_INPUT);
+  EXPECT_EQ(aunar_set_author(plans, "Bo"), AUNAR_MISUSE);
+  EXPECT_EQ(aunar_document_history(phone, &none), AUNAR_MISUSE);
+  EXPECT_EQ(aunar_history_log(none, "", 1, &out), AUNAR_MISUSE);
+  EXPECT_EQ(aunar_store_keep_history(store, "always", ""), AUNAR_INVALID_INPUT);
+  EXPECT_EQ(aunar_revert(plans, "", nullptr, nullptr), AUNAR_INVALID_INPUT);
+  EXPECT_EQ(aunar_history_diff(history, "2027-02-30", nullptr, &out), AUNAR_INVALID_INPUT);
+  for (const char* conflict : {"1", "{}", R"({"path": 1, "kind": "values", "values": []})"}) {
+    EXPECT_EQ(aunar_own_sides(plans, conflict, &out), AUNAR_INVALID_INPUT);
+  }
+  EXPECT_EQ(aunar_own_sides(plans, R"({"path": "", "kind": "values", "values": [1, 2]})", &out), AUNAR_NOT_FOUND);
+  aunar_link link{};
+  ASSERT_EQ(aunar_connect(store, (folder + "/mailbox").c_str(), nullptr, &link), AUNAR_OK);
+  EXPECT_EQ(aunar_link_history(link, "main", UINT32_MAX, &none), AUNAR_INVALID_INPUT);
+  aunar_link_close(link);
+}
+
 }  // namespace

@@ -27,7 +27,11 @@ class PackageTest(CliTest):
     def build_c(self, prefix):
         libraries = next(prefix.rglob("libaunar.so")).parent
         flags = self.run_here("pkg-config", "--cflags", "--libs", "aunar", PKG_CONFIG_PATH=str(libraries / "pkgconfig"))
-        for example, printed in [("conflict.c", '["blue","red"]\n'), ("typing.c", "hahaha\n")]:
+        for example, printed in [
+            ("conflict.c", '["blue","red"]\n'),
+            ("typing.c", "hahaha\n"),
+            ("history.c", '[{"op":"replace","path":"/color","value":"blue"}]\n'),
+        ]:
             source = shutil.copy(EXAMPLES / example, self.folder)
             self.run_here("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", source, *shlex.split(flags))
             self.assertEqual(self.run_here("./a.out", LD_LIBRARY_PATH=str(libraries)), printed)

@@ -15,6 +15,7 @@ XXHASH = ctypes.CDLL("libxxhash.so.0")
 ZSTD = ctypes.CDLL("libzstd.so.1")
 HELLO, DATA, EAGER_DATA, REFUSAL, CAPABLE_HELLO = 1, 2, 3, 4, 5
 CHANGE, MARK, ACK, ASK, VERSIONS, PRESENCE, DECLINE, INQUIRY = 1, 2, 3, 4, 5, 6, 9, 10
+ASK_HISTORY, HISTORY, NO_HISTORY = 14, 15, 16
 
 
 def varint(number):
@@ -39,9 +40,13 @@ def bundle(states):
 NEWER_DOCUMENT = seal(b"\0", header=0x12)
 
 
-def unseal(frame):
+def ask_history(name, most=1 << 30):
+    return bytes([ASK_HISTORY]) + sized(name.encode()) + varint(most)
+
+
+def unseal(frame, header=0x71):
     body = frame[1:-4]
-    assert seal(body, frame[0]) == frame and frame[0] & ~8 == 0x71
+    assert seal(body, frame[0]) == frame and frame[0] & ~8 == header
     if not frame[0] & 8:
         return body
     plain = ctypes.create_string_buffer(1 << 20)
@@ -85,6 +90,7 @@ class Client:
         self.status = int(self.stream.readline().split()[1])
         self.headers = b"".join(iter(self.stream.readline, b"\r\n")).decode()
         self.nonce, self.theirs, self.sent, self.received, self.inbox = 77, 0, 0, 0, []
+        self.assembled = b""
 
     def __enter__(self):
         return self
@@ -141,19 +147,44 @@ class Client:
     def send(self, *messages):
         self.send_payload(b"".join(map(sized, messages)))
 
-    def receive(self, wanted, never=None):
-        """The body of the next message of that kind. None of the kind `never` may come before it."""
-        while True:
-            while self.inbox:
-                if (message := self.inbox.pop(0))[0] == wanted:
-                    return Reader(message[1:])
-                assert message[0] != never, message
+    def next_message(self):
+        while not self.inbox:
             kind, frame = self.read_frame()
             assert kind in (DATA, EAGER_DATA), frame.rest
             frame.take(4), frame.varint(), frame.varint()
             self.received = frame.varint() or self.received
             while frame.rest:
-                self.inbox.append(frame.sized())
+                self.take_item(frame)
+            if kind == EAGER_DATA:
+                self.send()
+        return self.inbox.pop(0)
+
+    def take_item(self, frame):
+        if message := frame.sized():
+            self.inbox.append(message)
+            return
+        _, size, offset = frame.take(16), frame.varint(), frame.varint()
+        self.assembled = self.assembled[:offset] + frame.sized()
+        if len(self.assembled) == size:
+            self.inbox.append(self.assembled)
+
+    def receive(self, wanted, never=None):
+        """The body of the next message of that kind. None of the kind `never` may come before it."""
+        while (message := self.next_message())[0] != wanted:
+            assert message[0] != never, message
+        return Reader(message[1:])
+
+    def history(self):
+        """The answer to the oldest `ask_history`: its bytes, or the code and reason of its refusal."""
+        whole = b""
+        while True:
+            message = self.next_message()
+            if message[0] == NO_HISTORY:
+                return message[1], Reader(message[2:]).sized().decode()
+            if message[0] == HISTORY:
+                whole += message[2:]
+                if not message[1]:
+                    return whole
 
     def ask_for_everything(self):
         self.receive(ASK)
@@ -212,11 +243,20 @@ def cutting_proxy(port, allowance):
 
 
 def slow_proxy(port, bytes_a_second):
+    def delay(block):
+        time.sleep(len(block) / bytes_a_second)
+        return block
+
+    return filtering_proxy(port, delay)
+
+
+def filtering_proxy(port, passed_on):
+    """Sends on what `passed_on` makes of each block, both ways."""
+
     def pump(source, sink):
         with contextlib.suppress(OSError):
             while block := source.recv(4096):
-                time.sleep(len(block) / bytes_a_second)
-                sink.sendall(block)
+                sink.sendall(passed_on(block))
             sink.shutdown(socket.SHUT_RDWR)
 
     def handle(client):

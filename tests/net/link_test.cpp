@@ -51,6 +51,30 @@ TEST_F(Links, AnEditIsOnTheServerOnceTheLinkHasWaited) {
   }
 }
 
+TEST_F(Links, AHistoryThatIsAskedForWhileTheServerIsAwayComesOnceItIsBack) {
+  Store home = open("server");
+  home.keep_history("forever");
+  set(home, "/color", "red");
+  home.document().checkpoint("agreed");
+  ServerOptions options{.tokens = {{.secret = "secret", .user = "ana"}}};
+  options.port = Server(home, options).port();
+  const Store store = open("phone");
+  const Link link = connect(store, "ws://127.0.0.1:" + std::to_string(options.port), {.token = "secret"});
+  set(store, "/size", 2);
+  std::optional<Server> server;
+  const auto come_back = [&] {
+    if (!server) server.emplace(home, options);
+  };
+  EXPECT_EQ(link.history("main", 60s, come_back).log(), home.document().history().log());
+
+  std::vector<std::string> users;
+  const aunar::History shared = link.history("main");
+  for (const aunar::HistoryEntry& entry : shared.log()) users.push_back(entry.user.value_or("nobody"));
+  const aunar::Document agreed = shared.at("agreed");
+  EXPECT_EQ(users, std::vector<std::string>({"ana", "nobody"}));
+  EXPECT_EQ(agreed.to_json("", OnConflict::fail), Json({{"color", "red"}}));
+}
+
 TEST_F(Links, TheStatusFollowsAServerThatGoesAndComesBack) {
   const Store home = open("server");
   const Store store = open("phone");

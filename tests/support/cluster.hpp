@@ -25,6 +25,7 @@ class Cluster {
     PeerProtocol protocol;
     std::vector<PeerProtocol::Ended> ended;
     std::vector<Presence> heard;
+    std::vector<PeerProtocol::HistoryAnswer> histories;
     std::uint64_t held = 0;
     std::size_t sent_bytes = 0;
   };
@@ -71,6 +72,7 @@ class Cluster {
       }
       node.ended.insert(node.ended.end(), effects.ended.begin(), effects.ended.end());
       for (const auto& heard : effects.presence) node.heard.push_back(heard.presence);
+      for (auto& answer : effects.histories) node.histories.push_back(std::move(answer));
       node.held = effects.held.value_or(node.held);
     }
     return bytes;

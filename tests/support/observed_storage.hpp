@@ -33,6 +33,12 @@ class ObservedStorage final : public Storage {
     if (name == refused) throw Error(ErrorCode::newer_format, "this is newer than this release reads");
     return inner_.merge(name, delta, origin, limits);
   }
+  bool merge_by(std::string_view user, std::string_view name, ByteView delta, Incarnation origin,
+                const Limits& limits) override {
+    if (on_merge_by) on_merge_by(user, delta);
+    return merge(name, delta, origin, limits);
+  }
+  Bytes history(std::string_view name) override { return on_history ? on_history(name) : inner_.history(name); }
   LogExtent extent() override { return inner_.extent(); }
   std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override {
     return inner_.entries(after, bytes);
@@ -54,6 +60,8 @@ class ObservedStorage final : public Storage {
   bool fail_joins = false;
   std::optional<std::string> refused;
   std::function<void(ByteView)> on_merge;
+  std::function<void(std::string_view user, ByteView)> on_merge_by;
+  std::function<Bytes(std::string_view name)> on_history;
 
  private:
   Storage& inner_;

@@ -92,7 +92,7 @@ class Store(Closing):
         self._core.backup(system_name(path))
 
     def close(self) -> None:
-        """Closes its links, documents and histories. If the last changes cannot be written, it raises and stays open."""
+        """Closes its links, documents and histories. If its last changes cannot be saved, it raises and stays open."""
         for link in list(self._links):
             link.close()
         if self._unflushed:

@@ -18,8 +18,12 @@ void HistoryAsker::take(wire::HistoryPiece piece) {
   if (piece.more) return;
   PeerProtocol::HistoryAnswer& answer = answered_.emplace_back();
   answer.ticket = open_.front();
-  answer.history.swap(coming_);
-  if (piece.refusal) answer.refusal.emplace(piece.refusal->code, piece.refusal->reason);
+  if (piece.refusal) {
+    answer.refusal.emplace(piece.refusal->code, piece.refusal->reason);
+    coming_.clear();
+  } else {
+    answer.history.swap(coming_);
+  }
   open_.erase(open_.begin());
 }
 
