@@ -14,6 +14,7 @@ export default defineConfig(
     files: ["tests/bindings/{storage,indexeddb_sample,leases,unreadable}.test.js", "tests/bindings/browser.js"],
     languageOptions: { globals: { ...globals.browser, aunar: false, notes: false, store: false, link: false } },
   },
+  { files: ["tests/bindings/board/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["**/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],

@@ -1,100 +1,73 @@
-// Draws the board. Users' text only ever becomes text nodes.
+// Draws the columns and their cards.
 
-import type { LinkStatus } from "aunar";
-import { type Board, type Card, type Column, type Remains, titleOf } from "./board.js";
+import type { Board } from "./board.js";
+import { type Card, isBlank, titleOf } from "./cards.js";
+import type { Column } from "./columns.js";
+import { assign, element, listIn, type View, write } from "./dom.js";
+import { avatarsIn, type Person } from "./people.js";
+import { questionsAbout, questionView } from "./questions.js";
+import { byline } from "./words.js";
 
-export interface Person {
-  name: string;
-  /** The id of the card that they have open. */
-  editing: string | undefined;
+type OpenCard = Card & { editors?: Person[] };
+type Edit = (id: string) => void;
+
+function cardView(board: Board, edit: Edit, id: string): View<OpenCard> {
+  const title = element("button", { id: `edit-${id}`, className: "title", dir: "auto", title: "Edit" });
+  const grip = element("button", { id: `move-${id}`, className: "grip", title: "Move: drag, or use the arrow keys" });
+  const votes = element("button", { id: `vote-${id}`, className: "votes", title: "Vote" });
+  const changed = element("small", { className: "changed" });
+  const editing = element("span", { className: "editing" });
+  const questions = element("div", { className: "questions" });
+  const footer = element("footer", {}, votes, changed, editing);
+  const root = element("li", { id, className: "card", tabIndex: -1 }, title, grip, questions, footer);
+  title.onclick = () => edit(id);
+  votes.onclick = () => board.vote(id);
+
+  const showQuestions = listIn(questions, questionView);
+  const showEditors = avatarsIn(editing, 3);
+  const show = (card: OpenCard): void => {
+    write(title, titleOf(card));
+    write(votes, `▲ ${card.votes}`);
+    write(changed, card.changed.authors.length > 0 ? byline(card.changed) : "");
+    assign(changed, { title: changed.textContent && `Last changed by ${changed.textContent}` });
+    showQuestions(questionsAbout(board, card));
+    showEditors(card.editors ?? []);
+  };
+  return { root, show };
 }
 
-export function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  properties: Partial<HTMLElementTagNameMap[Tag]>,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+function columnView(board: Board, edit: Edit, id: string): View<Column> {
+  const heading = element("h2", { dir: "auto" });
+  const count = element("span", { className: "count" });
+  const list = element("ol", {});
+  const field = element("input", { placeholder: "Add a card", dir: "auto", enterKeyHint: "done" });
+  const form = element("form", {}, field);
+  const root = element("section", { id, tabIndex: -1 }, element("header", {}, heading, count), list, form);
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    if (!isBlank(field.value)) board.add(id, field.value.trim().toWellFormed());
+    field.value = "";
+    requestAnimationFrame(() => field.scrollIntoView({ block: "nearest" }));
+  };
+
+  const showCards = listIn(list, (card) => cardView(board, edit, card));
+  const show = ({ name, cards }: Column): void => {
+    write(heading, name);
+    write(count, String(cards.length));
+    assign(root, { ariaLabel: name });
+    assign(field, { ariaLabel: `Add a card to ${name}` });
+    showCards(cards);
+  };
+  return { root, show };
 }
 
-export function avatar({ name }: Person): HTMLElement {
-  const [initial] = new Intl.Segmenter().segment(name);
-  const made = element(
-    "span",
-    { className: "avatar", title: name, role: "img", ariaLabel: name },
-    initial?.segment ?? "?",
-  );
-  const hue = Array.from(name).reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 360, 0);
-  made.style.setProperty("--hue", String(hue));
-  return made;
-}
-
-type Answer = [label: string, choose: () => void];
-
-function question(text: string, answers: Answer[]): HTMLElement {
-  const buttons = answers.map(([label, onclick]) => element("button", { dir: "auto", onclick }, label));
-  return element(
-    "div",
-    { className: "conflict", role: "group", ariaLabel: "Conflict" },
-    element("p", {}, text),
-    ...buttons,
-  );
-}
-
-function questionsAbout(board: Board, card: Card, columns: Column[]): HTMLElement[] {
-  const titles = card.titles.map((title): Answer => [title, () => board.chooseTitle(card, title)]);
-  const places = columns
-    .filter(({ id }) => card.movedTo.includes(id))
-    .map(({ id, name }): Answer => [name, () => board.chooseColumn(card, id)]);
-  return [
-    ...(titles.length > 1 ? [question("This card was renamed on two devices. Which name stays?", titles)] : []),
-    ...(places.length > 0 ? [question("This card was moved on two devices. Where does it go?", places)] : []),
-  ];
-}
-
-export function cardView(board: Board, card: Card, columns: Column[], people: Person[], edit: () => void): HTMLElement {
-  const { id } = card;
-  const made = element(
-    "li",
-    { className: "card", draggable: true, ondragstart: (event) => event.dataTransfer?.setData("text/x-card", id) },
-    element(
-      "button",
-      { id: `edit-${id}`, className: "title", dir: "auto", title: "Edit", onclick: edit },
-      titleOf(card),
-    ),
-    ...questionsAbout(board, card, columns),
-    element(
-      "footer",
-      {},
-      element(
-        "button",
-        { id: `vote-${id}`, className: "votes", title: "Vote", onclick: () => board.vote(card) },
-        `▲ ${String(card.votes)}`,
-      ),
-      ...people
-        .filter((person) => person.editing === id)
-        .map((person) => element("span", { className: "editing" }, "editing", avatar(person))),
-    ),
-  );
-  made.dataset.id = id;
-  return made;
-}
-
-export function remainsView(board: Board, remains: Remains): HTMLElement {
-  const card = remains.title === undefined ? "A card" : `“${remains.title}”`;
-  return question(`${card} was deleted on one device while it was changed on another.`, [
-    ["Keep the card", () => board.restore(remains)],
-    ["Leave it deleted", () => board.drop(remains)],
-  ]);
-}
-
-export function statusText({ state, error }: LinkStatus): string {
-  if (error?.code === "denied") return "The server refuses your changes · they stay on this device";
-  return {
-    offline: "Offline · changes stay on this device",
-    syncing: "Syncing…",
-    synced: "All changes are on the server",
-  }[state];
+/** Gives a function that draws them in `parent`. The elements of columns and cards have those ids. */
+export function columnsIn(parent: HTMLElement, board: Board, edit: Edit): (people: Person[]) => void {
+  const show = listIn(parent, (id) => columnView(board, edit, id));
+  return (people) => {
+    const editorsOf = Map.groupBy(people, ({ editing }) => editing);
+    const withEditors = (card: Card): OpenCard =>
+      editorsOf.has(card.id) ? { ...card, editors: editorsOf.get(card.id) } : card;
+    show(board.columns().map((column) => ({ ...column, cards: column.cards.map(withEditors) })));
+  };
 }
