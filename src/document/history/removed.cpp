@@ -100,8 +100,8 @@ RemovedRecords::Change RemovedRecords::prepare(State& state, bool is_merge, bool
   if (hidden.empty()) return change;
   state.as_before([&] {
     for (const auto& [slot, markers] : hidden) {
-      if (shows_any(slot, markers)) {
-        if (is_merge) change.added.emplace(steps_to(*slot), capture(state, *slot));
+      if (is_merge && shows_any(slot, markers)) {
+        change.added.emplace(steps_to(*slot), capture(state, *slot));
       } else if (remains_at(*slot).empty()) {
         change.lacking = true;
       }
