@@ -88,7 +88,7 @@ TEST_F(Policies, LargeMergesAndChangesToPartsOfAShardedDocumentAreEntriesToo) {
   EXPECT_EQ(log.at(0).author, "Ana");
   EXPECT_EQ(log.at(0).paths, std::vector<std::string>{"/small"});
   EXPECT_EQ(log.at(1).author, "Ben");
-  EXPECT_EQ(store.document().history().at(2).size(""), 2U);
+  EXPECT_EQ(store.document().history().at(2).to_json("", OnConflict::fail).size(), 2U);
   store.keep_history("off");
   EXPECT_EQ(format("a"), 2);
   store.verify();
