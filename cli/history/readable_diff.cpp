@@ -86,11 +86,12 @@ std::string apply_and_show(Document& state, const Json& operation) {
   const std::string path = operation.at("path");
   // A diff adds only where nothing is replaced.
   const std::optional<Json> before = op == "add" || op == "move" ? std::nullopt : value_at(state, path);
+  const Json spans = op == "format" ? state.spans(path) : Json();
   state.edit([&](Transaction& tx) { tx.patch(Json::array({operation})); });
 
   const std::string text = before && before->is_string() ? before->get<std::string>() : "";
   if (op == "splice") return splice_lines(text, operation);
-  if (op == "format") return format_lines(text, operation);
+  if (op == "format") return state.spans(path) == spans ? "" : format_lines(text, operation);
   if (op == "move") return "  " + inked("moved from " + operation.at("from").get<std::string>(), Ink::id) + "\n";
   return (before ? value_lines('-', *before) : "") + (op == "remove" ? "" : value_lines('+', operation.at("value")));
 }
@@ -102,8 +103,10 @@ std::string readable_diff(Document state, const Json& operations) {
   std::optional<std::string> heading;
   for (const Json& operation : operations) {
     const std::string path = operation.at("path");
+    const std::string shown = apply_and_show(state, operation);
+    if (shown.empty()) continue;
     if (std::exchange(heading, path) != path) lines += inked(path_in_words(path), Ink::strong) + "\n";
-    lines += apply_and_show(state, operation);
+    lines += shown;
   }
   return lines;
 }

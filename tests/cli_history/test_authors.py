@@ -36,8 +36,8 @@ class Authors(CliTest):
         self.aunar("track", "a.db", "tracked.json")
         self.write("tracked.json", {**self.get("a.db"), "track": 1})
         self.aunar("track", "a.db", "tracked.json", "--author", "track")
-        expected = {f"/{name}": name for name in ["set", "incr", "add", "splice", "import", "patch", "track"]}
-        expected |= {"/old": None, "/list/0": None, "/list/1": None, "/list/2": "insert"}
+        expected = {f"/{name}": name for name in ["set", "incr", "splice", "import", "patch", "track"]}
+        expected |= {"/add/0": "add", "/old": None, "/list/0": None, "/list/1": None, "/list/2": "insert"}
         self.assertEqual({each["path"]: each["author"] for each in self.blame("a.db")}, expected)
 
     def test_the_flag_wins_over_the_environment(self):

@@ -64,8 +64,10 @@ class Past(CliTest):
         self.assertEqual(shown("2", "3"), '/body\n  "Walk" now has the marks {"bold":true}\n')
         self.assertIn("/body\n  [-Walk-]{+Cycle+} to the sea\n", shown("7", "8"))
         self.assertEqual(shown("8"), '/tags/0\n- "sun"\n/title\n- "Trip"\n/votes\n- 3\n+ 2\n')
-        self.assertEqual(shown("11"), "no differences\n")
-        self.assertEqual(json.loads(shown("10", "--json")), [{"op": "remove", "path": "/title"}])
+        self.aunar("splice", "a.db", "/body", 16, 0, "!")
+        self.assertEqual(shown("11"), "/body\n  Cycle to the sea{+!+}\n")
+        self.assertEqual(shown("12"), "no differences\n")
+        self.assertEqual(json.loads(shown("10", "11", "--json")), [{"op": "remove", "path": "/title"}])
 
     def test_a_revert_syncs_and_keeps_a_concurrent_edit(self):
         self.aunar("sync", "a.db", self.init("b.db"))
