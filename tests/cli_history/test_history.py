@@ -37,7 +37,9 @@ class Past(CliTest):
     def test_each_entry_reads_back_by_its_id_and_by_its_time_in_any_zone(self):
         log = self.log()
         self.assertEqual([entry["id"] for entry in log], list(range(len(EDITS), 0, -1)))
-        self.assertEqual({**log[0], "time": 0}, {"id": 11, "time": 0, "author": "Ana", "label": None, "paths": ["/title"]})
+        self.assertEqual(
+            {**log[0], "time": 0}, {"id": 11, "time": 0, "author": "Ana", "label": None, "paths": ["/title"]}
+        )
         for entry in log:
             elsewhere = datetime.fromisoformat(entry["time"]).astimezone(timezone(timedelta(hours=-5, minutes=-30)))
             for when in [entry["id"], entry["time"], elsewhere.isoformat()]:

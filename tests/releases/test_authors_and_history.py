@@ -46,7 +46,9 @@ class AuthorsAndHistory(MixedTest):
             with self.release(program):
                 self.aunar("verify", "new.db")
                 self.assertEqual(self.conflicts("new.db"), [])
-                self.assert_reads("new.db", {"done": True, "note": "redder kite", "task": {"title": "Paint", "by": "night"}})
+                self.assert_reads(
+                    "new.db", {"done": True, "note": "redder kite", "task": {"title": "Paint", "by": "night"}}
+                )
         text = [("/note", "Ben"), ("/note", None), ("/note", "Ben")]
         self.assertEqual(self.authors("new.db"), [("/done", "Ana"), *text, ("/task/by", None), ("/task/title", "Ana")])
         self.by(OLD, "set", "new.db", "", '{"all":"new"}')
@@ -61,7 +63,9 @@ class AuthorsAndHistory(MixedTest):
         self.by(OLD, "set", "new.db", "/other", 1)
         self.by(OLD, "verify", "new.db")
         self.by(NEW, "resolve", "new.db", "/task", "--restore", "--whole")
-        self.assertEqual(json.loads(self.by(OLD, "get", "new.db", "/task")), {"title": "Paint", "by": "noon", "done": True})
+        self.assertEqual(
+            json.loads(self.by(OLD, "get", "new.db", "/task")), {"title": "Paint", "by": "noon", "done": True}
+        )
 
     def test_1_0_refuses_a_file_only_while_it_has_a_policy_or_a_checkpoint(self):
         for start, end in [("history --keep 90d", "history --keep off"), ("checkpoint v1", "checkpoint v1 --remove")]:

@@ -109,6 +109,22 @@ TEST_F(RemovedRecords, AnEditThatCrossesARemovalOnItsWayToTheExecutorHasIt) {
   EXPECT_EQ(was(open("c").document()), (Json{{"title", "Paint"}, {"done", true}, {"by", "Ana"}}));
 }
 
+TEST_F(RemovedRecords, AnEditorThatSavesIntoWhatWasRemovedGetsItFromTheHistory) {
+  for (const StoreOptions& options : each_way_to_commit()) {
+    std::filesystem::remove(folder / "a");
+    Store store = keeping("a", "forever", options);
+    StoredDocument document = store.document();
+    set(document, "/task", {{"title", "Paint"}, {"by", "noon"}});
+    store.flush();
+    const Reading reading = document.read("/task/by");
+    document.change([](Transaction& tx) { tx.remove("/task"); });
+    document.change([&](Transaction& tx) { tx.set(reading.token, "night"); });
+    EXPECT_EQ(was(document).value("title", ""), "Paint");
+    store.flush();
+    EXPECT_EQ(was(open("a").document()), was(document));
+  }
+}
+
 TEST_F(RemovedRecords, TheStoreThatRemovedItHasItOnlyFromItsHistory) {
   diverge();
   open("b").document().merge(edit);

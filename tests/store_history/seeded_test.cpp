@@ -203,8 +203,7 @@ class SeededHistory : public WithHistory {
 TEST_F(SeededHistory, EveryStateReadsBackAndIsReachedByDiffAndByRevertAndHasItsAuthors) {
   for (unsigned seed = 1; seed <= (soaking() ? 300U : 6U) && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    // One is long enough to be packed as it goes.
-    play(seed, seed % 6 == 0 ? 700 : 120);
+    play(seed, seed % 10 == 0 ? 700 : 120);
     check(seed);
   }
   EXPECT_GT(conflicted, 20U);

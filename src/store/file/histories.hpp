@@ -33,7 +33,7 @@ class Histories {
     Timeline::Present present;
   };
   [[nodiscard]] std::optional<Copy> copy(std::string_view document);
-  /// `Timeline::find_removed`, if the last merge calls for that.
+  /// `Timeline::find_removed`, if the last change calls for that.
   void find_removed(std::string_view name, Document& document);
   void verify();
 

@@ -351,7 +351,7 @@ class Engine::FileWriting final : public Writing {
     synopsis.may_have_conflicts |= cached_->is_part && head_.may_have_conflicts;
     engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), from_, synopsis,
                    cached_->is_part ? nullptr : &document_);
-    if (is_merge()) engine_.histories_.find_removed(cached_->name, document_);
+    engine_.histories_.find_removed(cached_->name, document_);
     if (const std::optional<Bytes> removed = take_removed(document_); removed && !cached_->is_part) {
       write_removed(engine_.file(), cached_->name, *removed);
     }

@@ -67,6 +67,7 @@ class Foreground::ReplicaWriting final : public Writing {
   void accept(const Delta& delta) override {
     try {
       foreground_.send(replica_, delta);
+      changed_ = true;
     } catch (...) {
       // A commit that reports a failure can still have reached the disk, so its dots are not used again.
       foreground_.salt_.give_up();
@@ -76,12 +77,15 @@ class Foreground::ReplicaWriting final : public Writing {
     }
   }
 
-  void commit() override { foreground_.send_removed(replica_, is_merge()); }
+  void commit() override {
+    if (changed_) foreground_.send_removed(replica_);
+  }
 
  private:
   Foreground& foreground_;
   Replica& replica_;
   Lock lock_;
+  bool changed_ = false;
 };
 
 /// Only the application holds these. So the store closes, and commits what is left, on a thread of the application's.
@@ -214,10 +218,11 @@ void Foreground::send(Replica& replica, const Delta& delta) {
 }
 
 /// The replica sees removals that the engine does not: those that it merges itself, or that cross its own edits.
-void Foreground::send_removed(Replica& replica, bool merged) noexcept {
+void Foreground::send_removed(Replica& replica) noexcept {
   try {
     Document& document = replica.live->document();
-    if (merged && lacks_removed(document)) {
+    if (lacks_removed(document)) {
+      flush();  // The removal may be one of its own, which is no entry until then.
       engine_->session().transact(Intent::read, [&] { engine_->histories().find_removed(replica.name, document); });
     }
     std::optional<Bytes> removed = take_removed(document);
@@ -267,7 +272,7 @@ void Foreground::apply(Replica& replica, const Incoming& incoming) {
   if (!incoming.replaces) {
     replica.live->document().merge(incoming.delta);
     replica.heard = incoming.news;
-    return send_removed(replica, true);
+    return send_removed(replica);
   }
   Document document;
   document.merge(incoming.delta);

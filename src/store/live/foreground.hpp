@@ -60,7 +60,7 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   [[nodiscard]] std::shared_ptr<Replica> load(std::string_view name, bool is_value);
   void receive(std::list<Incoming>& incoming) noexcept;
   void send(Replica& replica, const Delta& delta);
-  void send_removed(Replica& replica, bool merged) noexcept;
+  void send_removed(Replica& replica) noexcept;
   void commit(FunctionRef<void()> merge);
   void apply_inbox();
   void apply(Replica& replica, const Incoming& incoming);
