@@ -32,6 +32,7 @@ Document Document::load(ByteView bytes, const Limits& limits, Environment enviro
   detail::Replica& replica = *document.replica_;
   detail::Loader::load(replica.state, bytes, limits);
   if (document.version().next(replica.writer).counter > 1) replica.writer = replica.environment.new_writer();
+  replica.loaded(false);
   return document;
 }
 

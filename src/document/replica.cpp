@@ -6,6 +6,8 @@
 
 #include "document/access.hpp"
 #include "document/format/loader.hpp"
+#include "document/read/render.hpp"
+#include "document/state/deletion.hpp"
 #include "platform/process.hpp"
 
 #include <aunar/document/open_transaction.hpp>
@@ -79,6 +81,17 @@ class OpenChange {
   std::optional<RemovedRecords::Change> removed_;
 };
 
+[[noreturn]] void refuse_deleted() {
+  throw Error(ErrorCode::not_found, "this document has been deleted for good, and cannot be edited: use another name");
+}
+
+/// Before the join of a deletion.
+std::unique_ptr<Overruled> overruled_by(const State& state, const Facts& deletion) {
+  std::vector<Writer> writers = late_writers(state.context(), deletion.context);
+  if (writers.empty() || !state.root().shows()) return nullptr;
+  return std::make_unique<Overruled>(Overruled{render(state.root(), {}), std::move(writers)});
+}
+
 enum class Wants : bool { no_delta, delta };
 
 /// A change that this replica makes.
@@ -90,6 +103,7 @@ class LocalChange final : public OpenTransaction {
         wants_(wants),
         change_(replica),
         editor_(replica.state, replica.own_writer(), replica.environment.now) {
+    if (replica.is_deleted) refuse_deleted();
     editor_.removed = replica.removed.get();
   }
 
@@ -207,25 +221,39 @@ Delta Replica::change(FunctionRef<void(Transaction&)> edit, UndoStep step, Befor
   return change.commit();
 }
 
-bool Replica::merge(const Facts& facts, BeforeCommit before) {
+bool Replica::merge(const Facts& facts, BeforeCommit before, Origin origin) {
   OpenChange change(*this);
-  const Ranges added = state.join(facts);
+  const bool deletes = is_deleted || has_deletion(facts.context);
+  std::unique_ptr<Overruled> taken = deletes && !is_deleted ? overruled_by(state, facts) : nullptr;
+  Ranges added = deletes ? state.join({.context = facts.context}) : state.join(facts);
+  if (deletes) carry_out_deletion(state, added);
   if (added.empty() && state.journal().entries.empty()) return false;
   const bool usurped = std::ranges::any_of(added, [&](const DotRange& dots) { return dots.first.writer == writer; });
   const Writer next_writer = usurped ? environment.new_writer() : writer;
   const Delta fresh = before ? change.delta(added) : Delta();
   doubt_bylines(state);
-  change.prepare(added, Origin::remote);
+  change.prepare(added, origin);
   if (before) before(fresh);
   change.commit();
   writer = next_writer;
+  if (deletes && !std::exchange(is_deleted, true)) {
+    overruled = std::move(taken);
+    history.reset();
+  }
   change.announce();
   return true;
 }
 
+void Replica::loaded(bool as_part) {
+  is_part = as_part;
+  is_deleted = has_deletion(state.context());
+  // Release 1.0 may have saved it with late edits.
+  if (is_deleted) merge({}, {});
+}
+
 bool Replica::start_from(const Delta& delta, BeforeCommit before) {
   const ByteView encoded = Access::encoded(delta);
-  if (encoded.empty() || listeners || !committed().context().empty()) return false;
+  if (encoded.empty() || has_deletion(delta.version()) || listeners || !committed().context().empty()) return false;
   const OpenChange change(*this);
   try {
     Loader::load(state, encoded, {SIZE_MAX});
@@ -237,6 +265,27 @@ bool Replica::start_from(const Delta& delta, BeforeCommit before) {
     throw;
   }
   return true;
+}
+
+bool is_deleted(const Version& version) noexcept { return has_deletion(version); }
+
+Delta delete_document(Document& document, BeforeCommit before) {
+  Replica& replica = Access::replica(document);
+  if (replica.is_deleted) return {};
+  Delta whole;
+  const auto show_whole = [&](const Delta& fresh) {
+    Version all = fresh.version();
+    all.join(replica.state.context());
+    whole = Access::make_delta([&](Facts& facts) { facts.context.assign(all.begin(), all.end()); });
+    if (before) before(whole);
+  };
+  replica.merge({.context = deletion_of(replica.whole().context())}, show_whole, Origin::local);
+  return whole;
+}
+
+std::optional<Overruled> take_overruled(Document& document) noexcept {
+  const std::unique_ptr<Overruled> taken = std::move(Access::replica(document).overruled);
+  return taken ? std::optional(std::move(*taken)) : std::nullopt;
 }
 
 Delta Replica::revert(UndoHistory::Stack stack, BeforeCommit before) {

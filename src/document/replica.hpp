@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aunar/document/document.hpp>
+#include <aunar/document/query.hpp>
 
 #include "document/edit/signer.hpp"
 #include "document/events/listeners.hpp"
@@ -15,9 +16,11 @@ struct Replica {
 
   Delta change(FunctionRef<void(Transaction&)> edit, UndoStep step, BeforeCommit before);
   void edit(FunctionRef<void(Transaction&)> edit, UndoStep step);
-  bool merge(const Facts& facts, BeforeCommit before);
+  bool merge(const Facts& facts, BeforeCommit before, Origin origin = Origin::remote);
   /// Merges a large first write into a replica that has nothing, by loading its bytes. It says false for other merges.
   bool start_from(const Delta& delta, BeforeCommit before);
+  /// After a loader has filled the state.
+  void loaded(bool as_part);
   Delta revert(UndoHistory::Stack stack, BeforeCommit before);
 
   /// The state, for calls that need it whole. Throws `Error` (misuse) while a change is open.
@@ -41,6 +44,9 @@ struct Replica {
   std::unique_ptr<RemovedRecords> removed;
   bool changing = false;
   bool is_part = false;
+  /// Whether the context has its deletion.
+  bool is_deleted = false;
+  std::unique_ptr<Overruled> overruled;
 };
 
 }  // namespace aunar::detail

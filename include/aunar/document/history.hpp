@@ -24,6 +24,8 @@ class When {
   When(const Text& text) : text_(std::string_view(text)) {}
   When(std::uint64_t id) : text_(std::to_string(id)) {}
   When(Time time);
+  template <class Duration>
+  When(std::chrono::sys_time<Duration> time) : When(std::chrono::floor<Time::duration>(time)) {}
   // NOLINTEND(google-explicit-constructor)
 
   [[nodiscard]] const std::string& text() const noexcept { return text_; }

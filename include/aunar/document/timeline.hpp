@@ -153,7 +153,7 @@ void keep_removed(Document& document, ByteView saved = {});
 void add_removed(Document& document, ByteView saved);
 /// All that it keeps, if that has changed since the last of these calls. No bytes stand for none. O(1) if it has not.
 [[nodiscard]] std::optional<Bytes> take_removed(Document& document);
-/// Whether the last merge brought a write inside something that was removed here before.
+/// Whether the last change or merge wrote inside something that was removed here before.
 [[nodiscard]] bool lacks_removed(const Document& document) noexcept;
 
 }  // namespace aunar::detail

@@ -63,6 +63,14 @@ class [[nodiscard]] Link {
   /// waiting for the caller: in a store's transaction, batch or view, or on the link's own thread.
   [[nodiscard]] bool wait(std::chrono::milliseconds timeout, FunctionRef<void()> meanwhile = {});
 
+  /// Waits until one document has synced both ways, ahead of the others. It is otherwise as `wait`, and also throws
+  /// `Error`: invalid_input for a document that is not selected, or what the target has refused it with.
+  [[nodiscard]] bool wait_for(std::string_view document, std::chrono::milliseconds timeout,
+                              FunctionRef<void()> meanwhile = {});
+  /// Syncs these documents from now on, and costs only those that are new to it. Changes that were made to the others
+  /// while they were selected are still sent. Throws `Error` as `connect` does for its options.
+  void select(Selection selection);
+
   /// Shows JSON text to a document's other clients for as long as the link is up. Empty text clears it. It is never
   /// stored, and only servers carry it. Throws `Error`: invalid_input, or limit.
   void set_presence(std::string_view document, std::string_view json);

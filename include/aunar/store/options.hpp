@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aunar/document/json.hpp>
 #include <aunar/limits.hpp>
 
 #include <chrono>
@@ -43,6 +44,9 @@ struct StoreOptions {
   Limits limits;
   /// If given, this store's writes carry the name and their minute: see `Document::set_author`.
   std::string author = {};
+  /// Is told when a deletion arrives for a document in which this store had edits that the deleter had not seen, with
+  /// all that it held. That is kept nowhere. It is called as listeners are. With none, `on_error` is told.
+  std::function<void(const std::string& document, const Json& had)> on_deleted = {};
 };
 
 }  // namespace aunar

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aunar/codec/stream.hpp>
+#include <aunar/store/collections.hpp>
 #include <aunar/store/options.hpp>
 #include <aunar/store/stored_document.hpp>
 #include <aunar/store/stored_value.hpp>
@@ -11,6 +12,8 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <iosfwd>
 #include <map>
 #include <memory>
 #include <optional>
@@ -91,6 +94,52 @@ class Store {
   [[nodiscard]] StoreInfo info(const Selection& selection = {}) const;
   /// How many conflicts are open in each document that has any, by name. It loads those, and few others.
   [[nodiscard]] std::map<std::string, std::size_t> count_conflicts(const Selection& selection = {}) const;
+
+  /// Those that `documents` names. It loads none, and costs O(the selected).
+  [[nodiscard]] std::vector<ListedDocument> list(const Selection& selection = {}) const;
+  /// The open conflicts of each document that has any, by name.
+  [[nodiscard]] std::map<std::string, std::vector<Conflict>> conflicts(const Selection& selection = {},
+                                                                       Syntax syntax = Syntax::plain) const;
+
+  /// The documents that match, as of one moment. It loads those that no index rules out.
+  /// Throws `Error` (invalid_input) for a malformed filter, with the operator and its place.
+  [[nodiscard]] std::vector<Found> find(const Query& query) const;
+  /// The same, one at a time. With no `sort`, it holds only that one.
+  void find(const Query& query, FunctionRef<void(Found)> visit) const;
+  /// Makes an index, or replaces the one of that name, in O(its documents). From then on each commit keeps it up, and
+  /// release 1.0 cannot open the file. It changes only the speed of `find`. Throws `Error` (invalid_input).
+  void index(std::string_view name, const Index& index);
+  /// Throws `Error` (not_found).
+  void remove_index(std::string_view name);
+  [[nodiscard]] std::map<std::string, Index> indexes() const;
+
+  /// What has changed since a cursor that an earlier call gave, by any process. With none, that is every document.
+  /// It costs what has changed. Throws `Error` (invalid_input) for text that is no cursor.
+  [[nodiscard]] Changes changes(const Selection& selection = {}, std::string_view since = {}) const;
+  /// Calls `listener` after the commits that change the selection, new documents included, as a document's listeners
+  /// are called. It starts from `since` or, with none, from now. One call may stand for several commits.
+  Subscription follow(const Selection& selection, std::function<void(const Changes&)> listener,
+                      std::string_view since = {});
+  /// A live `find`. The first call has all of the result as `entered`, even if that is empty. After that it costs what
+  /// has changed.
+  Subscription follow_query(const Query& query, std::function<void(const QueryChange&)> listener);
+
+  /// Makes a document equal to each line of JSON, all or none, in flat memory, and returns how many lines there were.
+  /// `name` is a pattern such as `asset/{/id}`. With none, the lines are those that `export_lines` writes.
+  /// Throws `Error`, with the number of the line.
+  std::size_t import_lines(std::istream& lines, std::string_view name = {}, Syntax syntax = Syntax::plain,
+                           const ImportOptions& options = {});
+  /// Writes `{"name": ..., "value": ...}` for each document, as of one moment, with conflicts marked.
+  void export_lines(std::ostream& lines, const Selection& selection = {}, Syntax syntax = Syntax::plain) const;
+
+  /// The documents with changes that no peer has, sorted. Emptied and deleted ones are among them.
+  [[nodiscard]] std::vector<std::string> unsent(const Selection& selection = {}) const;
+  /// Forgets documents here, with their history, and tells nobody. A later sync that selects them brings them back.
+  /// Returns their names. Unless `force`d, it throws `Error` (conflict) if any has unsent changes, and evicts none.
+  std::vector<std::string> evict(const Selection& selection, bool force = false);
+  /// Removes a document for good, here and wherever that syncs to. Only its name and its version stay, and it can never
+  /// be edited again. Throws `Error` (not_found) if it was never written.
+  void delete_document(std::string_view name);
 
   /// Runs `work`, and commits all that it changes and merges at once, or none of it if it throws. Other threads and
   /// writers wait meanwhile, and listeners are called afterwards. With an executor or background commit it covers

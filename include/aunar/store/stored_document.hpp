@@ -83,6 +83,8 @@ class StoredDocument {
   [[nodiscard]] std::optional<Position> locate(const Cursor& cursor, Unit unit = Unit::code_points) const;
   [[nodiscard]] Version version() const;
   [[nodiscard]] Digest digest() const;
+  /// Whether `Store::delete_document` has reached it. It then reads as empty, and an edit throws `Error` (not_found).
+  [[nodiscard]] bool deleted() const;
 
   /// Listeners hear of each change once, in order, one call at a time, and may use the store freely. Other processes'
   /// changes are remote, and are heard when they are taken in: see `Store::refresh`. If the file is restored from a

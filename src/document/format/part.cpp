@@ -40,7 +40,7 @@ Document load_part(ByteView bytes, std::string_view path, const Limits& limits) 
   Document part;
   const Pointer pointer(path);
   Loader::load(Access::replica(part).state, bytes, limits, &pointer);
-  Access::replica(part).is_part = pointer.size() > 0;
+  Access::replica(part).loaded(pointer.size() > 0);
   return part;
 }
 

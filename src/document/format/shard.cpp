@@ -125,7 +125,7 @@ Document load_shards(std::span<const Bytes> shards, const Version& version, std:
   Document document;
   const Pointer pointer(path);
   Loader::load_shards(Access::replica(document).state, shards, {version.begin(), version.end()}, limits, pointer);
-  Access::replica(document).is_part = pointer.size() > 0;
+  Access::replica(document).loaded(pointer.size() > 0);
   return document;
 }
 
