@@ -77,7 +77,7 @@ TEST_F(Filters, FindEveryMatchInTheRangesOfTheirPlan) {
   const auto value = [&] { return random.chance(0.7) ? scalar() : Json::array({scalar(), scalar()}); };
   const auto condition = [&]() -> Json {
     if (random.chance(0.3)) return value();
-    if (random.chance(0.2)) return {{"$in", {value(), value()}}};
+    if (random.chance(0.2)) return {{"$in", Json::array({value(), value()})}};
     if (random.chance(0.1)) return {{"$exists", random.chance(0.5)}};
     return {{std::array{"$lt", "$lte", "$gt", "$gte", "$ne"}.at(random.below(5)),
              scalars[1 + random.below(scalars.size() - 1)]}};
