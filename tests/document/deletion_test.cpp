@@ -19,7 +19,7 @@ TEST_F(Deletion, TakesEverythingAndRefusesEveryLaterEdit) {
   b.merge(detail::delete_document(a));
   EXPECT_EQ(a.save(), b.save());
   EXPECT_TRUE(b.empty() && detail::is_deleted(b.version()));
-  EXPECT_EQ(to_patch(heard.at(0)).dump(), R"({"op":"remove","path":""})");
+  EXPECT_EQ(to_patch(heard.at(0)).dump(), R"({"op":"remove","path":"/t"})");
   EXPECT_FALSE(holds_bytes(b.save(), "Ana") || detail::take_overruled(b));
   EXPECT_TRUE(detail::delete_document(b).empty());
   a = Document::load(b.save());
