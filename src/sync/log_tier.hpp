@@ -1,6 +1,6 @@
 #pragma once
 
-#include <aunar/document/delta.hpp>
+#include <aunar/document/query.hpp>
 #include <aunar/function_ref.hpp>
 
 #include <optional>
@@ -24,6 +24,12 @@ namespace aunar::detail {
     }
   }
   return group;
+}
+
+/// Whether a merge of `given`, which has left a document at `current`, must be logged with no origin. A deleted
+/// document is logged whole, and adds dots of its own for what it drops, so the sender may lack some of that.
+[[nodiscard]] inline bool goes_back_to_sender(const Version& current, const Delta& given) {
+  return is_deleted(current) && !given.version().covers(current);
 }
 
 }  // namespace aunar::detail

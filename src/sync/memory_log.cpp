@@ -1,4 +1,4 @@
-#include <aunar/document/document.hpp>
+#include <aunar/document/query.hpp>
 #include <aunar/sync/memory_log.hpp>
 
 #include "sync/log_tier.hpp"
@@ -49,6 +49,39 @@ void MemoryLog::append(std::string_view document, Bytes delta, Incarnation origi
   for (; bytes_ > budget_; entries_.pop_front()) bytes_ -= weight_of(entries_.front());
 }
 
+void MemoryLog::drop_deltas(std::string_view name) noexcept {
+  for (LogEntry& entry : entries_) {
+    if (entry.document == name) bytes_ -= std::exchange(entry.delta, {}).size();
+  }
+}
+
+void MemoryLog::erase_if_deleted(std::string_view name, const Document& document, const Delta* given) {
+  if (!is_deleted(document.version())) return;
+  drop_deltas(name);
+  // A listener may have logged other documents' changes since.
+  const auto last = std::ranges::find(entries_.rbegin(), entries_.rend(), name, &LogEntry::document);
+  if (last == entries_.rend()) return;
+  last->delta = document.save();
+  bytes_ += last->delta.size();
+  if (given != nullptr && goes_back_to_sender(document.version(), *given)) last->origin = 0;
+}
+
+void MemoryLog::log_eviction(std::string_view name) {
+  std::uint64_t& position = evictions_[std::string(name)];
+  append(name, {}, 0);
+  drop_deltas(name);
+  position = last_eviction_ = end_;
+}
+
+std::uint64_t MemoryLog::last_eviction(const Selection& selection) {
+  if (selection == Selection()) return last_eviction_;
+  std::uint64_t last = 0;
+  for (const auto& [name, position] : evictions_) {
+    if (position > last && selection.contains(name)) last = position;
+  }
+  return last;
+}
+
 std::optional<Bytes> MemoryLog::lacking(std::string_view name, const Document& document, ByteView known) const {
   const Version theirs = known.empty() ? Version() : Version::decode(known);
   if (theirs.covers(document.version())) return std::nullopt;
@@ -56,7 +89,7 @@ std::optional<Bytes> MemoryLog::lacking(std::string_view name, const Document& d
   auto entry = entries_.rbegin();
   const auto group = lacking_from_log(theirs, document.version(), [&]() -> std::optional<Delta> {
     entry = std::find_if(entry, entries_.rend(), [&](const LogEntry& other) { return other.document == name; });
-    if (entry == entries_.rend()) return std::nullopt;
+    if (entry == entries_.rend() || entry->delta.empty()) return std::nullopt;
     return Delta::decode((entry++)->delta);
   });
   if (group) return group->difference(theirs).encode();

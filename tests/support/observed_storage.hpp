@@ -51,6 +51,7 @@ class ObservedStorage final : public Storage {
     }
     return entries;
   }
+  std::uint64_t last_eviction(const Selection& selection) override { return inner_.last_eviction(selection); }
   std::optional<std::uint64_t> ack(AckKey key) override { return inner_.ack(key); }
   void set_ack(AckKey key, std::uint64_t position) override { inner_.set_ack(key, position); }
 

@@ -8,6 +8,7 @@
 
 namespace aunar {
 
+class Delta;
 class Document;
 
 struct MemoryOptions {
@@ -26,6 +27,7 @@ class MemoryLog : public Storage {
   void write(FunctionRef<void()> work) override { work(); }
   [[nodiscard]] LogExtent extent() override { return {life_.incarnation, end_ - entries_.size(), end_}; }
   [[nodiscard]] std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override;
+  [[nodiscard]] std::uint64_t last_eviction(const Selection& selection) override;
   [[nodiscard]] std::optional<std::uint64_t> ack(AckKey key) override;
   void set_ack(AckKey key, std::uint64_t position) override;
 
@@ -37,6 +39,11 @@ class MemoryLog : public Storage {
 
   [[nodiscard]] const std::function<std::uint64_t()>& random() const noexcept { return life_.random; }
   void append(std::string_view document, Bytes delta, Incarnation origin);
+  /// Follows the `append` of each change to a document, with the delta that was `given` if it was a merge. If the
+  /// document is deleted, its whole state takes that entry's place, and its earlier entries lose their deltas.
+  void erase_if_deleted(std::string_view name, const Document& document, const Delta* given = nullptr);
+  /// Leaves a document's entries with no deltas, and adds one more like that.
+  void log_eviction(std::string_view name);
   /// `Storage::difference`, for a document.
   [[nodiscard]] std::optional<Bytes> lacking(std::string_view name, const Document& document, ByteView known) const;
 
@@ -54,11 +61,16 @@ class MemoryLog : public Storage {
     std::map<AckKey, std::uint64_t> acks;
   };
 
+  void drop_deltas(std::string_view name) noexcept;
+
   Life life_;
   std::size_t budget_;
   std::deque<LogEntry> entries_;
   std::size_t bytes_ = 0;
   std::uint64_t end_ = 0;
+  /// The position of each document's last eviction, and the greatest of those.
+  std::map<std::string, std::uint64_t, std::less<>> evictions_;
+  std::uint64_t last_eviction_ = 0;
 };
 
 }  // namespace detail

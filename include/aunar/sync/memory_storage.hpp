@@ -1,7 +1,7 @@
 #pragma once
 
 #include <aunar/codec/digest.hpp>
-#include <aunar/document/document.hpp>
+#include <aunar/document/query.hpp>
 #include <aunar/lattice/difference.hpp>
 #include <aunar/sync/memory_log.hpp>
 
@@ -33,7 +33,32 @@ class MemoryStorage : public detail::MemoryLog {
   /// Calls `mutate`, which changes the value and returns the delta, and logs that. Then `poll` the protocol.
   /// A document's `subscribe` and `enable_undo` can be reached this way too, by returning an empty delta.
   void change(std::string_view name, FunctionRef<Change(T&)> mutate) {
-    if (const Change delta = mutate(open(name)); !is_bottom(delta)) append(name, encode(delta), 0);
+    T& value = open(name);
+    const Change delta = mutate(value);
+    if (is_bottom(delta)) return;
+    append(name, encode(delta), 0);
+    if constexpr (is_document) erase_if_deleted(name, value);
+  }
+
+  /// As `Store::delete_document`. Then `poll` the protocol.
+  void delete_document(std::string_view name)
+    requires is_document
+  {
+    if (is_bottom(open(name))) throw Error(ErrorCode::not_found, "there is no document \"" + std::string(name) + "\"");
+    change(name, [](Document& document) { return detail::delete_document(document); });
+  }
+
+  /// Forgets a document, sent or not, with its subscriptions, and says whether it did: a deleted one stays. Peers that
+  /// sync it send it again.
+  bool evict(std::string_view name)
+    requires is_document
+  {
+    Document& document = open(name);
+    if (is_bottom(document) || detail::is_deleted(document.version())) return false;
+    Document blank(Environment{.new_writer = random()});
+    log_eviction(name);
+    document = std::move(blank);
+    return true;
   }
 
   [[nodiscard]] Summary summary(const Selection& selection) override {
@@ -77,7 +102,9 @@ class MemoryStorage : public detail::MemoryLog {
     const auto delta = decode<Change>(bytes, limits);
     T& value = open(name);
     if constexpr (is_document) {
-      return value.merge(delta, [&](const Delta& fresh) { append(name, fresh.encode(), origin); });
+      if (!value.merge(delta, [&](const Delta& fresh) { append(name, fresh.encode(), origin); })) return false;
+      erase_if_deleted(name, value, &delta);
+      return true;
     } else {
       if constexpr (HasVersion<T> && !HasDifference<T>) {
         if (precedes(delta.version(), value.version())) return false;

@@ -19,7 +19,8 @@
 namespace aunar {
 
 /// Names one life of a replica's log, at random, and is never 0. While it stays the same, the replica loses nothing
-/// and no position means two things. A replica that may have been copied or restored must take a new one.
+/// but by `Storage::last_eviction`, and no position means two things. A replica that may have been copied or restored
+/// must take a new one.
 using Incarnation = std::uint64_t;
 
 /// One delta of the log: a local change, or the new part of one that was received.
@@ -100,6 +101,10 @@ class Storage {
     if (after < extent().start) return std::nullopt;
     return entries(after, bytes);
   }
+
+  /// The position in the log at which a document of `selection` was last evicted, or 0. Its peers must then be made to
+  /// forget what it has acknowledged. It is asked often of all documents, which should cost little.
+  [[nodiscard]] virtual std::uint64_t last_eviction(const Selection& /*selection*/) { return 0; }
 
   /// The position up to which a peer has stored this incarnation's log. A new incarnation starts with no rows, and any
   /// row may be forgotten at any time, which only makes that peer's next catch-up dearer. Rows never hold the log back.

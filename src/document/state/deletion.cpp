@@ -32,6 +32,15 @@ bool has_deletion(const Ranges& dots) noexcept {
   return std::ranges::any_of(dots, is_it);
 }
 
+bool has_settled_deletion(const Context& context) {
+  if (!has_deletion(context)) return false;
+  bool settled = true;
+  each_count(context, [&](Writer writer, std::uint64_t count) {
+    settled = settled && context.contains(count_under(writer + dropped, count));
+  });
+  return settled;
+}
+
 Ranges deletion_of(const Context& context) {
   Ranges dots{count_under(deleter, 1)};
   each_count(context,

@@ -13,6 +13,8 @@ namespace aunar::detail {
 
 [[nodiscard]] bool has_deletion(const Context& context) noexcept;
 [[nodiscard]] bool has_deletion(const Ranges& dots) noexcept;
+/// Whether it also counts all its facts as dropped. Then a state at this version holds none, in any release.
+[[nodiscard]] bool has_settled_deletion(const Context& context);
 /// The dots by which a replica at this version deletes the document.
 [[nodiscard]] Ranges deletion_of(const Context& context);
 /// Removes every fact, as part of an open change that has added these dots, and adds to those what a deletion needs.

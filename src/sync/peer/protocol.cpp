@@ -23,6 +23,28 @@ constexpr std::size_t messages_a_poll_with_a_sideline = 256;
 constexpr std::size_t payload_bytes_a_poll = 2 * max_frame_bytes;
 constexpr std::size_t max_unread_bytes = 32 * max_frame_bytes;
 
+/// A peer goes on from what an incarnation has acknowledged, which an eviction makes untrue. So it is shown another one
+/// after each eviction from the connection's selection. It then compares versions, and no other peer has to.
+class ShownIncarnation {
+ public:
+  /// Says whether it has changed. It never goes back to one that was shown before an eviction from `selection`.
+  bool follow(Storage& storage, const Selection& selection, std::uint64_t last_eviction) {
+    if (last_eviction == checked_at_ && selection == checked_) return false;
+    const std::uint64_t before = std::exchange(eviction_, std::max(eviction_, storage.last_eviction(selection)));
+    checked_at_ = last_eviction;
+    checked_ = selection;
+    return eviction_ != before;
+  }
+  [[nodiscard]] Incarnation of(Incarnation own) const noexcept {
+    return std::max<Incarnation>(own + (eviction_ * 0x9e37'79b9'7f4a'7c15), 1);
+  }
+
+ private:
+  std::uint64_t eviction_ = 0;
+  std::uint64_t checked_at_ = 0;
+  Selection checked_;
+};
+
 struct PeerConnection {
   Selection selection;
   Grant grant;
@@ -39,6 +61,7 @@ struct PeerConnection {
   std::optional<Error> refusal;
   std::uint64_t sent_bytes = 0;
   std::uint64_t received_bytes = 0;
+  ShownIncarnation shown;
 
   void fail(const Error& error) { failure = parting = error; }
 
@@ -183,13 +206,17 @@ struct PeerProtocol::State {
 
   /// What peers sent, and what they acknowledged, holds only for the incarnation that greeted them.
   void notice(Incarnation current) {
-    if (std::exchange(incarnation, current) == current) return;
+    const bool is_new = std::exchange(incarnation, current) != current;
+    const std::uint64_t last_eviction = storage.last_eviction({});
+    if (!is_new && last_eviction == 0) return;
     for (auto& [id, peer] : peers) {
-      if (!peer.channel.has_spoken()) continue;
+      if (is_new) peer.shown = {};
+      const bool has_evicted = last_eviction != 0 && peer.shown.follow(storage, peer.selection, last_eviction);
+      if (!(is_new || has_evicted) || !peer.channel.has_spoken()) continue;
       end_session(id, peer);
       peer.channel.restart();
     }
-    unsaved_acks.clear();
+    if (is_new) unsaved_acks.clear();
   }
 
   void merge_changes(PeerConnection& peer) {
@@ -265,7 +292,9 @@ struct PeerProtocol::State {
   }
 
   void flush(PeerId id, PeerConnection& peer) {
-    const auto greeting = [&] { return wire::Greeting{incarnation, peer.selection, peer.grant, options.heartbeat}; };
+    const auto greeting = [&] {
+      return wire::Greeting{peer.shown.of(incarnation), peer.selection, peer.grant, options.heartbeat};
+    };
     const auto room = [&out = peer.channel.out()] { return std::pair(out.has_room(), out.is_half_free()); };
     const auto room_before = room();
     peer.channel.flush(now, greeting, [&](Bytes frame) { send(id, peer, std::move(frame)); });
