@@ -21,7 +21,12 @@ class StoreStorage final : public Storage {
       : store_(std::move(store)), engine_(*store_->engine), yields_(yields) {}
 
   void read(FunctionRef<void()> work) override { transact(Intent::read, work); }
-  void write(FunctionRef<void()> work) override { transact(Intent::write, work); }
+  void write(FunctionRef<void()> work) override {
+    transact(Intent::write, [&] {
+      work();
+      engine_.sent_marks().save();
+    });
+  }
 
   Summary summary(const Selection& selection) override {
     Summary summary;
@@ -113,6 +118,27 @@ class StoreStorage final : public Storage {
   }
 
   void set_ack(AckKey key, std::uint64_t position) override { write_ack(file(), key, position); }
+
+  std::vector<std::string> unsent(const Selection& selection) override {
+    return engine_.sent_marks().unsent(selection);
+  }
+
+  bool mark_sent(std::span<const std::string> documents, std::uint64_t position) override {
+    return engine_.sent_marks().mark(documents, position);
+  }
+
+  std::vector<std::string> names_after(const Selection& selection, std::string_view after, std::size_t count) override {
+    std::vector<std::string> names;
+    for (std::string last(after); names.size() < count;) {
+      const std::vector<Head> heads = engine_.catalogue().list(selection, last, count - names.size(), true);
+      if (heads.empty()) break;
+      last = heads.back().name;
+      for (const Head& head : heads) {
+        if (!head.type.empty()) names.push_back(head.name);
+      }
+    }
+    return names;
+  }
 
  private:
   StoreFile& file() { return engine_.file(); }

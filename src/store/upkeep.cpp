@@ -93,7 +93,9 @@ void Store::compact() {
     session.transact(detail::Intent::write, [&] {
       for (detail::Head& head : engine->catalogue().list({})) {
         if (head.log_start == head.point.last) continue;
-        engine->read(head, [&](const Document& document) { engine->archive().compact(head, document); });
+        engine->sent_marks().keep_through(head, [&] {
+          engine->read(head, [&](const Document& document) { engine->archive().compact(head, document); });
+        });
         engine->catalogue().write(head);
       }
       detail::drop_stubs(engine->file());

@@ -1,5 +1,6 @@
 #include <aunar/document/query.hpp>
 #include <aunar/sync/memory_log.hpp>
+#include <aunar/sync/name_set.hpp>
 
 #include "sync/log_tier.hpp"
 
@@ -38,6 +39,23 @@ void MemoryLog::set_ack(AckKey key, std::uint64_t position) {
   if (acks.size() > max_ack_rows) acks.erase(std::ranges::min_element(acks, {}, [](auto& row) { return row.second; }));
 }
 
+std::vector<std::string> MemoryLog::unsent(const Selection& selection) {
+  const NameSet selected = NameSet::of(selection);
+  std::vector<std::string> names;
+  for (const auto& [name, position] : unsent_) {
+    if (selected.contains(name)) names.push_back(name);
+  }
+  return names;
+}
+
+bool MemoryLog::mark_sent(std::span<const std::string> documents, std::uint64_t position) {
+  for (const std::string& document : documents) {
+    const auto found = unsent_.find(document);
+    if (found != unsent_.end() && found->second <= position) unsent_.erase(found);
+  }
+  return true;
+}
+
 void MemoryLog::drop_log() noexcept {
   entries_.clear();
   bytes_ = 0;
@@ -46,6 +64,7 @@ void MemoryLog::drop_log() noexcept {
 void MemoryLog::append(std::string_view document, Bytes delta, Incarnation origin) {
   bytes_ += weight_of(entries_.emplace_back(LogEntry{end_ + 1, std::string(document), std::move(delta), origin}));
   ++end_;
+  if (origin == 0) unsent_[std::string(document)] = end_;
   for (; bytes_ > budget_; entries_.pop_front()) bytes_ -= weight_of(entries_.front());
 }
 

@@ -30,6 +30,8 @@ class MemoryLog : public Storage {
   [[nodiscard]] std::uint64_t last_eviction(const Selection& selection) override;
   [[nodiscard]] std::optional<std::uint64_t> ack(AckKey key) override;
   void set_ack(AckKey key, std::uint64_t position) override;
+  [[nodiscard]] std::vector<std::string> unsent(const Selection& selection) override;
+  bool mark_sent(std::span<const std::string> documents, std::uint64_t position) override;
 
   /// Empties the log. No state is lost.
   void drop_log() noexcept;
@@ -68,6 +70,8 @@ class MemoryLog : public Storage {
   std::deque<LogEntry> entries_;
   std::size_t bytes_ = 0;
   std::uint64_t end_ = 0;
+  /// The position of each unsent document's last entry with no origin.
+  std::map<std::string, std::uint64_t> unsent_;
   /// The position of each document's last eviction, and the greatest of those.
   std::map<std::string, std::uint64_t, std::less<>> evictions_;
   std::uint64_t last_eviction_ = 0;

@@ -4,6 +4,7 @@
 #include <aunar/document/query.hpp>
 #include <aunar/lattice/difference.hpp>
 #include <aunar/sync/memory_log.hpp>
+#include <aunar/sync/name_set.hpp>
 
 #include <concepts>
 #include <map>
@@ -62,9 +63,17 @@ class MemoryStorage : public detail::MemoryLog {
   }
 
   [[nodiscard]] Summary summary(const Selection& selection) override {
+    const auto selected = detail::NameSet::of(selection);
     Summary summary;
+    if (!selected.prefix) {
+      for (const std::string& name : selected.names) {
+        const auto found = values_.find(name);
+        if (found != values_.end() && !is_bottom(found->second)) summary.versions[name] = version_of(found->second);
+      }
+      return summary;
+    }
     for (const auto& [name, value] : values_) {
-      if (selection.contains(name) && !is_bottom(value)) summary.versions.emplace(name, version_of(value));
+      if (selected.contains(name) && !is_bottom(value)) summary.versions.emplace(name, version_of(value));
     }
     return summary;
   }

@@ -32,8 +32,8 @@ using Milliseconds = std::chrono::milliseconds;
 /// What a connection speaks. Release 1.0 ends one that is not `aunar_1`, so a transport must first agree on more.
 enum class Protocol {
   aunar_1,
-  /// Small changes pass large ones, a document that cannot be taken does not end the connection, and a history can be
-  /// asked for.
+  /// Small changes pass large ones, a document that cannot be taken does not end the connection, a selection can
+  /// change, and a history, a list of names or one document can be asked for.
   aunar_2,
 };
 
@@ -137,10 +137,22 @@ class PeerProtocol {
     Bytes history;
     std::optional<Error> refusal;
   };
+  struct DocumentAnswer {
+    /// What `sync_document` returned.
+    std::uint64_t ticket = 0;
+    /// Why it cannot sync, if it has not.
+    std::optional<Error> refusal;
+  };
+  /// The next part of the answer to `ask_names`. A new session starts it again.
+  struct Names {
+    PeerId from = 0;
+    std::vector<std::string> documents;
+    bool more = false;
+  };
   /// Work for the caller, and news.
   struct Effects {
     std::vector<Outgoing> send;
-    /// Peers that have said hello.
+    /// Peers that have said hello, or changed their selection.
     std::vector<PeerId> greeted;
     /// Connections that are over, and already forgotten. Close each after sending its frames, which tell it why.
     std::vector<Ended> ended;
@@ -154,6 +166,8 @@ class PeerProtocol {
     /// The first few documents of each connection that this side has passed over, each once.
     std::vector<Ended> passed_over;
     std::vector<HistoryAnswer> histories;
+    std::vector<DocumentAnswer> documents;
+    std::vector<Names> names;
   };
 
   /// `storage` must outlive the protocol. Throws `Error` (invalid_input) if an option is out of range.
@@ -165,10 +179,15 @@ class PeerProtocol {
   ~PeerProtocol();
 
   /// Starts to sync the documents that both sides select. Both sides call it. It replaces a connection with that id.
-  /// Throws `Error` (limit) for more than 1,000 names, or for a name or prefix past `max_name_bytes`.
+  /// Throws `Error` (limit) for more than 100,000 names, or 1,000 with `aunar_1`, or for a name or prefix past
+  /// `max_name_bytes`.
   /// `user` is whom the transport has verified the peer to be, for `Storage::merge_by`.
   void connect(PeerId peer, Selection selection = {}, Grant grant = {}, Protocol protocol = Protocol::aunar_1,
                std::string user = {});
+  /// Changes a connection's selection, at the cost of the documents that are new to it. A peer that is too old for that
+  /// is greeted again. `also` sync too, as far as the grant allows: they are for documents that have left the selection
+  /// with unsent changes. Throws as `connect` does.
+  void select(PeerId peer, Selection selection, std::vector<std::string> also = {});
   /// Forgets a connection. The next `poll` records how far it had got.
   void disconnect(PeerId peer);
   /// Takes a frame, for the next `poll`. A bad one ends that connection, and throws nothing.
@@ -187,6 +206,15 @@ class PeerProtocol {
   /// past `max_name_bytes`.
   [[nodiscard]] std::uint64_t ask_history(PeerId peer, std::string_view document);
   void cancel_history(std::uint64_t ticket);
+  /// Syncs one document both ways, ahead of the others, and returns a ticket as `ask_history` does. The answer is in
+  /// `Effects::documents`. With a peer that is too old for that, it comes once all have synced.
+  [[nodiscard]] std::uint64_t sync_document(PeerId peer, std::string_view document);
+  void cancel_document(std::uint64_t ticket);
+  /// Has a document that is open go first, if this connection has to compare versions. Otherwise it costs nothing.
+  void put_first(PeerId peer, std::string_view document);
+  /// Asks this connection's peer, ahead of any catch-up, for the names with this prefix that it has and lets us read,
+  /// selected here or not. The answer is in `Effects::names`, and is empty if the peer is too old to give one.
+  void ask_names(PeerId peer, std::string_view prefix = {});
   /// All false for an unknown peer.
   [[nodiscard]] PeerStatus status(PeerId peer) const;
 

@@ -110,6 +110,23 @@ class Storage {
   /// row may be forgotten at any time, which only makes that peer's next catch-up dearer. Rows never hold the log back.
   [[nodiscard]] virtual std::optional<std::uint64_t> ack(AckKey key) = 0;
   virtual void set_ack(AckKey key, std::uint64_t position) = 0;
+
+  /// The selected documents with changes that no peer is known to have: those logged with no origin, and not since
+  /// marked. Sorted. A storage that does not keep track leaves these two as they are.
+  [[nodiscard]] virtual std::vector<std::string> unsent(const Selection& /*selection*/) { return {}; }
+  /// A peer has stored all that these documents held at `position`. It may be called within a `read`, and need not be
+  /// durable before the next `write`. If it returns false, it is called again with a later position.
+  virtual bool mark_sent(std::span<const std::string> /*documents*/, std::uint64_t /*position*/) { return true; }
+  /// For a peer that asks: the first `count` of the selected documents whose names come after `after`, sorted.
+  /// Override it to leave out those that are empty, and to cost only those that it gives.
+  [[nodiscard]] virtual std::vector<std::string> names_after(const Selection& selection, std::string_view after,
+                                                             std::size_t count) {
+    std::vector<std::string> found;
+    for (const auto& [name, version] : summary(selection).versions) {
+      if (name > after && found.size() < count) found.push_back(name);
+    }
+    return found;
+  }
 };
 
 }  // namespace aunar

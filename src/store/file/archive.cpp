@@ -28,10 +28,6 @@ std::uint64_t expanded_weight(ByteView delta) noexcept {
   return std::max<std::uint64_t>(delta.size(), claimed_size(delta)) + log_row_overhead;
 }
 
-std::uint64_t history_after(std::uint64_t history, std::uint64_t row_checksum) {
-  return checksum({}, history, row_checksum);
-}
-
 }  // namespace
 
 std::uint64_t expanded_size(const Head& head) noexcept {

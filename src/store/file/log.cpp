@@ -42,6 +42,10 @@ std::uint64_t log_row_checksum(const LogRow& row) {
   return checksum(row.delta, row.position, row.document, row.number, row.origin);
 }
 
+std::uint64_t history_after(std::uint64_t history, std::uint64_t row_checksum) {
+  return checksum({}, history, row_checksum);
+}
+
 std::optional<LogRow> next_sound_row(Rows& rows) {
   if (!rows.next()) return std::nullopt;
   const LogRow row{rows.number(0), rows.number(1), rows.number(2), rows.number(3), rows.number(4), rows.bytes(5)};

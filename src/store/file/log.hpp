@@ -29,6 +29,8 @@ struct LogRow {
 };
 
 [[nodiscard]] std::uint64_t log_row_checksum(const LogRow& row);
+/// The hash of a document's deltas so far, with one more.
+[[nodiscard]] std::uint64_t history_after(std::uint64_t history, std::uint64_t row_checksum);
 /// The next of `SELECT * FROM log`, unless there is none or it does not match its checksum.
 [[nodiscard]] std::optional<LogRow> next_sound_row(Rows& rows);
 void insert_row(StoreFile& file, const LogRow& row);

@@ -121,6 +121,16 @@ bool Engine::in_use(std::string_view name) const {
   return found != cache_.end() && found->second.use_count() > 1 && found->second->live;
 }
 
+std::vector<std::string> Engine::open_documents(std::size_t most) {
+  std::vector<std::string> names;
+  session_.locked([&] {
+    for (auto entry = cache_.begin(); entry != cache_.end() && names.size() < most; ++entry) {
+      if (entry->second.use_count() > 1) names.push_back(entry->first);
+    }
+  });
+  return names;
+}
+
 bool Engine::is_slow_to_read(std::string_view name) {
   return expanded_size(catalogue_.find(name)) >= large_document_bytes;
 }
@@ -298,8 +308,11 @@ Writer Engine::writer_of(std::string_view name) { return derive_writer(file().ro
 void Engine::append(Head& head, ByteView delta, const Provenance& from, const Synopsis& synopsis, const Document* whole,
                     const NextSnapshot* ready) {
   if (head.id == 0) catalogue_.enrol(head);
+  const bool emptied = synopsis.type.empty();
+  const auto log = [&] { archive_.append(head, delta, from.origin, emptied, whole, ready); };
+  const bool may_cut = head.point.last == 0 || Archive::needs_saving(head, delta.size(), emptied);
   histories_.record(head, delta, from.user,
-                    [&] { archive_.append(head, delta, from.origin, synopsis.type.empty(), whole, ready); });
+                    [&] { from.origin != 0 && may_cut ? sent_marks_.keep_through(head, log) : log(); });
   head.type = synopsis.type;
   head.may_have_conflicts = synopsis.may_have_conflicts;
   catalogue_.write(head);

@@ -9,6 +9,7 @@
 #include "store/file/archive.hpp"
 #include "store/file/histories.hpp"
 #include "store/file/seeds.hpp"
+#include "store/file/sent_marks.hpp"
 #include "store/live/live_document.hpp"
 #include "store/live/session.hpp"
 
@@ -187,6 +188,9 @@ class Engine {
   [[nodiscard]] Archive& archive() noexcept { return archive_; }
   [[nodiscard]] Histories& histories() noexcept { return histories_; }
   [[nodiscard]] Seeds& seeds() noexcept { return seeds_; }
+  [[nodiscard]] SentMarks& sent_marks() noexcept { return sent_marks_; }
+  /// Up to `most` of the documents that the application has open.
+  [[nodiscard]] std::vector<std::string> open_documents(std::size_t most);
   /// It needs no lock.
   [[nodiscard]] const std::string& author() const noexcept { return author_; }
 
@@ -212,6 +216,7 @@ class Engine {
   Archive archive_;
   Histories histories_;
   Seeds seeds_;
+  SentMarks sent_marks_{session_.file(), catalogue_};
   std::size_t cached_documents_;
   Cache cache_;
   std::weak_ptr<const Disposer> disposer_;

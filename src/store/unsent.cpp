@@ -1,0 +1,14 @@
+#include <aunar/store/store.hpp>
+
+#include "store/live/open_document.hpp"
+
+namespace aunar {
+
+std::vector<std::string> Store::unsent(const Selection& selection) const {
+  const auto engine = open_->flushed();
+  std::vector<std::string> names;
+  engine->session().transact(detail::Intent::read, [&] { names = engine->sent_marks().unsent(selection); });
+  return names;
+}
+
+}  // namespace aunar
