@@ -71,7 +71,8 @@ add_library(aunar_rare STATIC ${rare})
 foreach(target IN ITEMS aunar_wasm aunar_rare)
   aunar_settings(${target})
   target_compile_features(${target} PRIVATE cxx_std_20)
-  target_compile_options(${target} PRIVATE -fno-rtti -fno-c++-static-destructors
+  target_compile_options(${target} PRIVATE -fno-rtti -fno-c++-static-destructors -fassume-nothrow-exception-dtor
+    -fmerge-all-constants -fvisibility=hidden -fwhole-program-vtables -fvirtual-function-elimination
     "SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/core/shared_sort.hpp"
     "SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/core/json_failure.hpp")
   # Only nlohmann::json calls these, and the C library's bring 128-bit arithmetic with them.

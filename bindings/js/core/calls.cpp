@@ -3,6 +3,7 @@
 #include "calls.hpp"
 
 #include <array>
+#include <vector>
 
 namespace aunar::bindings {
 namespace {
@@ -10,6 +11,12 @@ namespace {
 /// Above this, a buffer is given back after its call.
 constexpr std::size_t kept_bytes = std::size_t{1} << 20;
 
+struct Call {
+  const char* name;
+  Runner run;
+};
+
+std::vector<Call> calls;
 std::string arguments;
 std::string result;
 std::array<std::uintptr_t, 3> outcome;
@@ -21,10 +28,7 @@ void fail(const Error& error) {
 
 }  // namespace
 
-std::vector<Call>& calls() {
-  static std::vector<Call> all;
-  return all;
-}
+[[gnu::noinline]] void add_runner(const char* name, Runner run) { calls.push_back({name, run}); }
 
 Json& pending_events() {
   static Json events = Json::array();
@@ -50,8 +54,8 @@ extern "C" char* aunar_reserve(std::size_t size) {
 /// Runs a call, of which the first gives the names of all. Returns three words: whether it failed, where its result or
 /// its error is (null if it has neither), and how many events wait.
 extern "C" const std::uintptr_t* aunar_call(std::size_t index) {
-  if (calls().empty()) {
-    add_call("names", [] { return array_of(calls(), [](Call call) { return call.name; }); });
+  if (calls.empty()) {
+    add_call("names", [] { return array_of(calls, [](Call call) { return call.name; }); });
     add_call("events", [] { return std::exchange(pending_events(), Json::array()); });
     add_document_calls();
     add_transaction_calls();
@@ -66,7 +70,7 @@ extern "C" const std::uintptr_t* aunar_call(std::size_t index) {
   bool failed = true;
   try {
     Arguments in(arguments.data());
-    calls().at(index).run(in, result);
+    calls.at(index).run(in, result);
     failed = false;
   } catch (const Abandoned&) {
     result.clear();

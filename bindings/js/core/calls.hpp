@@ -7,18 +7,14 @@
 #include <limits>
 #include <tuple>
 #include <type_traits>
-#include <vector>
 
 #include "common/registry.hpp"
 #include "wire.hpp"
 
 namespace aunar::bindings {
 
-struct Call {
-  std::string_view name;
-  void (*run)(Arguments& in, std::string& out);
-};
-std::vector<Call>& calls();
+using Runner = void (*)(Arguments& in, std::string& out);
+void add_runner(const char* name, Runner run);
 void add_document_calls();
 void add_transaction_calls();
 void add_handle_calls();
@@ -110,12 +106,12 @@ auto runner(Result (Function::* /*call*/)(Parameters...) const) {
 
 /// `function` is a lambda that captures nothing.
 template <class Function>
-void add_call(std::string_view name, Function /*function*/) {
-  calls().push_back({name, runner(&Function::operator())});
+[[gnu::always_inline]] inline void add_call(const char* name, Function /*function*/) {
+  add_runner(name, runner(&Function::operator()));
 }
 
 template <class T>
-void add_close(std::string_view name) {
+void add_close(const char* name) {
   add_call(name, [](Number id) { registry<T>().close(id.value); });
 }
 
