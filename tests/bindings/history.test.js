@@ -130,6 +130,17 @@ for (const keep of ["off", "forever"]) {
   });
 }
 
+test("a store that writes into what it has removed finds that in its history", async (t) => {
+  const [store, mine] = open(t);
+  await store.keepHistory("forever");
+  set(mine, "/job", { title: "Paint", done: false });
+  const { token } = mine.read("/job/done");
+  mine.change((tx) => tx.remove("/job"));
+  set(mine, token, true);
+  await store.flush();
+  assert.deepEqual(mine.conflicts()[0].was, { title: "Paint", done: false });
+});
+
 test("a state is found by its time, until the policy forgets it and only a checkpoint stays", async (t) => {
   const setClock = stopClock(t);
   const [store, notes] = open(t);

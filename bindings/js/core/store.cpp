@@ -48,12 +48,13 @@ std::vector<std::string> MemoryStore::names() {
 
 Delta MemoryStore::commit(std::string_view name, FunctionRef<Delta(Document&)> mutate) {
   Delta made;
-  change(name, [&](Document& document) { return made = mutate(document); });
+  Document* changed = nullptr;
+  change(name, [&](Document& document) { return made = mutate(*(changed = &document)); });
   if (made.empty()) return made;
-  stamp();
-  amend(name, [&](Document& document, Memo& memo) {
-    if (memo.add_writer(document.writer())) amended_.emplace(name);
-  });
+  Memo& known = memo(name);
+  if (known.add_writer(changed->writer())) amended_.emplace(name);
+  if (known.follow(*changed)) amended_.emplace(name);
+  logged(name, *changed);
   return made;
 }
 
@@ -61,9 +62,8 @@ bool MemoryStore::merge(std::string_view name, ByteView bytes, Incarnation origi
   bool changed = false;
   amend(name, [&](Document& document, Memo& /*memo*/) {
     changed = MemoryStorage::merge(name, bytes, origin, limits);
-    if (changed && detail::lacks_removed(document)) lacking_.emplace(name);
+    if (changed) logged(name, document);
   });
-  if (changed) stamp();
   return changed;
 }
 
@@ -170,7 +170,8 @@ void MemoryStore::give_writer(std::string_view name) {
   touch(name, [&](Document& document) { detail::write_as(document, writer_of(seed_, name)); });
 }
 
-void MemoryStore::stamp() {
+void MemoryStore::logged(std::string_view name, const Document& document) {
+  if (detail::lacks_removed(document)) lacking_.emplace(name);
   if (!timed_) return;
   times_.erase(times_.begin(), times_.upper_bound(extent().start));
   times_[extent().end] = time_now();

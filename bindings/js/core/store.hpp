@@ -39,7 +39,7 @@ class MemoryStore final : public MemoryStorage<> {
   [[nodiscard]] Memo& memo(std::string_view name);
   /// The documents whose memos may have changed since the last call, but for those that are set aside.
   [[nodiscard]] std::vector<std::string> take_amended();
-  /// Those to which a merge has since brought a conflict whose `was` only their history can give.
+  /// Those to which a change has since brought a conflict whose `was` only their history can give.
   [[nodiscard]] std::vector<std::string> take_lacking();
 
   /// From now on, it knows when each entry of its log was made.
@@ -63,7 +63,8 @@ class MemoryStore final : public MemoryStorage<> {
   /// For what logs nothing.
   void touch(std::string_view name, FunctionRef<void(Document&)> work);
   void give_writer(std::string_view name);
-  void stamp();
+  /// Follows each new entry of the log.
+  void logged(std::string_view name, const Document& document);
 
   std::string seed_;
   std::string author_;

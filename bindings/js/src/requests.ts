@@ -34,7 +34,8 @@ export async function complete<Result>(transaction: IDBTransaction, work: () => 
     return result;
   } catch (error) {
     abort(transaction);
-    throw error;
+    // Once one request has failed, the others say only that they were aborted.
+    throw transaction.error ? failure(transaction.error) : error;
   }
 }
 
