@@ -40,14 +40,18 @@ class Story {
     for (; steps > 0; --steps) {
       Device& device = devices.at(random.below(devices.size()));
       device.now += random.below(20) * 1s;
-      if (const std::size_t choice = random.below(20); choice < 6) {
+      const std::size_t choice = random.below(20);
+      if (choice < 6) {
         device.take(devices.at(random.below(devices.size())));
       } else if (choice == 6) {
         device.commit([&](BeforeCommit before) { device.document.undo(before); });
       } else {
         edit(device);
       }
-      if (first().id > states.size()) states.push_back(first().document);
+      if (first().id > states.size()) {
+        states.push_back(first().document);
+        is_own.push_back(choice >= 6);
+      }
       if (random.chance(0.05)) first().timeline().compact();
     }
   }
@@ -61,6 +65,7 @@ class Story {
   std::array<Device, 3> devices{{{"Ana", 1}, {"Bo", 2}, {"Cy", 3}}};
   /// Of the first device, by id less 1.
   std::vector<Document> states;
+  std::vector<bool> is_own;
 };
 
 void each_story(FunctionRef<void(Story&)> check) {
@@ -82,7 +87,7 @@ TEST(RandomHistories, ReadBackEveryStateAndEveryValueHasAnAuthor) {
     for (std::size_t id = 1; id <= story.states.size(); ++id)
       ASSERT_EQ(timeline.at(std::to_string(id)).digest(), story.states[id - 1].digest());
     for (const HistoryEntry& entry : timeline.log("", SIZE_MAX))
-      ASSERT_TRUE(entry.author || entry.paths.empty()) << entry.id;
+      ASSERT_EQ(entry.author == "Ana", story.is_own[entry.id - 1]) << entry.id;
     for (const Device& device : story.devices) {
       ASSERT_EQ(detail::broken_invariant(device.document), "");
       for (const Blame& blame : device.document.blame()) ASSERT_TRUE(blame.author) << blame.path;

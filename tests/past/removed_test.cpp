@@ -78,6 +78,19 @@ TEST_F(RemovedRecords, StayWholeIfAnotherDropsTheRemainsMeanwhile) {
   EXPECT_EQ(ana.view("/cards"), whole);
 }
 
+TEST_F(RemovedRecords, KeepTheirOldMarksAndThoseMadeMeanwhile) {
+  ana.set("/t", R"({"$text":"one two","$marks":[{"from":0,"to":3,"name":"bold"}]})");
+  sync(ana, bo);
+  ana.remove("/t");
+  bo.change([](Transaction& tx) { tx.splice("/t", 7, 0, "!"), tx.mark("/t", 4, 7, "italic"); });
+  const Json spans = bo.document.spans("/t");
+  sync(ana, bo);
+  bo.change([](Transaction& tx) { tx.restore_whole("/t"); });
+  ana.change([](Transaction& tx) { tx.drop("/t"); });
+  sync(ana, bo);
+  EXPECT_EQ(ana.document.spans("/t"), spans);
+}
+
 TEST_F(RemovedRecords, BringBackTheirOpenConflicts) {
   ana.set("/task/title", R"("a")");
   bo.set("/task/title", R"("b")");

@@ -55,9 +55,9 @@ class Restorer {
       }
       add(remains.content, old.find(remains.marker.step()));
       if (!remains.is(Tag::text)) continue;
-      each(old.entries(), [&](const Node& key) {
-        if (is_margin(key)) add(slot.find(key.step()), &key);
-      });
+      for (const Step& margin : {marks_step(), margin_step(remains.marker.step())}) {
+        if (slot.find(margin) != nullptr || old.find(margin) != nullptr) add(slot.find(margin), old.find(margin));
+      }
     }
     add_facts(&slot, &old, [](const Fact& fact) { return fact.tag() == Tag::extension; });
   }
@@ -106,7 +106,7 @@ class Restorer {
   void add_facts(const Node* node, const Node* old, FunctionRef<bool(const Fact&)> chosen) {
     const FactView present = node != nullptr ? node->facts() : FactView(nullptr, 0);
     for (const Fact& fact : present) {
-      if (!chosen(fact) || is_margin(*node)) continue;
+      if (!chosen(fact) || (is_margin(*node) && node->step() != marks_step())) continue;
       at(*node).removed.push_back(fact);
       remains_.push_back({fact.dot});
     }
