@@ -11,7 +11,10 @@ export default defineConfig(
   { files: ["bindings/js/core/*.js"], languageOptions: { globals: { addToLibrary: false, Module: false } } },
   {
     // Parts of these run in a page.
-    files: ["tests/bindings/{storage,indexeddb_sample,leases,unreadable}.test.js", "tests/bindings/browser.js"],
+    files: [
+      "tests/bindings/{storage,history_in_browser,indexeddb_sample,leases,unreadable}.test.js",
+      "tests/bindings/browser.js",
+    ],
     languageOptions: { globals: { ...globals.browser, aunar: false, notes: false, store: false, link: false } },
   },
   { files: ["tests/bindings/board/*.js"], languageOptions: { globals: globals.browser } },

@@ -76,7 +76,7 @@ export async function consult<Result>(
 /** Files the rows of these documents, for snapshots to replace them. Given new `policies`, it then sets and applies those. */
 export async function file(store: number, shelf: Shelf, documents: string[], policies?: Uint8Array): Promise<void> {
   const work: Work<unknown> = (history) => (policies ? core.forget(history, policies) : core.tidy(history));
-  for (const document of documents) await consult(store, shelf, document, work, true);
+  await Promise.all(documents.map((document) => consult(store, shelf, document, work, true)));
   if (policies) shelf.setPolicies(policies);
 }
 
