@@ -19,7 +19,7 @@ export interface Batch {
   /** The position in the store's own log that they lead to. */
   end: number;
   /** Call it once they are safe. Until then, every batch has them. */
-  written(): void;
+  written: () => void;
 }
 
 export class Outbox {
