@@ -11,7 +11,6 @@
 #include "outline.hpp"
 #include "samples.hpp"
 #include "sync/peer/wire.hpp"
-#include "tests/support/observed_storage.hpp"
 
 namespace aunar::fuzz {
 namespace {
@@ -22,23 +21,27 @@ enum PeerFlag : std::uint8_t { read_only = 1, lossy = 2, verifies = 4, small_fra
 constexpr std::uint8_t gossips = 64;
 constexpr std::uint8_t speaks_aunar_2 = 128;
 
+/// Its histories are the documents' states, of which the one with many writers takes several pieces.
+struct StorageWithHistory : MemoryStorage<> {
+  using MemoryStorage::MemoryStorage;
+  Bytes history(std::string_view document) override { return value(document).save(); }
+};
+
 /// A replica whose nonces can be foreseen, so that a recording of its peer can be played to another like it.
 struct Side {
   Side(std::uint64_t number, unsigned flags, const Delta& state)
       : storage({.random = counting_from(number)}),
-        protocol(with_history, {.frame_bytes = (flags & small_frames) != 0 ? 128U : 4096U,
-                                .resend_after = Milliseconds((flags & lossy) != 0 ? 1000 : 0),
-                                .limits = (flags & small_limit) != 0 ? Limits{40} : input_limits,
-                                .verify = (flags & verifies) != 0,
-                                .hold = (flags & holds) != 0,
-                                .random = counting_from(number),
-                                .share_history = true}),
+        protocol(storage, {.frame_bytes = (flags & small_frames) != 0 ? 128U : 4096U,
+                           .resend_after = Milliseconds((flags & lossy) != 0 ? 1000 : 0),
+                           .limits = (flags & small_limit) != 0 ? Limits{40} : input_limits,
+                           .verify = (flags & verifies) != 0,
+                           .hold = (flags & holds) != 0,
+                           .random = counting_from(number),
+                           .share_history = true}),
         most_history_bytes((flags & small_limit) != 0 ? 40 : input_limits.max_input_bytes),
         grant{.write = (flags & read_only) == 0},
         speaks((flags & speaks_aunar_2) != 0 ? Protocol::aunar_2 : Protocol::aunar_1) {
     storage.merge("main", state.encode(), 0, {});
-    // The state with many writers takes several pieces.
-    with_history.on_history = [this](std::string_view document) { return storage.value(document).save(); };
     connect();
     for (const char* document : {"main", "other"}) asked.insert(protocol.ask_history(0, document));
   }
@@ -70,8 +73,7 @@ struct Side {
     return frames;
   }
 
-  MemoryStorage<> storage;
-  test::ObservedStorage with_history{storage};
+  StorageWithHistory storage;
   PeerProtocol protocol;
   std::size_t most_history_bytes;
   std::set<std::uint64_t> asked;

@@ -65,7 +65,8 @@ TEST_F(Links, AHistoryThatIsAskedForWhileTheServerIsAwayComesOnceItIsBack) {
   const auto come_back = [&] {
     if (!server) server.emplace(home, options);
   };
-  EXPECT_EQ(link.history("main", 60s, come_back).log(), home.document().history().log());
+  const History awaited = link.history("main", 60s, come_back);
+  EXPECT_EQ(awaited.log(), home.document().history().log());
 
   std::vector<std::string> users;
   const aunar::History shared = link.history("main");
