@@ -233,6 +233,18 @@ class ServersHistory(HistoryTest):
         bo.document("team/a").merge(put(branch, "/color", "blue"))
         self.assertEqual(bo.document("team/a").read("/color").values[0].author, "Bo")
 
+    def test_a_server_gives_what_it_has_of_a_document_with_no_entries(self):
+        home = self.open("server.db")
+        for name in ["unkept", "named", "kept"]:
+            put(home.document(name), "/n", 1)
+        home.document("named").checkpoint("one")
+        put(home.document("named"), "/n", 2)
+        home.keep_history("forever", "kept")
+        link = aunar.connect(self.open(), self.serve().url)
+        self.assertEqual(link.history("unkept").log(), [])
+        self.assertEqual(link.history("named").diff("one"), [{"op": "replace", "path": "/n", "value": 2}])
+        self.assertEqual(link.history("kept").at("0s").to_json(), {"n": 1})
+
     def test_what_cannot_give_one_says_so_without_the_wait(self):
         server, store = self.serve_users(), self.open()
         old = self.enterContext(filtering_proxy(server.port, lambda block: block.replace(b"aunar.2, ", b"")))
