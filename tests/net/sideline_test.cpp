@@ -4,9 +4,12 @@
 
 #include <aunar/sim/random.hpp>
 
+#include "store/live/engine.hpp"
+#include "store/live/open_document.hpp"
 #include "store/store_storage.hpp"
 #include "store/support.hpp"
 
+#include <future>
 #include <semaphore>
 #include <set>
 #include <thread>
@@ -71,6 +74,20 @@ TEST_F(Sidelines, TakeALargeDocumentUntilItIsLoadedAndNeverOneThatTheApplication
   EXPECT_FALSE(takes_merge(1 << 20));
   await(start(Chore::Kind::merge, write("/n", 1)));
   EXPECT_EQ(mirror.json.value("n", 0), 1);
+}
+
+TEST_F(Sidelines, KeepNoWriterWaitingWhileALargeHistoryIsEncoded) {
+  store->keep_history("forever");
+  await(start(Chore::Kind::merge, write("/bulk", noise(4'000'000))));
+  std::future<void> written;
+  const auto write_meanwhile = [&](const detail::Timeline& /*timeline*/) {
+    written =
+        std::async(std::launch::async, [&] { store->document("other").change([](auto& tx) { tx.set("/n", 1); }); });
+    EXPECT_EQ(written.wait_for(std::chrono::seconds(20)), std::future_status::ready);
+  };
+  detail::StoreAccess::open(*store)->engine->read_history("main", write_meanwhile, /*reads_all=*/true);
+  const History sent = detail::Timeline::decode(await(start(Chore::Kind::history)).history, {});
+  EXPECT_EQ(sent.log().size(), 1U);
 }
 
 TEST_F(Sidelines, LoseNothingBesideAnotherWriterAndGiveEachPeerWhatItLacks) {

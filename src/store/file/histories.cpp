@@ -110,10 +110,11 @@ void Histories::change(std::string_view document, FunctionRef<void(Timeline&)> u
   settle();
 }
 
-std::optional<Histories::Copy> Histories::copy(std::string_view document) {
+std::optional<Histories::Copy> Histories::copy(std::string_view document, bool all) {
   const Head head = catalogue_.find(document);
-  StoredPages pages(file_, document);
-  if (pages.end() != head.point.last || pages.size() + head.snapshot_size > most_copied_bytes) return std::nullopt;
+  StoredPages pages = pages_of(head);
+  const bool is_small = pages.end() && pages.size() + head.snapshot_size <= most_copied_bytes;
+  if (head.id == 0 || !(all || is_small)) return std::nullopt;
   Copy copy{.present = present(head)};
   for (const HistoryPage& page : pages.list()) copy.pages.add(page, pages.read(page));
   copy.present.state = [encoded = archive_.read(head)] { return encoded.load().save(); };

@@ -27,12 +27,13 @@ class Histories {
 
   void read(std::string_view document, FunctionRef<void(const Timeline&)> use);
   void change(std::string_view document, FunctionRef<void(Timeline&)> use);
-  /// A history that needs no transaction, unless that would take long to copy.
+  /// A history that needs no transaction, unless that would take long to copy. For a reader that needs `all` of it,
+  /// to copy is always the quicker way.
   struct Copy {
     MemoryPages pages;
     Timeline::Present present;
   };
-  [[nodiscard]] std::optional<Copy> copy(std::string_view document);
+  [[nodiscard]] std::optional<Copy> copy(std::string_view document, bool all);
   /// `Timeline::find_removed`, if the last change calls for that.
   void find_removed(std::string_view name, Document& document);
   void verify();

@@ -451,10 +451,10 @@ std::uint64_t Engine::refresh() {
   return revision;
 }
 
-void Engine::read_history(std::string_view name, FunctionRef<void(const Timeline&)> use) {
+void Engine::read_history(std::string_view name, FunctionRef<void(const Timeline&)> use, bool reads_all) {
   std::optional<Histories::Copy> copy;
   session_.transact(Intent::read, [&] {
-    copy = histories_.copy(name);
+    copy = histories_.copy(name, reads_all);
     if (!copy) histories_.read(name, use);
   });
   if (copy) use(Timeline(copy->pages, std::move(copy->present)));

@@ -153,8 +153,8 @@ class Engine {
   void shed_copies(std::chrono::milliseconds idle);
   /// Brings the documents that someone listens to up to date, and returns the file's revision.
   std::uint64_t refresh();
-  /// Unless the history is large, `use` keeps no writer waiting.
-  void read_history(std::string_view name, FunctionRef<void(const Timeline&)> use);
+  /// If the history is small, or `use` reads all of it, writers wait only while it is copied.
+  void read_history(std::string_view name, FunctionRef<void(const Timeline&)> use, bool reads_all = false);
   std::size_t unload_idle(std::chrono::milliseconds idle);
 
   /// These three work within a transaction, and load the document only if they must.

@@ -101,9 +101,8 @@ class StoreSideline final : public Sideline {
     for_documents_.post([this, wanted] {
       const std::shared_ptr<Chore> chore = wanted.lock();
       if (!chore) return;
-      attempt({&chore, 1}, [&] {
-        engine_.read_history(chore->document, [&](const Timeline& timeline) { chore->history = timeline.encode(); });
-      });
+      const auto encode = [&](const Timeline& timeline) { chore->history = timeline.encode(); };
+      attempt({&chore, 1}, [&] { engine_.read_history(chore->document, encode, /*reads_all=*/true); });
       chore->done = true;
       wake_();
     });
