@@ -144,7 +144,8 @@ class RecordCopies {
   std::vector<std::pair<std::string, Bytes>> fresh_;
 };
 
-/// Acks and stubs are left out, since they speak of an incarnation that the backup does not have.
+/// Acks and stubs are left out, since they speak of an incarnation that the backup does not have. Indexes are made
+/// anew.
 class BackupCopier final : public Copier {
  public:
   BackupCopier(Engine& engine, const BackupTarget& target) : engine_(engine), target_(target) {
@@ -196,6 +197,9 @@ class BackupCopier final : public Copier {
   /// After the scan.
   void finish() {
     target_.writing([&] {
+      Catalogue catalogue(*backup_);
+      Archive archive(*backup_, 0);
+      Indexes(*backup_, catalogue, archive).fill_all();
       fit_to_history(*backup_);
       backup_->commit_as_backup_of(row_);
       backup_.reset();

@@ -19,6 +19,10 @@ constexpr std::uint32_t widest_slice = 1 << 30;
 constexpr std::chrono::microseconds pause_between_slices{200};
 constexpr std::size_t heads_at_once = 256;
 
+void let_others_in(const Session& session) {
+  if (!session.locked_by_this_thread()) std::this_thread::sleep_for(pause_between_slices);
+}
+
 class Scan {
  public:
   enum class Progress { more, done, spoiled };
@@ -186,6 +190,14 @@ bool ScanSlice::has_spent(std::uint64_t eighths) const {
 
 void ScanSlice::widen() noexcept { width_ = std::min(2 * width_, widest_slice); }
 
+void in_slices(Session& session, FunctionRef<bool(ScanSlice&)> step) {
+  for (ScanSlice slice;; let_others_in(session)) {
+    bool done = false;
+    session.transact(Intent::read, [&] { done = step(slice); });
+    if (done) return;
+  }
+}
+
 void scan(Engine& engine, const Selection& selection, FunctionRef<Copier*()> start) {
   Session& session = engine.session();
   for (ScanSlice slice;; slice.widen()) {
@@ -197,7 +209,7 @@ void scan(Engine& engine, const Selection& selection, FunctionRef<Copier*()> sta
       if (progress == Scan::Progress::spoiled) break;
       copier.put_away();
       if (progress == Scan::Progress::done) return;
-      if (!session.locked_by_this_thread()) std::this_thread::sleep_for(pause_between_slices);
+      let_others_in(session);
     }
   }
 }

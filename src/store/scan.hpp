@@ -29,6 +29,9 @@ class ScanSlice {
   std::chrono::steady_clock::time_point began_;
 };
 
+/// Calls `step` in one transaction after another, and lets others in between, until it says that it is done.
+void in_slices(Session& session, FunctionRef<bool(ScanSlice&)> step);
+
 /// What a scan copies to. All but `put_away` are called in a transaction, and should only copy to memory.
 class Copier {
  public:

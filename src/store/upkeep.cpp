@@ -21,6 +21,9 @@ void verify_document(detail::Engine& engine, const detail::Head& head) {
   expect(archive.version(head) == document.version(), "does not have the version that is recorded for it");
   expect(detail::type_of(document) == head.type, "does not have the type that is recorded for it");
   expect(head.may_have_conflicts || document.conflicts().empty(), "has a conflict that is not recorded");
+  expect(!head.may_have_conflicts || !head.conflicts || head.conflicts == document.conflicts().size(),
+         "does not have as many conflicts as are recorded for it");
+  engine.indexes().verify(head, document);
   archive.each_after(head, head.log_start, [&](const detail::LogRow& row) {
     expect(document.version().covers(Delta::decode(row.delta, detail::own_data).version()),
            "lacks a change that is in its log");
@@ -47,20 +50,6 @@ StoreInfo Store::info(const Selection& selection) const {
   return info;
 }
 
-std::map<std::string, std::size_t> Store::count_conflicts(const Selection& selection) const {
-  const auto engine = open_->flushed();
-  std::map<std::string, std::size_t> counts;
-  engine->session().transact(detail::Intent::read, [&] {
-    for (const detail::Head& head : engine->catalogue().list(selection)) {
-      if (!head.may_have_conflicts) continue;
-      engine->read(head, [&](const Document& document) {
-        if (const std::size_t count = document.conflicts().size(); count > 0) counts[head.name] = count;
-      });
-    }
-  });
-  return counts;
-}
-
 void Store::verify() const {
   const auto engine = open_->flushed();
   engine->session().transact(detail::Intent::read, [&] {
@@ -77,6 +66,7 @@ void Store::verify() const {
     detail::each_row_after(engine->file(), engine->file().row().log_start, [](const detail::LogRow&) { return true; });
     detail::verify_records(engine->file());
     engine->histories().verify();
+    engine->indexes().verify();
   });
 }
 

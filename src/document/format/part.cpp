@@ -1,6 +1,7 @@
 #include "document/format/part.hpp"
 
 #include "document/access.hpp"
+#include "document/read/render.hpp"
 #include "document/read/view.hpp"
 #include "document/replica.hpp"
 
@@ -55,6 +56,15 @@ bool has_bylines(const Document& document) noexcept { return Access::replica(doc
 
 bool may_have_conflicts(const Document& document) noexcept {
   return !Access::replica(document).state.suspects().empty();
+}
+
+std::optional<std::uint64_t> quick_conflict_count(const Document& document) {
+  constexpr std::size_t most_suspects = 64;
+  const auto& suspects = Access::replica(document).state.suspects();
+  if (suspects.size() > most_suspects) return std::nullopt;
+  std::uint64_t count = 0;
+  for (const Node* const slot : suspects) count += count_conflicts(*slot);
+  return count;
 }
 
 }  // namespace aunar::detail

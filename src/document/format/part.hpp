@@ -55,5 +55,7 @@ class PartFilter {
 [[nodiscard]] bool has_bylines(const Document& document) noexcept;
 /// False only if it has no conflict. It takes constant time.
 [[nodiscard]] bool may_have_conflicts(const Document& document) noexcept;
+/// How many it has, unless there are too many places to look at with every change. A change that is prepared counts.
+[[nodiscard]] std::optional<std::uint64_t> quick_conflict_count(const Document& document);
 
 }  // namespace aunar::detail

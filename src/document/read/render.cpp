@@ -1,6 +1,7 @@
 #include "document/read/render.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "document/facts/value.hpp"
 #include "document/json/spelling.hpp"
@@ -206,6 +207,15 @@ void add_conflicts(const State& state, const Node& slot, Syntax syntax, std::vec
   }
   add_overlaps(state, slot, *path, syntax, out);
   if (slot.role() == Role::tree_node) add_moved(state, TreeNode::of(slot), *path, out);
+}
+
+std::size_t count_conflicts(const Node& slot) {
+  if (!pointer_to(is_margin(slot) ? *slot.parent() : slot)) return 0;
+  if (is_margin(slot)) return overlapping_rewrites(slot).size();
+  const std::array open{occupants_at(slot).size() > 1, !remains_at(slot).empty(),
+                        slot.role() == Role::tree_node && !disputed_parents(TreeNode::of(slot)).empty()};
+  return static_cast<std::size_t>(std::ranges::count(open, true)) + overlapping_containers(slot).size() +
+         overlapping_elements(slot).size() + overlapping_returns(slot).size();
 }
 
 void sort_conflicts(std::vector<Conflict>& conflicts) {

@@ -32,6 +32,8 @@ struct Style {
 
 /// Adds the slot's conflicts. Only overlaps can be several of a kind. Those in a text are its margin's.
 void add_conflicts(const State& state, const Node& slot, Syntax syntax, std::vector<Conflict>& out);
+/// How many that would add. It renders none.
+[[nodiscard]] std::size_t count_conflicts(const Node& slot);
 void sort_conflicts(std::vector<Conflict>& conflicts);
 /// The list or text that positions at a slot refer to. Throws `Error` (wrong_kind) if there is neither.
 [[nodiscard]] Occupant sequence_at(const Node& slot, std::string_view path);

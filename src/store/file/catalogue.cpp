@@ -4,16 +4,29 @@
 #include <aunar/store/store.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "store/file/checksum.hpp"
 
 namespace aunar::detail {
 namespace {
 
+// To look through fewer documents than this for conflicts takes no time that an index would save.
+constexpr std::uint64_t least_indexed_documents = 1024;
+
 std::uint64_t head_checksum(const Head& head) {
   return checksum(as_bytes(head.name), head.id, checksum(as_bytes(head.type)), head.log_start, head.snapshot_at,
                   head.point.last, head.point.history, head.snapshot_size, head.room,
                   std::uint64_t{head.may_have_conflicts});
+}
+
+/// Release 1.0 writes 0 or 1 there, and reads any other number as 1. So a count can stand in it, under a check of its
+/// own. One of 0 makes the number negative.
+std::uint64_t conflicts_column(const Head& head) {
+  if (!head.may_have_conflicts) return 0;
+  if (!head.conflicts || *head.conflicts > UINT32_MAX) return 1;
+  const std::uint64_t check = (checksum({}, head.point.history, *head.conflicts) >> 33) | 1;
+  return ((*head.conflicts == 0 ? ~check : check) << 32) | *head.conflicts;
 }
 
 }  // namespace
@@ -31,6 +44,8 @@ Head Catalogue::read(const Rows& row) {
   if (row.number(10) != head_checksum(head)) {
     file_.sql().damaged("row " + std::to_string(head.id) + " of its documents does not match its checksum");
   }
+  head.conflicts = row.number(9) & UINT32_MAX;
+  if (conflicts_column(head) != row.number(9)) head.conflicts.reset();
   return head;
 }
 
@@ -107,6 +122,13 @@ std::vector<Head> Catalogue::list(const Selection& selection, std::string_view n
   return heads;
 }
 
+void Catalogue::each_conflicted(std::string_view prefix, FunctionRef<bool(const Head&)> visit) {
+  Rows rows =
+      file_.sql().query("SELECT * FROM documents WHERE may_have_conflicts > 0 AND name >= ? ORDER BY name", prefix);
+  while (rows.next() && rows.text(1).starts_with(prefix) && visit(read(rows))) {
+  }
+}
+
 void Catalogue::enrol(Head& head) {
   check_document_name(head.name);
   head.id = file_.sql_to_write().number("SELECT max(id) FROM documents") + 1;
@@ -114,13 +136,13 @@ void Catalogue::enrol(Head& head) {
 }
 
 void Catalogue::write(const Head& head) {
+  if (head.id >= least_indexed_documents && !std::exchange(conflicts_indexed_, true)) file_.index_conflicts();
   file_.sql_to_write().run(
       "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT (id) DO UPDATE SET "
       "(type, log_start, snapshot_at, last, history, snapshot_size, room, may_have_conflicts, checksum) = "
       "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
       head.id, std::string_view(head.name), std::string_view(head.type), head.log_start, head.snapshot_at,
-      head.point.last, head.point.history, head.snapshot_size, head.room, std::uint64_t{head.may_have_conflicts},
-      head_checksum(head));
+      head.point.last, head.point.history, head.snapshot_size, head.room, conflicts_column(head), head_checksum(head));
 }
 
 }  // namespace aunar::detail

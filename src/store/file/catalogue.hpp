@@ -1,7 +1,9 @@
 #pragma once
 
+#include <aunar/function_ref.hpp>
 #include <aunar/sync/selection.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +38,8 @@ struct Head {
   std::uint64_t room = 0;
   /// Without it, the document is known to have no conflict.
   bool may_have_conflicts = false;
+  /// How many it has, if the last to write it counted them.
+  std::optional<std::uint64_t> conflicts = std::nullopt;
 };
 
 /// The table `documents`, within a transaction. What it returns has been checked.
@@ -51,6 +55,8 @@ class Catalogue {
   /// is damaged comes as a head with only its name.
   [[nodiscard]] std::vector<Head> list(const Selection& selection, std::string_view name, std::size_t count,
                                        bool past_damage = false);
+  /// Visits by name those whose conflicts are open or uncounted, until `visit` returns false. It costs only those.
+  void each_conflicted(std::string_view prefix, FunctionRef<bool(const Head&)> visit);
   /// Gives a new document its id.
   void enrol(Head& head);
   void write(const Head& head);
@@ -62,6 +68,7 @@ class Catalogue {
 
   StoreFile& file_;
   bool index_checked_ = false;
+  bool conflicts_indexed_ = false;
 };
 
 }  // namespace aunar::detail

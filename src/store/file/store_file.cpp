@@ -8,13 +8,14 @@
 #include <utility>
 
 #include "store/file/checksum.hpp"
+#include "store/file/records.hpp"
 #include "store/file/seeds.hpp"
 
 namespace aunar::detail {
 namespace {
 
 constexpr std::uint64_t application_id = 0x41756e72;  // "Aunr"
-// A store has the first format unless it has shards or keeps history.
+// A store has the first format unless it has shards, history or an index.
 constexpr std::uint64_t first_format = 1;
 constexpr std::uint64_t store_format = 2;
 
@@ -40,12 +41,20 @@ struct OptionalTable {
   std::string_view columns;
 };
 // In the order of `Table`.
-constexpr std::array<OptionalTable, 2> optional_tables{{
+constexpr std::array<OptionalTable, 3> optional_tables{{
     {"shards", "(document INTEGER, checksum INTEGER, part INTEGER, bytes BLOB, UNIQUE (document, checksum, part))"},
     {"history",
      "(document TEXT, last INTEGER, kind INTEGER, first INTEGER, label TEXT, time INTEGER, weight INTEGER, "
      "content INTEGER, checksum INTEGER, bytes BLOB, UNIQUE (document, last, kind, first, label))"},
+    {"index_keys",
+     "(number INTEGER, key BLOB, document INTEGER, PRIMARY KEY (number, key, document), UNIQUE (document, number, "
+     "key)) "
+     "WITHOUT ROWID"},
 }};
+
+// Each earlier incarnation and its last position, the latest last. Feeds from before these start again.
+constexpr std::string_view incarnations_key = "aunar.incarnations";
+constexpr std::size_t most_incarnations_bytes = std::size_t{64} * 16;
 
 std::uint64_t store_row_checksum(const StoreRow& row) {
   return checksum({}, row.writer, row.incarnation, row.token, row.log_start, row.log_end, row.revision, row.names,
@@ -168,6 +177,11 @@ void StoreFile::drop(Table table) {
   tables_[static_cast<std::size_t>(table)] = false;
 }
 
+void StoreFile::index_conflicts() {
+  if (database_->number("SELECT 1 FROM sqlite_schema WHERE name = 'conflicted'") != 0) return;
+  change_schema("CREATE INDEX conflicted ON documents (name) WHERE may_have_conflicts > 0");
+}
+
 void StoreFile::fit_format(bool past_first_release) {
   const std::uint64_t format =
       past_first_release || std::ranges::count(tables_, true) > 0 ? store_format : first_format;
@@ -204,6 +218,26 @@ void StoreFile::read_row() {
           rows.number(5), rows.number(6), rows.number(7), rows.number(8)};
   if (rows.number(9) != store_row_checksum(row_)) database_->damaged("its own row does not match its checksum");
   stored_seed_ = row_.writer;
+  found_ = row_;
+}
+
+bool StoreFile::descends_from(std::uint64_t incarnation, std::uint64_t position) {
+  if (incarnation == row_.incarnation) return position <= row_.log_end;
+  if (incarnation == found_.incarnation) return position <= found_.log_end;
+  const Bytes earlier = peek_record(*this, incarnations_key);
+  for (ByteReader in(earlier); !in.done(); in.fixed64()) {
+    if (in.fixed64() == incarnation) return position <= in.fixed64();
+  }
+  return false;
+}
+
+void StoreFile::remember_incarnation() {
+  const Bytes earlier = peek_record(*this, incarnations_key);
+  ByteWriter out;
+  out.raw(ByteView(earlier).last(std::min(earlier.size(), most_incarnations_bytes)));
+  out.fixed64(found_.incarnation);
+  out.fixed64(found_.log_end);
+  write_record(*this, incarnations_key, out.view());
 }
 
 void StoreFile::change_identity() {
@@ -236,6 +270,7 @@ std::uint64_t StoreFile::count_change() {
 
 void StoreFile::commit() {
   if (!written_) return roll_back();
+  if (found_.incarnation != 0 && found_.incarnation != row_.incarnation) remember_incarnation();
   sql_to_write().run("INSERT OR REPLACE INTO store VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row_.writer,
                      row_.incarnation, row_.token, row_.log_start, row_.log_end, row_.revision, row_.names,
                      row_.records, store_row_checksum(row_));
@@ -244,7 +279,7 @@ void StoreFile::commit() {
 
 void StoreFile::commit_as_backup_of(const StoreRow& source) {
   assert(written_ && row_.records == source.records);
-  row_ = source;
+  row_ = found_ = source;
   Seeds(*this).remember(source.writer);
   change_identity();
   row_.token = backup_token(row_);

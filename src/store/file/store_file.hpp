@@ -14,7 +14,7 @@ namespace aunar::detail {
 
 enum class Intent { read, write };
 /// The tables that a file has only while it needs them.
-enum class Table { shards, history };
+enum class Table { shards, history, index_keys };
 
 /// The one row of the table `store`.
 struct StoreRow {
@@ -67,6 +67,8 @@ class StoreFile {
   /// Takes the oldest format that its tables allow or, if `past_first_release`, one that release 1.0 refuses.
   void fit_format(bool past_first_release);
   [[nodiscard]] bool suits_first_release() const noexcept;
+  /// Has SQLite list the documents that may have conflicts, whichever release writes, unless it does already.
+  void index_conflicts();
 
   [[nodiscard]] Database& sql() noexcept { return *database_; }
   /// The same, to write with. `commit` needs to know.
@@ -80,6 +82,8 @@ class StoreFile {
   [[nodiscard]] const Lease& lease() const noexcept { return lease_; }
   /// The row's `writer` as this transaction found it.
   [[nodiscard]] std::uint64_t stored_seed() const noexcept { return stored_seed_; }
+  /// Whether the file has grown from the state that this incarnation had at this position.
+  [[nodiscard]] bool descends_from(std::uint64_t incarnation, std::uint64_t position);
   /// Takes a new writer and a new incarnation.
   void change_identity();
   /// Notes that a document changes in this transaction, and returns the position of its delta.
@@ -100,6 +104,7 @@ class StoreFile {
   void check_format();
   void change_schema(const std::string& sql);
   void read_row();
+  void remember_incarnation();
 
   std::filesystem::path path_;
   std::chrono::milliseconds busy_timeout_;
@@ -114,9 +119,11 @@ class StoreFile {
 
   Intent intent_ = Intent::read;
   std::uint64_t format_ = 0;
-  std::array<bool, 2> tables_{};
+  std::array<bool, 3> tables_{};
   StoreRow row_;
   std::uint64_t stored_seed_ = 0;
+  /// The row as this transaction found it.
+  StoreRow found_;
   bool written_ = false;
   std::uint64_t writes_ = 0;
 };

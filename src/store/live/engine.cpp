@@ -36,7 +36,9 @@ const std::string& checked_author(const StoreOptions& options) {
 
 }  // namespace
 
-Synopsis Synopsis::of(const Document& document) { return {type_of(document), detail::may_have_conflicts(document)}; }
+Synopsis Synopsis::of(const Document& document) {
+  return {type_of(document), detail::may_have_conflicts(document), quick_conflict_count(document)};
+}
 
 Engine::Engine(const std::filesystem::path& path, const StoreOptions& options, bool must_be_new)
     : author_(checked_author(options)),
@@ -44,6 +46,7 @@ Engine::Engine(const std::filesystem::path& path, const StoreOptions& options, b
       catalogue_(session_.file()),
       archive_(session_.file(), options.log_bytes),
       histories_(session_.file(), catalogue_, archive_, author_),
+      indexes_(session_.file(), catalogue_, archive_),
       seeds_(session_.file()),
       cached_documents_(options.cached_documents) {}
 
@@ -61,6 +64,15 @@ std::shared_ptr<CachedDocument> Engine::cached_document(std::string_view name) {
     cache_.emplace(name, cached);
   });
   return cached;
+}
+
+std::shared_ptr<CachedDocument> Engine::passing_document(std::string_view name) {
+  if (const auto found = cache_.find(name); found != cache_.end()) return found->second;
+  check_document_name(name);
+  auto passing = std::make_shared<CachedDocument>();
+  passing->name = name;
+  passing->is_passing = true;
+  return passing;
 }
 
 void Engine::make_room() {
@@ -259,9 +271,11 @@ std::shared_ptr<CachedDocument> Engine::part_for(std::shared_ptr<CachedDocument>
     session_.transact(Intent::read, [&] {
       const Head head = catalogue_.find(cached->name);
       const Bytes removed = read_removed(file(), head);
-      // Only the whole shows which notes of authors, and which removed containers, a change leaves with no use.
+      if (intent == Intent::write && indexes_.cover(head.name)) return;
+      // Only the whole shows how many conflicts a change leaves, and which notes of authors and removed containers it
+      // leaves with no use.
       const bool may_load_all = intent == Intent::write && !archive_.in_shards(head);
-      if (may_load_all && !(author_.empty() && removed.empty())) return;
+      if (may_load_all && (!author_.empty() || head.may_have_conflicts)) return;
       std::optional<Document> part = archive_.load_part(head, path);
       if (!part || (may_load_all && has_bylines(*part))) return;
       keep_removed(*part, removed);
@@ -290,7 +304,7 @@ void Engine::visit(CachedDocument& cached, FunctionRef<void(LiveDocument&)> use)
 /// From here on, memory is read from the file again unless the change is written and committed.
 void Engine::begin_change(const std::shared_ptr<CachedDocument>& cached) {
   static_cast<void>(file().sql_to_write());
-  if (!cached->uncommitted) {
+  if (!cached->uncommitted && !cached->is_passing) {
     session_.at_end([this, changed = std::weak_ptr(cached)](bool committed) {
       refreshed_at_.reset();
       if (const auto still_loaded = changed.lock()) {
@@ -315,7 +329,36 @@ void Engine::append(Head& head, ByteView delta, const Provenance& from, const Sy
                     [&] { from.origin != 0 && may_cut ? sent_marks_.keep_through(head, log) : log(); });
   head.type = synopsis.type;
   head.may_have_conflicts = synopsis.may_have_conflicts;
+  head.conflicts = synopsis.conflicts;
   catalogue_.write(head);
+  indexes_.update(head, whole);
+  wake_feeds();
+}
+
+void Engine::note_emptied(const Head& head) {
+  indexes_.forget(head);
+  static_cast<void>(file().sql_to_write());
+  const std::uint64_t position = file().count_change();
+  leave_stub(file(), head.id, 0, std::span(&position, 1));
+  session_.at_end([](bool) {});  // This wakes those who wait for a commit.
+  wake_feeds();
+}
+
+void Engine::add_feed(std::weak_ptr<Feed> feed) {
+  std::erase_if(feeds_, [](const auto& other) { return other.expired(); });
+  feeds_.push_back(std::move(feed));
+  wake_feeds();
+}
+
+void Engine::wake_feeds() {
+  for (const std::weak_ptr<Feed>& added : feeds_) {
+    const std::shared_ptr<Feed> feed = added.lock();
+    if (!feed || feed->woken_at == file().row().revision) continue;
+    session_.post([added] {
+      if (const std::shared_ptr<Feed> still = added.lock()) still->wake();
+    });
+    feed->woken_at = file().row().revision;
+  }
 }
 
 class Engine::FileWriting final : public Writing {
@@ -361,7 +404,10 @@ class Engine::FileWriting final : public Writing {
     // Only to a document that has nothing is the new part of a delta sure to be all of it.
     const bool as_given = head_.id == 0 && !encoded_.empty();
     Synopsis synopsis = Synopsis::of(document_);
-    synopsis.may_have_conflicts |= cached_->is_part && head_.may_have_conflicts;
+    if (cached_->is_part && (synopsis.may_have_conflicts || head_.may_have_conflicts)) {
+      synopsis.may_have_conflicts = true;
+      synopsis.conflicts.reset();
+    }
     engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), from_, synopsis,
                    cached_->is_part ? nullptr : &document_);
     engine_.histories_.find_removed(cached_->name, document_);
@@ -418,8 +464,9 @@ void Engine::merge_from(Follower& follower, const FollowersChange& change) {
   static_cast<void>(file().sql_to_write());
   seeds_.remember(change.seed);
   const Version dots = change.delta.version().difference(cached.version);
-  // Only a document can tell what a change comes to beside others, or give up a writer that was used.
-  if (cached.live || change.heard != follower.news || seeds_.take_in(cached.name, dots, {}, change.seed)) {
+  // Only a document can tell what a change comes to beside others, or give up a writer that was used, or give keys.
+  if (cached.live || change.heard != follower.news || indexes_.cover(cached.name) ||
+      seeds_.take_in(cached.name, dots, {}, change.seed)) {
     // A replica that replaces its state may miss a change on its way out, and so learn of it as of another's.
     const News news = change.heard < follower.replaced_at ? News::delta : News::none;
     FileWriting(*this, follower.cached, {}, {}, news, change.seed).merge(change.delta);
@@ -450,7 +497,7 @@ std::uint64_t Engine::refresh() {
   std::uint64_t revision = 0;
   session_.transact(Intent::read, [&] {
     revision = file().row().revision;
-    if (revision == refreshed_at_) return;
+    if (revision == refreshed_at_) return wake_feeds();
     bool all = true;
     for (const auto& [name, cached] : cache_) {
       if (cached->loans > 0) {
@@ -460,6 +507,7 @@ std::uint64_t Engine::refresh() {
       }
     }
     if (all) refreshed_at_ = revision;
+    wake_feeds();
   });
   return revision;
 }
@@ -491,6 +539,11 @@ void Engine::read(const Head& head, FunctionRef<void(const Document&)> use) {
   if (held->loans > 0) return use(archive_.load(head));
   held->needed = std::chrono::steady_clock::now();
   use(follow(*held, head));
+}
+
+void Engine::peek(const Head& head, FunctionRef<void(const Document&)> use) {
+  const Document* const document = loaded(head);
+  document != nullptr ? use(*document) : use(archive_.load(head));
 }
 
 Bytes Engine::difference(const Head& head, const Version& known, const Version& current) {

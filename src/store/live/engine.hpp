@@ -10,6 +10,7 @@
 #include "store/file/histories.hpp"
 #include "store/file/seeds.hpp"
 #include "store/file/sent_marks.hpp"
+#include "store/index/indexes.hpp"
 #include "store/live/live_document.hpp"
 #include "store/live/session.hpp"
 
@@ -59,6 +60,7 @@ class Writing {
 struct Synopsis {
   std::string type;
   bool may_have_conflicts = false;
+  std::optional<std::uint64_t> conflicts = std::nullopt;
 
   [[nodiscard]] static Synopsis of(const Document& document);
 };
@@ -117,12 +119,28 @@ struct CachedDocument {
   std::chrono::steady_clock::time_point used;
   /// It holds what one call needs, and goes when that returns.
   bool is_part = false;
+  /// It is whole, and likewise goes.
+  bool is_passing = false;
   /// It was last opened as a value of another type, which carries no author.
   bool is_value = false;
   /// `StoreRow::records` when `live` was last given what the file keeps of removed containers.
   std::optional<std::uint64_t> records;
   /// Its `expanded_size`.
   std::uint64_t stored_bytes = 0;
+};
+
+/// Is woken, as listeners are called, when documents may have changed. It finds out for itself which have.
+class Feed {
+ public:
+  Feed() = default;
+  Feed(const Feed&) = delete;
+  Feed& operator=(const Feed&) = delete;
+  virtual ~Feed() = default;
+
+  virtual void wake() = 0;
+
+  /// The file's revision when it was last due to be woken. Without one, it is due again.
+  std::optional<std::uint64_t> woken_at;
 };
 
 /// Takes a document that has left the cache, to free it on another thread.
@@ -135,6 +153,8 @@ class Engine {
 
   /// It stays in memory while the result lives.
   [[nodiscard]] std::shared_ptr<CachedDocument> cached_document(std::string_view name);
+  /// The same for one write, which leaves nothing behind in memory. The caller holds the session's lock meanwhile.
+  [[nodiscard]] std::shared_ptr<CachedDocument> passing_document(std::string_view name);
   /// `cached` or, if that is not loaded, a part that will do for `path`. One for a write can be changed in the same
   /// transaction only.
   [[nodiscard]] std::shared_ptr<CachedDocument> part_for(std::shared_ptr<CachedDocument> cached, std::string_view path,
@@ -158,9 +178,11 @@ class Engine {
   void read_history(std::string_view name, FunctionRef<void(const Timeline&)> use, bool reads_all = false);
   std::size_t unload_idle(std::chrono::milliseconds idle);
 
-  /// These three work within a transaction, and load the document only if they must.
+  /// These four work within a transaction, and load the document only if they must.
   [[nodiscard]] Version version(const Head& head);
   void read(const Head& head, FunctionRef<void(const Document&)> use);
+  /// As `read`, but what it loads stays out of the cache.
+  void peek(const Head& head, FunctionRef<void(const Document&)> use);
   /// What a replica at version `known` lacks of a document at `current`, which must be something.
   [[nodiscard]] Bytes difference(const Head& head, const Version& known, const Version& current);
 
@@ -182,11 +204,18 @@ class Engine {
   void attach(std::string_view name, Document document, const Head& head);
   void dispose_by(std::weak_ptr<const Disposer> disposer);
 
+  /// The feed is woken from now on, while it lives. These three work within a transaction.
+  void add_feed(std::weak_ptr<Feed> feed);
+  void wake_feeds();
+  /// Tells indexes and feeds of a document that was emptied with no delta.
+  void note_emptied(const Head& head);
+
   [[nodiscard]] Session& session() noexcept { return session_; }
   [[nodiscard]] StoreFile& file() noexcept { return session_.file(); }
   [[nodiscard]] Catalogue& catalogue() noexcept { return catalogue_; }
   [[nodiscard]] Archive& archive() noexcept { return archive_; }
   [[nodiscard]] Histories& histories() noexcept { return histories_; }
+  [[nodiscard]] Indexes& indexes() noexcept { return indexes_; }
   [[nodiscard]] Seeds& seeds() noexcept { return seeds_; }
   [[nodiscard]] SentMarks& sent_marks() noexcept { return sent_marks_; }
   /// Up to `most` of the documents that the application has open.
@@ -215,7 +244,9 @@ class Engine {
   Catalogue catalogue_;
   Archive archive_;
   Histories histories_;
+  Indexes indexes_;
   Seeds seeds_;
+  std::vector<std::weak_ptr<Feed>> feeds_;
   SentMarks sent_marks_{session_.file(), catalogue_};
   std::size_t cached_documents_;
   Cache cache_;

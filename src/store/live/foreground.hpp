@@ -34,6 +34,8 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   void flush();
   /// Whether the outbox holds anything. A change leaves it only once it is committed.
   [[nodiscard]] bool unflushed();
+  /// Adds to the listeners that `deliver` calls. Any thread may call it.
+  void post(Call call) { dispatcher_.post(std::move(call)); }
   /// Has the inbox applied and listeners called: by the executor, or else now.
   void deliver() noexcept;
   /// Throws `Error` (misuse) in a forked child.

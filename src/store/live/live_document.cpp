@@ -7,7 +7,6 @@
 #include "document/events/formatting.hpp"
 #include "document/read/render.hpp"
 #include "document/replica.hpp"
-#include "store/at_exit.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -42,25 +41,6 @@ Event replacement_event(const Document& before, const Document& after, const std
 }
 
 }  // namespace
-
-void Subscriber::call(const Event& event) {
-  const std::lock_guard lock(calling_);
-  if (!active_) return;
-  in_call_ = true;
-  const AtExit finish([this] {
-    in_call_ = false;
-    if (!active_) listener_ = nullptr;
-  });
-  listener_(event);
-}
-
-void Subscriber::cancel() noexcept {
-  active_ = false;
-  // A call that is running may be waiting for the very lock that this thread holds.
-  if (state_locks_held() > 0) return;
-  const std::lock_guard lock(calling_);
-  if (!in_call_) listener_ = nullptr;
-}
 
 LiveDocument::LiveDocument(Document document, std::function<void(Call)> post)
     : document_(std::move(document)), post_(std::move(post)) {}

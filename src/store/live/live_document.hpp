@@ -4,32 +4,20 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
-#include "store/live/dispatcher.hpp"
+#include "store/live/cancellable_listener.hpp"
 
 namespace aunar::detail {
 
-/// A listener that any thread may cancel.
-class Subscriber {
+class Subscriber : public CancellableListener<Event> {
  public:
-  explicit Subscriber(Listener listener) : listener_(std::move(listener)) {}
-
-  void call(const Event& event);
-  void cancel() noexcept;
-  [[nodiscard]] bool active() const noexcept { return active_; }
+  using CancellableListener::CancellableListener;
 
   /// Counts the events that could not be passed on for want of memory, and those that were made up for since.
   std::atomic<std::uint64_t> missed = 0;
   std::atomic<std::uint64_t> made_up = 0;
-
- private:
-  std::atomic<bool> active_ = true;
-  std::recursive_mutex calling_;
-  bool in_call_ = false;
-  Listener listener_;
 };
 
 /// A document in memory whose subscriptions outlast it, since it is replaced when the file goes back in time.
