@@ -19,6 +19,12 @@ Command merge_file_command();
 Command get_command();
 Command watch_command();
 
+// collections.cpp
+Command ls_command();
+Command export_command();
+Command find_command();
+Command index_command();
+
 // edits.cpp
 Command set_command();
 Command remove_command();

@@ -93,11 +93,13 @@ Json read_patch(const std::string& path, const Limits& limits) {
   return operations;
 }
 
+Json parse_argument(const std::string& name, std::string_view text) { return JsonSource(name).parse(text); }
+
 Json value_of(const Arguments& arguments) {
   std::string text = arguments.text("VALUE");
   if (arguments.has("--string")) return text;
   try {
-    return JsonSource("VALUE").parse(text);
+    return parse_argument("VALUE", text);
   } catch (const Error& error) {
     const bool is_huge_number =
         error.code() == ErrorCode::limit && text.find_first_not_of("0123456789+-.eE ") == std::string::npos;

@@ -24,6 +24,9 @@ struct JsonInput {
 /// The array of a file's operations, which it holds as one JSON text or as one on each line.
 [[nodiscard]] Json read_patch(const std::string& path, const Limits& limits);
 
+/// The JSON that was given for a parameter.
+[[nodiscard]] Json parse_argument(const std::string& name, std::string_view text);
+
 inline const Parameter string_parameter{"[--string]", "take VALUE as a string, whatever it looks like"};
 
 /// VALUE: JSON if it parses and --string is absent, else a string. Broken JSON is an error.

@@ -91,6 +91,32 @@ void print_json_line(std::string_view line) {
   print("\n");
 }
 
+std::streamsize JsonLinePrinter::xsputn(const char* text, std::streamsize size) {
+  constexpr std::size_t most_held = 1 << 16;
+  held_.append(text, static_cast<std::size_t>(size));
+  if (held_.size() > most_held && held_.ends_with('\n')) sync();
+  return size;
+}
+
+int JsonLinePrinter::overflow(int character) {
+  const char one = traits_type::to_char_type(character);
+  xsputn(&one, 1);
+  return character;
+}
+
+int JsonLinePrinter::sync() {
+  std::string shown;
+  std::string_view rest = held_;
+  for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
+    (shown += printable(rest.substr(0, end))) += '\n';
+    rest.remove_prefix(end + 1);
+  }
+  held_.erase(0, held_.size() - rest.size());
+  has_printed_ |= !shown.empty();
+  print(shown);
+  return 0;
+}
+
 std::string json_line(const Json& json) { return JsonPrinter(false).text_of(json); }
 
 std::string plain_json(const Json& json, bool indented) { return JsonPrinter(indented, false).text_of(json); }

@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <cstdint>
+#include <streambuf>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,21 @@ void print_json(const nlohmann::json& json);
 
 /// Prints what `to_json_text` gave, as `print_json` would print that value to a file.
 void print_json_line(std::string_view line);
+
+/// Prints the lines that are written to it likewise, many at a time. The last of them need a flush.
+class JsonLinePrinter final : public std::streambuf {
+ public:
+  [[nodiscard]] bool has_printed() const noexcept { return has_printed_; }
+
+ protected:
+  std::streamsize xsputn(const char* text, std::streamsize size) override;
+  int overflow(int character) override;
+  int sync() override;
+
+ private:
+  std::string held_;
+  bool has_printed_ = false;
+};
 
 /// JSON on one line, with no line break after it. It is coloured if standard output is.
 [[nodiscard]] std::string json_line(const nlohmann::json& json);

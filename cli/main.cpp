@@ -33,6 +33,7 @@ std::vector<Section> all_sections() {
       {"Edit", signing({set_command(), remove_command(), incr_command(), reset_command(), add_command(),
                         discard_command(), insert_command(), move_command(), splice_command(), mark_command(),
                         unmark_command(), import_command(), patch_command()})},
+      {"Many documents", {ls_command(), find_command(), signing(index_command()), export_command()}},
       {"Keep your own JSON files", {signing(track_command()), merge_file_command()}},
       {"Exchange",
        {signing(sync_command()), summary_command(), bundle_command(), signing(merge_command()), inspect_command()}},
@@ -78,7 +79,7 @@ Command completion_command() {
   };
 }
 
-Command find_command(const std::string& name) {
+Command command_named(const std::string& name) {
   for (Command& command : all_commands()) {
     if (command.name == name) return std::move(command);
   }
@@ -108,9 +109,9 @@ Exit dispatch(std::span<const std::string> words) {
   if (words[0] == "--version") {
     print("aunar " AUNAR_VERSION "\n");
   } else if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    print(words.size() > 1 ? help_page(find_command(words[1])) : overview(all_sections()));
+    print(words.size() > 1 ? help_page(command_named(words[1])) : overview(all_sections()));
   } else {
-    return run_command(find_command(words[0]), words.subspan(1));
+    return run_command(command_named(words[0]), words.subspan(1));
   }
   return Exit::done;
 }

@@ -2,10 +2,23 @@
 
 #include "terminal.hpp"
 
+#include <aunar/store/glance.hpp>
+
 #include <algorithm>
 #include <cctype>
 
 namespace aunar::cli {
+namespace {
+
+Store open_existing(const std::string& path, const StoreOptions& options) {
+  std::error_code unknown;
+  if (std::filesystem::status(path, unknown).type() == std::filesystem::file_type::not_found) {
+    throw Error(ErrorCode::io, "there is no store at " + path + "; `aunar init " + shell_word(path) + "` makes one");
+  }
+  return Store::open(path, options);
+}
+
+}  // namespace
 
 std::string shell_word(const std::string& word) {
   const auto is_plain = [](unsigned char c) {
@@ -25,11 +38,13 @@ StoreOptions store_options(const Arguments& arguments, OpenMode mode) {
 }
 
 Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode) {
-  std::error_code unknown;
-  if (std::filesystem::status(path, unknown).type() == std::filesystem::file_type::not_found) {
-    throw Error(ErrorCode::io, "there is no store at " + path + "; `aunar init " + shell_word(path) + "` makes one");
-  }
-  return Store::open(path, store_options(arguments, mode));
+  return open_existing(path, store_options(arguments, mode));
+}
+
+Store open_store(const Arguments& arguments, OpenMode mode, std::function<void(std::exception_ptr)> on_error) {
+  StoreOptions options = store_options(arguments, mode);
+  options.on_error = std::move(on_error);
+  return open_existing(arguments.text("STORE"), options);
 }
 
 Store open_store(const Arguments& arguments, OpenMode mode) {
@@ -61,6 +76,25 @@ void note_unknown_documents(const Arguments& arguments, const std::vector<std::s
     if (!std::ranges::binary_search(chosen, name))
       note_warning(std::string(start).append(" '").append(name).append("'") + prefixed);
   }
+}
+
+std::string look_around(const Arguments& arguments) {
+  if (arguments.has("--at") || arguments.has("--from")) return {};
+  const std::string name = document_name(arguments);
+  const std::string store = shell_word(arguments.text("STORE"));
+  const detail::Glance seen = detail::glance(open_store(arguments, OpenMode::read_only), name);
+  if (!seen.exists && (seen.has_others || arguments.has("--doc"))) {
+    note_warning(arguments.text("STORE") + " has no document '" + name + "': see `aunar ls " + store + "`");
+  }
+  return seen.others_conflict ? "other documents have conflicts: see `aunar conflicts " + store + " --all`" : "";
+}
+
+Json index_as_json(const Index& index) { return {{"paths", index.paths}, {"prefix", index.prefix}}; }
+
+std::string index_in_words(const Index& index) {
+  std::string words;
+  for (const std::string& path : index.paths) words += (words.empty() ? "" : ", ") + path_in_words(path);
+  return index.prefix.empty() ? words : words + " under " + index.prefix;
 }
 
 void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit, std::string_view path) {

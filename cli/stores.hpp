@@ -27,6 +27,8 @@ inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose
 /// Opens the store at `path`, or at STORE. It must exist.
 [[nodiscard]] Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode);
 [[nodiscard]] Store open_store(const Arguments& arguments, OpenMode mode = OpenMode::existing);
+[[nodiscard]] Store open_store(const Arguments& arguments, OpenMode mode,
+                               std::function<void(std::exception_ptr)> on_error);
 [[nodiscard]] std::string document_name(const Arguments& arguments);
 [[nodiscard]] Syntax syntax_of(const Arguments& arguments);
 [[nodiscard]] Selection selection_of(const Arguments& arguments);
@@ -35,6 +37,13 @@ inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose
 void note_unknown_documents(const Arguments& arguments, const Store& store);
 /// The same, given the sorted names that they do choose.
 void note_unknown_documents(const Arguments& arguments, const std::vector<std::string>& chosen);
+
+/// Warns if the present document that a command reads does not exist, unless the store has none at all and none was
+/// named. Returns a note for after the result, which is empty unless other documents have conflicts.
+[[nodiscard]] std::string look_around(const Arguments& arguments);
+
+[[nodiscard]] Json index_as_json(const Index& index);
+[[nodiscard]] std::string index_in_words(const Index& index);
 
 /// Runs `edit` as one transaction on the document that STORE and --doc name. It keeps to `path`.
 void change_document(const Arguments& arguments, FunctionRef<void(Transaction&)> edit, std::string_view path = "");

@@ -69,8 +69,33 @@ std::string conflict_in_words(const Document& document, const Conflict& conflict
   return inked(conflict_heading(conflict), Ink::strong) + "\n" + in_columns(rows) + was;
 }
 
+void run_all_conflicts(const Arguments& arguments) {
+  for (const std::string_view other : {"PATH", "--doc", "--at", "--from"}) arguments.at_most_one_of({"--all", other});
+  const Store store = open_store(arguments, OpenMode::read_only);
+  Json list = Json::array();
+  std::string text;
+  for (const auto& [name, count] : store.count_conflicts(selection_of(arguments))) {
+    const StoredDocument stored = store.document(name);
+    stored.view([&](const Document& document) {
+      for (Conflict& conflict : document.conflicts("", syntax_of(arguments))) {
+        if (arguments.has("--json")) {
+          list.emplace_back(conflict_as_json(std::move(conflict), stored))["document"] = stored.name();
+        } else {
+          text += inked(stored.name(), Ink::name) + ": " + conflict_in_words(document, conflict, stored);
+        }
+      }
+    });
+  }
+  if (arguments.has("--json")) return print_json(list);
+  print(text);
+  if (output_is_terminal()) note(text.empty() ? "no conflicts" : "`aunar resolve --doc NAME` settles each");
+}
+
 void run_conflicts(const Arguments& arguments) {
   const Progress progress("Reading " + arguments.text("STORE"));
+  if (arguments.has("--all")) return run_all_conflicts(arguments);
+  if (arguments.has("--prefix")) throw UsageError("--prefix goes with --all");
+  const std::string elsewhere = look_around(arguments);
   const StoredDocument stored = open_store(arguments, OpenMode::read_only).document(document_name(arguments));
   Json list = Json::array();
   std::string text;
@@ -83,11 +108,11 @@ void run_conflicts(const Arguments& arguments) {
       }
     }
   });
-  if (arguments.has("--json")) return print_json(list);
-  print(text);
-  if (output_is_terminal() && (text.empty() || !arguments.has("--at"))) {
-    note(text.empty() ? "no conflicts" : "`aunar resolve` settles each");
+  arguments.has("--json") ? print_json(list) : print(text);
+  if (!arguments.has("--json") && output_is_terminal() && (text.empty() || !arguments.has("--at"))) {
+    note(!text.empty() ? "`aunar resolve` settles each" : elsewhere.empty() ? "no conflicts" : "no conflicts here");
   }
+  if (!elsewhere.empty()) note(elsewhere);
 }
 
 void run_resolve(const Arguments& arguments) {
@@ -118,11 +143,13 @@ Command conflicts_command() {
       .summary = "List the open conflicts",
       .parameters = {store_parameter,
                      {"[PATH]", "only those at and under this JSON Pointer"},
+                     {"[--all]", "those of every document, each with its name"},
+                     prefix_parameter,
                      at_parameter,
                      json_parameter,
                      doc_parameter,
                      typed_parameter},
-      .examples = {"aunar conflicts notes.db"},
+      .examples = {"aunar conflicts notes.db", "aunar conflicts notes.db --all --json"},
       .run = run_conflicts,
   });
 }

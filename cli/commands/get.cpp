@@ -14,6 +14,7 @@ void run_get(const Arguments& arguments) {
       "--on-conflict", {{"mark", OnConflict::mark}, {"pick", OnConflict::pick}, {"fail", OnConflict::fail}});
   const std::string path = arguments.text("PATH");
   const Progress progress("Reading " + arguments.text("STORE"));
+  const std::string elsewhere = look_around(arguments);
 
   std::size_t conflicts = 0;
   std::string line;
@@ -47,6 +48,7 @@ void run_get(const Arguments& arguments) {
     print_json(json);
   }
   if (conflicts > 0) note(conflicts_hint(arguments, document_name(arguments), conflicts));
+  if (!elsewhere.empty()) note(elsewhere);
 }
 
 }  // namespace

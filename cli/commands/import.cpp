@@ -7,6 +7,12 @@
 #include "terminal.hpp"
 
 #include <aunar/document/json_text.hpp>
+#include <aunar/document/query.hpp>
+
+#include <cerrno>
+#include <fstream>
+#include <iostream>
+#include <system_error>
 
 namespace aunar::cli {
 namespace {
@@ -68,7 +74,30 @@ void run_init(const Arguments& arguments) {
   note_lookalikes_taken_as_data(arguments.text("--from"), lookalikes);
 }
 
+void run_import_lines(const Arguments& arguments) {
+  for (const std::string_view other : {"--at", "--base", "--doc"}) arguments.at_most_one_of({"--lines", other});
+  const std::string file = arguments.text("FILE");
+  if (arguments.has("--name")) std::ignore = detail::NamePattern(arguments.text("--name"));
+  Store store = open_store(arguments);
+  std::ifstream opened;
+  if (file == "-") {
+    // Otherwise `std::cin` takes a failure to read for the end.
+    std::ios::sync_with_stdio(false);
+  } else if (opened.open(file, std::ios::binary); !opened) {
+    throw Error(ErrorCode::io, "cannot read " + file + ": " + std::generic_category().message(errno));
+  }
+  const Progress progress("Importing " + input_name(file));
+  const std::size_t count = concerning(input_name(file), [&] {
+    return store.import_lines(file == "-" ? std::cin : opened, arguments.text("--name"), syntax_of(arguments),
+                              {.keys = arguments.all("--key")});
+  });
+  if (count == 0) return note_warning(input_name(file) + " holds no lines");
+  if (output_is_terminal()) note("imported " + counted(count, "document"));
+}
+
 void run_import(const Arguments& arguments) {
+  if (arguments.has("--lines")) return run_import_lines(arguments);
+  if (arguments.has("--name")) throw UsageError("--name goes with --lines");
   const std::string file = arguments.text("FILE");
   if (file == "-" && arguments.text("--base") == "-") throw UsageError("FILE and --base cannot both be standard input");
   std::optional<Json> base;
@@ -136,12 +165,17 @@ Command import_command() {
                      {"FILE", "the JSON, or - for standard input"},
                      {"[--at PATH]", "where it goes; the root by default"},
                      {"[--base OLD]", "apply only what differs from this file, so that others' edits stay"},
+                     {"[--lines]", "FILE is JSON Lines, a document on each line; all are imported, or none"},
+                     {"[--name PATTERN]", "with --lines, each record's name, such as 'asset/{/id}'"},
                      record_key_parameter,
                      doc_parameter,
                      typed_parameter},
-      .examples = {"aunar import notes.db notes.json", "aunar import notes.db edited.json --base notes.json"},
+      .examples = {"aunar import notes.db notes.json", "aunar import notes.db edited.json --base notes.json",
+                   "aunar import plant.db assets.jsonl --lines --name 'asset/{/id}'"},
       .run = run_import,
-      .details = "It keeps kinds: a counter is incremented, a text spliced, and a set added to.",
+      .details =
+          "It keeps kinds: a counter is incremented, a text spliced, and a set added to.\n"
+          "With --lines and no --name, the lines are those that `aunar export` prints.",
   };
 }
 

@@ -28,6 +28,7 @@ Json describe_store(const Store& store, const std::string& name) {
                                         {"log_bytes", document.log_bytes}});
     if (document.history_bytes > 0) description["documents"].back()["history_bytes"] = document.history_bytes;
   }
+  for (const auto& [index_name, index] : store.indexes()) description["indexes"][index_name] = index_as_json(index);
   description["peers"] = Json::array();
   for (const PeerInfo& peer : info.peers) {
     description["peers"].push_back({{"id", in_hex(peer.incarnation)}, {"behind", peer.behind}});
@@ -50,6 +51,10 @@ std::string store_in_words(const Json& description) {
     text += ": snapshot " + size_in_words(document["snapshot_bytes"]) + ", log " + size_in_words(document["log_bytes"]);
     if (document.contains("history_bytes")) text += ", history " + size_in_words(document["history_bytes"]);
     text += "\n";
+  }
+  const Json indexes = description.value("indexes", Json::object());
+  for (const auto& [name, index] : indexes.items()) {
+    text += printable("It has the index " + name + ": " + index_in_words({index["paths"], index["prefix"]})) + "\n";
   }
   if (!description["peers"].empty())
     text += "It has synced with " + counted(description["peers"].size(), "peer") + ".\n";

@@ -112,10 +112,8 @@ std::vector<Bytes> Indexes::keys_due(const Definition& index, const Head& head, 
 
 std::vector<Bytes> Indexes::keys_held(const Definition& index, const Head& head) {
   std::vector<Bytes> keys;
-  // Left to itself, SQLite cannot tell which of the two orders is the better.
-  Rows rows = file_.sql().query(
-      "SELECT key FROM index_keys INDEXED BY sqlite_autoindex_index_keys_2 WHERE document = ? AND number = ?", head.id,
-      index.number);
+  Rows rows = file_.sql().query("SELECT key FROM index_keys WHERE document = ? AND number = ? ORDER BY key", head.id,
+                                index.number);
   while (rows.next()) {
     const ByteView key = rows.bytes(0);
     keys.emplace_back(key.begin(), key.end());

@@ -3,8 +3,6 @@
 #include <aunar/store/glance.hpp>
 #include <aunar/store/store.hpp>
 
-#include <algorithm>
-
 #include "store/live/open_document.hpp"
 
 namespace aunar {
@@ -64,14 +62,13 @@ std::vector<ListedDocument> Store::list(const Selection& selection) const {
   const auto engine = open_->flushed();
   std::vector<ListedDocument> listed;
   engine->session().transact(detail::Intent::read, [&] {
-    const std::vector<std::string> not_sent = unsent(selection);
     for (const detail::Head& head : engine->catalogue().list(selection)) {
       if (head.type.empty()) continue;
       const std::uint64_t history_bytes = detail::StoredPages(engine->file(), head.name).size();
       listed.push_back({.name = head.name,
                         .bytes = head.snapshot_size + engine->archive().log_size(head) + history_bytes,
                         .conflicts = detail::conflicts_in(*engine, head),
-                        .sent = !std::ranges::binary_search(not_sent, head.name)});
+                        .sent = engine->sent_marks().is_sent(head)});
     }
   });
   return listed;

@@ -1,0 +1,1 @@
+aunar_test(store_query aunar::store SQLite::SQLite3)
