@@ -1,2 +1,3 @@
 aunar_test(store_history aunar::store SQLite::SQLite3)
 target_sources(store_history_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/store/simulated_disk.cpp)
+target_include_directories(store_history_test PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -52,9 +52,7 @@ TEST_F(StoreAuthors, TheNameOutlastsARestoreAndALargeMerge) {
   for (const StoreOptions& options : {StoreOptions{.author = "Ana"}, {.commit = Commit::background, .author = "Ana"}}) {
     std::filesystem::remove(folder / "a");
     Store store = open("a", options);
-    Store peer = open("b");
-    set(peer.document(), "/large", noise(300'000));
-    store.sync(peer);
+    merge_aside(store, Delta::from_template({{"large", noise(300'000)}}));
     const StoredDocument document = store.document();
     set(document, "/merged", 1);
     store.backup(folder / "backup");
@@ -137,8 +135,8 @@ TEST_F(OwnSides, ACopyDoesNotClaimWhatTheOriginalWritesAfterwards) {
       set(open("a", options).document(), "/v", "a");
       set(open("a", options).document(), "/padding", noise(padding));
       set(open("b", options).document(), "/v", "b");
-      Store original = open("a");
-      open("b").sync(original);
+      merge_aside(open("b"), state_of(open("a")));
+      merge_aside(open("a"), state_of(open("b")));
       EXPECT_EQ(own(open("a")), "a");
       EXPECT_EQ(own(open("b")), "b");
     }

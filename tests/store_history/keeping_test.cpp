@@ -76,11 +76,10 @@ TEST_F(Policies, HistoryThatIsTurnedOffAndOnWithinABatchStartsAgain) {
 }
 
 TEST_F(Policies, LargeMergesAndChangesToPartsOfAShardedDocumentAreEntriesToo) {
-  Store peer = open("b", {.author = "Ben"});
+  const Store peer = open("b", {.author = "Ben"});
   Store store = keeping("a");
   for (unsigned i = 0; i < 3; ++i) {
-    set(peer.document(), "/large" + std::to_string(i), noise(2'200'000, i + 1));
-    store.sync(peer);
+    merge_aside(store, set(peer.document(), "/large" + std::to_string(i), noise(2'200'000, i + 1)), "ben");
   }
   open("a", {.author = "Ana"}).document().change_at("/small", [](Transaction& tx) { tx.set("/small", 1); });
   ASSERT_GT(Sqlite(folder / "a").number("SELECT count(*) FROM shards"), 0);
@@ -88,6 +87,7 @@ TEST_F(Policies, LargeMergesAndChangesToPartsOfAShardedDocumentAreEntriesToo) {
   EXPECT_EQ(log.at(0).author, "Ana");
   EXPECT_EQ(log.at(0).paths, std::vector<std::string>{"/small"});
   EXPECT_EQ(log.at(1).author, "Ben");
+  EXPECT_EQ(log.at(1).user, "ben");
   EXPECT_EQ(store.document().history().at(2).to_json("", OnConflict::fail).size(), 2U);
   store.keep_history("off");
   EXPECT_EQ(format("a"), 2);

@@ -58,10 +58,9 @@ TEST_F(RemovedRecords, ItIsSeenByEveryProcessUntilTheConflictCloses) {
   }
 }
 
-TEST_F(RemovedRecords, ALargeDocumentKeepsItThroughASyncAndAChangeToAnotherPart) {
+TEST_F(RemovedRecords, ALargeDocumentKeepsItThroughAMergeAsideAndAChangeToAnotherPart) {
   diverge({}, 1'500'000);
-  Store peer = open("b");
-  open("a").sync(peer);
+  merge_aside(open("a"), removal);
   open("a").document().change_at("/other", [](Transaction& tx) { tx.set("/other", 2); });
   EXPECT_EQ(was(open("a").document()), whole_task);
   EXPECT_EQ(was_in_part(), whole_task);
@@ -137,8 +136,7 @@ TEST_F(RemovedRecords, TheStoreThatRemovedItHasItOnlyFromItsHistory) {
       keeping("b").merge(open("a"));
       open("b", options).document().change([](Transaction& tx) { tx.remove("/task"); });
       const Delta late = set(open("a").document(), "/task/by", "Ana");
-      Store peer = open("a");
-      padding > 0 ? void(open("b", options).sync(peer)) : void(open("b", options).document().merge(late));
+      padding > 0 ? merge_aside(open("b", options), late) : void(open("b", options).document().merge(late));
       EXPECT_EQ(was(open("b").document()).value("title", ""), "Paint");
     }
   }

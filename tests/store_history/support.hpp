@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/store_storage.hpp"
 #include "store/support.hpp"
 
 namespace aunar::testing {
@@ -30,6 +31,15 @@ inline std::vector<std::uint64_t> ids(const StoredDocument& document) {
 
 inline std::string shown_at(const StoredDocument& document, const When& when, std::string_view path = "") {
   return document.history().at(when).to_json(path, OnConflict::mark).dump();
+}
+
+/// Merges as a server or a link does, which works on a large document apart from the store.
+inline void merge_aside(const Store& store, const Delta& delta, std::string_view user = "") {
+  const auto storage = detail::yielding_storage(store);
+  storage->write([&] { storage->merge_by(user, "main", delta.encode(), 1, {}); });
+}
+inline Delta state_of(const Store& store) {
+  return store.document().view([](const Document& document) { return document.state(); });
 }
 
 /// A store of each way in which changes reach the file.
