@@ -113,6 +113,19 @@ TEST_F(AskingForHistory, ALargeOneDelaysNoEditAndNoAck) {
   EXPECT_TRUE(answers()[0].history == history_of_size(8'000'000));
 }
 
+TEST_F(AskingForHistory, AnEditPassesALargeOneThatWaitsForReceipts) {
+  peers.connect(0, 1);
+  peers.settle();
+  ask("1000000");
+  peers.step();
+  peers.tap = [](std::size_t from, std::size_t, Bytes&) { return from == 1; };
+  peers.settle();
+  peers.set(1, "/n", 1);
+  peers.settle();
+  EXPECT_TRUE(answers().empty() && read.size() == 1);
+  EXPECT_EQ(peers.json(0), Json({{"n", 1}}));
+}
+
 TEST_F(AskingForHistory, ACutOneIsAskedForAgainAndACancelledOneIsNot) {
   peers.connect(0, 1);
   peers.settle();
