@@ -102,8 +102,9 @@ set(optimize ${PROJECT_SOURCE_DIR}/build/binaryen/bin/wasm-opt ${features} --str
 add_custom_command(TARGET aunar_wasm POST_BUILD VERBATIM
   COMMAND ${optimize} --low-memory-unused ${none_for_one_caller} --always-inline-max-function-size=6 --gufa -Oz
     --no-stack-ir --reorder-functions
-  COMMAND python3 ${CMAKE_CURRENT_LIST_DIR}/order_functions.py ${module}
-  COMMAND ${optimize} --reorder-functions-by-name --optimize-level=2 --shrink-level=2 --optimize-stack-ir)
+  COMMAND python3 -B ${CMAKE_CURRENT_LIST_DIR}/shrink/order_functions.py ${module}
+  COMMAND ${optimize} --reorder-functions-by-name --optimize-level=2 --shrink-level=2 --optimize-stack-ir
+  COMMAND python3 -B ${CMAKE_CURRENT_LIST_DIR}/shrink/number_locals.py ${module})
 
 # The module holds these, whose licences ask to travel with it.
 file(WRITE ${CMAKE_CURRENT_LIST_DIR}/dist/licences.txt "")

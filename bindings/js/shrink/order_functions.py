@@ -6,34 +6,17 @@ no names. `wasm-opt --reorder-functions-by-name` then moves them.
 
 import sys
 from collections import Counter, defaultdict, deque
-from io import BytesIO
 from pathlib import Path
+
+from binary import NAME_SECTION, Module, number, sized, vector
 
 # Two functions are alike by the phrases of this many bytes that they share, but for those that are everywhere.
 PHRASE = 6
-EVERYWHERE = 60
+EVERYWHERE = 40
 # The bytes before a function that count. A nearer repeat takes fewer bits.
-WINDOW = 12_000
+WINDOW = 20_000
 
-NAME_SECTION, IMPORT_SECTION, CODE_SECTION = 0, 2, 10
 FUNCTION_NAMES = 1
-
-
-def read_number(source: BytesIO) -> int:
-    byte = source.read(1)[0]
-    return byte if byte < 128 else byte - 128 + 128 * read_number(source)
-
-
-def read_sized(source: BytesIO) -> bytes:
-    return source.read(read_number(source))
-
-
-def number(value: int) -> bytes:
-    return bytes([value]) if value < 128 else bytes([value % 128 + 128]) + number(value // 128)
-
-
-def sized(content: bytes) -> bytes:
-    return number(len(content)) + content
 
 
 def order_of(bodies: list[bytes]) -> list[int]:
@@ -69,16 +52,12 @@ def order_of(bodies: list[bytes]) -> list[int]:
 
 def main() -> None:
     file = Path(sys.argv[1])
-    module = file.read_bytes()
-    source, sections = BytesIO(module[8:]), {}
-    while kind := source.read(1):
-        sections[kind[0]] = BytesIO(read_sized(source))
-    imports = read_number(sections[IMPORT_SECTION])  # It imports only functions.
-    bodies = [read_sized(sections[CODE_SECTION]) for _ in range(read_number(sections[CODE_SECTION]))]
-    places = sorted((function, place) for place, function in enumerate(order_of(bodies)))
-    names = b"".join(number(imports + function) + sized(b"f%06d" % place) for function, place in places)
-    section = sized(b"name") + number(FUNCTION_NAMES) + sized(number(len(places)) + names)
-    file.write_bytes(module + number(NAME_SECTION) + sized(section))
+    module = Module(file.read_bytes())
+    order = order_of([b"".join(function.shapes()) for function in module.functions])
+    places = sorted((function, place) for place, function in enumerate(order))
+    names = vector([number(module.imports + function) + sized(b"f%06d" % place) for function, place in places])
+    module.sections[NAME_SECTION] = sized(b"name") + number(FUNCTION_NAMES) + sized(names)
+    file.write_bytes(module.content())
 
 
 if __name__ == "__main__":
