@@ -68,6 +68,10 @@ Command keygen_command();
 // sim/sim.cpp
 Command sim_command();
 
+// erasing.cpp
+Command delete_command();
+Command evict_command();
+
 // upkeep.cpp
 Command info_command();
 Command verify_command();

@@ -41,6 +41,7 @@ std::vector<Section> all_sections() {
       {"Look back",
        {blame_command(), signing(history_command()), log_command(), signing(checkpoint_command()), diff_command(),
         signing(revert_command())}},
+      {"Take documents out", {signing(delete_command()), signing(evict_command())}},
       {"Look after a store", {info_command(), verify_command(), backup_command(), signing(compact_command())}},
   };
 #ifdef AUNAR_WITH_NET

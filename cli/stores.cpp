@@ -1,7 +1,9 @@
 #include "stores.hpp"
 
+#include "json_output.hpp"
 #include "terminal.hpp"
 
+#include <aunar/document/query.hpp>
 #include <aunar/store/glance.hpp>
 
 #include <algorithm>
@@ -37,8 +39,15 @@ StoreOptions store_options(const Arguments& arguments, OpenMode mode) {
           .author = mode == OpenMode::read_only ? "" : arguments.text("--author", setting("AUNAR_AUTHOR"))};
 }
 
-Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode) {
-  return open_existing(path, store_options(arguments, mode));
+Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode, LostEdits lost) {
+  StoreOptions options = store_options(arguments, mode);
+  options.on_deleted = [path, lost](const std::string& document, const Json& had) {
+    const std::string news = "'" + document + "' was deleted elsewhere, and with it edits that were made in " + path;
+    if (lost == LostEdits::named) return note_warning(news);
+    note_warning(news + ". It had:");
+    print_aside(json_line(had) + "\n");
+  };
+  return open_existing(path, options);
 }
 
 Store open_store(const Arguments& arguments, OpenMode mode, std::function<void(std::exception_ptr)> on_error) {
@@ -49,6 +58,11 @@ Store open_store(const Arguments& arguments, OpenMode mode, std::function<void(s
 
 Store open_store(const Arguments& arguments, OpenMode mode) {
   return open_store(arguments, arguments.text("STORE"), mode);
+}
+
+void expect_not_deleted(const Arguments& arguments, const Document& document) {
+  if (!detail::is_deleted(document.version())) return;
+  throw Error(ErrorCode::not_found, "the document '" + document_name(arguments) + "' has been deleted for good");
 }
 
 std::string document_name(const Arguments& arguments) { return arguments.text("--doc", "main"); }

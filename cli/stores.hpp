@@ -24,11 +24,16 @@ inline const Parameter prefix_parameter{"[--prefix TEXT]", "only documents whose
 [[nodiscard]] std::string shell_word(const std::string& word);
 
 [[nodiscard]] StoreOptions store_options(const Arguments& arguments, OpenMode mode);
+/// What standard error gets when a deletion takes edits that were made in the store.
+enum class LostEdits { shown, named };
 /// Opens the store at `path`, or at STORE. It must exist.
-[[nodiscard]] Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode);
+[[nodiscard]] Store open_store(const Arguments& arguments, const std::string& path, OpenMode mode,
+                               LostEdits lost = LostEdits::shown);
 [[nodiscard]] Store open_store(const Arguments& arguments, OpenMode mode = OpenMode::existing);
 [[nodiscard]] Store open_store(const Arguments& arguments, OpenMode mode,
                                std::function<void(std::exception_ptr)> on_error);
+/// Throws `Error` (not_found) if the document that --doc names is.
+void expect_not_deleted(const Arguments& arguments, const Document& document);
 [[nodiscard]] std::string document_name(const Arguments& arguments);
 [[nodiscard]] Syntax syntax_of(const Arguments& arguments);
 [[nodiscard]] Selection selection_of(const Arguments& arguments);

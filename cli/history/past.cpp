@@ -30,14 +30,22 @@ History history_of(const Arguments& arguments) {
   if (arguments.has("--from")) return server_history(arguments);
 #endif
   refuse_link_flags(arguments);
-  return store.document(document_name(arguments)).history();
+  const StoredDocument document = store.document(document_name(arguments));
+  if (store.documents({{document.name()}}).empty())
+    document.view([&](const Document& empty) { expect_not_deleted(arguments, empty); });
+  return document.history();
 }
 
 void read_document(const Arguments& arguments, std::string_view path, FunctionRef<void(const Document&)> read) {
   if (arguments.has("--at")) return read(history_of(arguments).at(arguments.text("--at")));
   if (arguments.has("--from")) throw UsageError("--from reads a server's history, and so needs --at");
   refuse_link_flags(arguments);
-  open_store(arguments, OpenMode::read_only).document(document_name(arguments)).view_at(path, read);
+  open_store(arguments, OpenMode::read_only)
+      .document(document_name(arguments))
+      .view_at(path, [&](const Document& document) {
+        expect_not_deleted(arguments, document);
+        read(document);
+      });
 }
 
 }  // namespace aunar::cli

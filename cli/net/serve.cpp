@@ -97,7 +97,9 @@ void run_serve(const Arguments& arguments) {
   ServerOptions options = server_options(arguments);
   detail::allow_many_sockets();
   const detail::Interrupt interrupt;
-  const Server server(open_store(arguments), std::move(options));
+  // A server's log is kept, and must not keep what was deleted.
+  const Server server(open_store(arguments, arguments.text("STORE"), OpenMode::existing, LostEdits::named),
+                      std::move(options));
   print("listening on " + server.url() + "\n");
   interrupt.wait();
 }

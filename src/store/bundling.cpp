@@ -132,6 +132,7 @@ class BundleCopier final : public Copier {
     } else {
       part.state = base.empty() ? encoded.load().save() : encoded.load().difference(theirs).encode();
     }
+    if (part.state.empty()) return std::nullopt;  // It has been evicted.
     return part;
   }
 

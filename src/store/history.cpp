@@ -12,7 +12,12 @@ using detail::Timeline;
 
 void change_history(const std::shared_ptr<detail::OpenDocument>& open, FunctionRef<void(Timeline&)> use) {
   const auto engine = open->flushed();
-  engine->session().transact(Intent::write, [&] { engine->histories().change(open->name(), use); });
+  engine->session().transact(Intent::write, [&] {
+    if (engine->is_deleted(engine->catalogue().find(open->name()))) {
+      throw Error(ErrorCode::not_found, "this document has been deleted for good, and has no history");
+    }
+    engine->histories().change(open->name(), use);
+  });
 }
 
 }  // namespace

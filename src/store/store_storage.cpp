@@ -113,6 +113,8 @@ class StoreStorage final : public Storage {
     return whole ? std::optional(std::move(entries)) : std::nullopt;
   }
 
+  std::uint64_t last_eviction(const Selection& selection) override { return engine_.seeds().last_eviction(selection); }
+
   std::optional<std::uint64_t> ack(AckKey key) override {
     return stand_in_ != 0 ? std::nullopt : read_ack(file(), key);
   }

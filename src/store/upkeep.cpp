@@ -18,6 +18,8 @@ void verify_document(detail::Engine& engine, const detail::Head& head) {
     if (!holds) engine.file().sql().damaged("the document \"" + head.name + "\" " + fault);
   };
   expect(engine.catalogue().find(head.id).name == head.name, "is not found by its number");
+  // Release 1.0 keeps late edits to a deleted document, which loading it drops.
+  if (detail::is_deleted(document.version()) && !head.is_bare()) return;
   expect(archive.version(head) == document.version(), "does not have the version that is recorded for it");
   expect(detail::type_of(document) == head.type, "does not have the type that is recorded for it");
   expect(head.may_have_conflicts || document.conflicts().empty(), "has a conflict that is not recorded");

@@ -82,13 +82,16 @@ void MemoryLog::erase_if_deleted(std::string_view name, const Document& document
   if (last == entries_.rend()) return;
   last->delta = document.save();
   bytes_ += last->delta.size();
-  if (given != nullptr && goes_back_to_sender(document.version(), *given)) last->origin = 0;
+  if (given == nullptr || !goes_back_to_sender(document.version(), *given)) return;
+  last->origin = 0;
+  unsent_[last->document] = last->position;
 }
 
 void MemoryLog::log_eviction(std::string_view name) {
   std::uint64_t& position = evictions_[std::string(name)];
   append(name, {}, 0);
   drop_deltas(name);
+  unsent_.erase(std::string(name));
   position = last_eviction_ = end_;
 }
 

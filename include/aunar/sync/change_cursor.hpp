@@ -13,7 +13,7 @@ class ChangeCursor {
   /// or nothing if none has. It costs the entries that it passes.
   ///
   /// At first, in a new incarnation, and if the log cannot tell, it returns `selection` itself. Only then can a
-  /// document have gone, or gone back.
+  /// document have gone, or gone back, other than by an eviction.
   [[nodiscard]] std::optional<Selection> advance(Storage& storage, const Selection& selection);
   [[nodiscard]] Incarnation incarnation() const noexcept { return incarnation_; }
 

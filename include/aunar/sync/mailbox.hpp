@@ -33,6 +33,9 @@ struct MailboxTraits {
   bool removable = false;
   /// If it is longer than `poll`, a link lists ever less often while nothing changes, until this long lies between.
   std::chrono::milliseconds idle_poll{0};
+  /// Whether `put` also takes a name that is there, and then everyone gets the old content or the new. A deleted
+  /// document then leaves a blob that it shares with others at once, and otherwise after the grace wait.
+  bool put_replaces = false;
 };
 
 /// A place where replicas leave blobs for each other. Derive from it to sync through a service of your own.
@@ -48,7 +51,7 @@ class Mailbox {
   [[nodiscard]] virtual std::vector<Blob> list() = 0;
   /// A listed blob's content, or nothing if it has gone. Throws `Error` (damaged) if this one alone cannot be read.
   [[nodiscard]] virtual std::optional<Bytes> get(const Blob& blob) = 0;
-  /// Stores a blob durably under a name that is new, and returns it as `list` will show it.
+  /// Stores a blob durably under a name that is new, unless `put_replaces`, and returns it as `list` will show it.
   /// Names are made of lower-case letters, digits, `-` and `.`.
   virtual Blob put(const std::string& name, ByteView content) = 0;
   /// Deletes a listed blob. It is no error if it has gone already.

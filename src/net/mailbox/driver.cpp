@@ -115,6 +115,7 @@ class MailboxDriver final : public Driver {
         in_cluster(link) ? Limits{std::max(options.limits.max_input_bytes, Limits().max_input_bytes)} : options.limits;
     MailboxSettings settings{.selection = options.selection,
                              .grace = options.mailbox.grace.value_or(traits_.grace),
+                             .put_replaces = traits_.put_replaces,
                              .limits = limits,
                              .clock = [] { return std::chrono::floor<Milliseconds>(std::chrono::system_clock::now()); },
                              .random = random_writer,

@@ -28,6 +28,18 @@ std::uint64_t expanded_weight(ByteView delta) noexcept {
   return std::max<std::uint64_t>(delta.size(), claimed_size(delta)) + log_row_overhead;
 }
 
+/// Moves `head` past a row that is yet to be stored.
+LogRow next_row(StoreFile& file, Head& head, ByteView delta, std::uint64_t origin) {
+  LogRow row{.position = file.count_change(),
+             .document = head.id,
+             .number = head.point.last + 1,
+             .origin = origin,
+             .delta = delta};
+  row.checksum = log_row_checksum(row);
+  head.point = {.last = row.number, .history = history_after(head.point.history, row.checksum)};
+  return row;
+}
+
 }  // namespace
 
 std::uint64_t expanded_size(const Head& head) noexcept {
@@ -126,7 +138,7 @@ EncodedDocument Archive::read(const Head& head, bool with_snapshot) {
 }
 
 std::optional<Document> Archive::load_part(const Head& head, std::string_view path) {
-  if (head.snapshot_at == 0 || path.empty()) return std::nullopt;
+  if (head.snapshot_size == 0 || path.empty()) return std::nullopt;
   EncodedDocument encoded = read(head, false);
   add_snapshot(head, encoded, path);
   Document part = encoded.load(path);
@@ -216,13 +228,7 @@ void Archive::append(Head& head, ByteView delta, std::uint64_t origin, bool empt
   if (due && ready == nullptr) made = plan(head, {&delta, 1}, whole != nullptr, emptied).carry_out(whole);
   const NextSnapshot& next = due && ready != nullptr ? *ready : made;
 
-  LogRow row{.position = file_.count_change(),
-             .document = head.id,
-             .number = head.point.last + 1,
-             .origin = origin,
-             .delta = delta};
-  row.checksum = log_row_checksum(row);
-  head.point = {.last = row.number, .history = history_after(head.point.history, row.checksum)};
+  const LogRow row = next_row(file_, head, delta, origin);
   if (!next.encoded) {
     head.room = next.room;
     return insert_row(file_, row);
@@ -234,6 +240,17 @@ void Archive::append(Head& head, ByteView delta, std::uint64_t origin, bool empt
   // The cut comes first, so that the row can take the pages that it frees.
   head.log_start = row.number - trim_log(file_, head.id, stays ? budget - weight : 0) - (stays ? 1 : 0);
   stays ? insert_row(file_, row) : leave_stub(file_, head.id, origin, std::span(&row.position, 1));
+}
+
+void Archive::start_again(Head& head, const Document* deleted, std::uint64_t origin) {
+  const Bytes state = deleted != nullptr ? deleted->save() : Bytes();
+  const Bytes version = deleted != nullptr ? deleted->version().encode() : Version().encode();
+  head.log_start = head.point.last - trim_log(file_, head.id, 0);
+  const LogRow row = next_row(file_, head, state, origin);
+  write_snapshot(head, {EncodedDocument{.snapshot_version = version, .snapshot = state}, least_log_bytes});
+  if (deleted != nullptr) return insert_row(file_, row);
+  head.log_start = row.number;
+  leave_stub(file_, head.id, origin, std::span(&row.position, 1));
 }
 
 void Archive::compact(Head& head, const Document& document) {

@@ -48,6 +48,9 @@ class Archive {
   /// as the delta leaves it, and what it has made `ready` by a plan.
   void append(Head& head, ByteView delta, std::uint64_t origin, bool emptied, const Document* whole,
               const NextSnapshot* ready);
+  /// Drops a document's snapshot and log, as one more change. That is the whole state of a `deleted` document or, with
+  /// none, its eviction.
+  void start_again(Head& head, const Document* deleted, std::uint64_t origin);
   /// Leaves a snapshot of `document`, and no log.
   void compact(Head& head, const Document& document);
   /// Replaces the rows of the snapshot that `head` describes, and returns their size.

@@ -87,6 +87,7 @@ std::vector<Head> Catalogue::list(const Selection& selection) {
     names += checksum(as_bytes(heads.emplace_back(read(rows)).name));
   }
   expect_all_names(names);
+  std::erase_if(heads, [](const Head& head) { return head.evicted(); });
   return heads;
 }
 
@@ -95,7 +96,7 @@ std::vector<Head> Catalogue::list(const Selection& selection, std::string_view n
   std::vector<Head> heads;
   const auto add = [&](std::string_view document, FunctionRef<Head()> checked) {
     try {
-      if (Head head = checked(); head.id != 0) heads.push_back(std::move(head));
+      if (Head head = checked(); head.id != 0 && !head.evicted()) heads.push_back(std::move(head));
     } catch (const StorageDamage&) {
       if (!past_damage) throw;
       heads.push_back({.name = std::string(document)});

@@ -40,6 +40,15 @@ struct Head {
   bool may_have_conflicts = false;
   /// How many it has, if the last to write it counted them.
   std::optional<std::uint64_t> conflicts = std::nullopt;
+
+  /// Whether it has been evicted, and not written since. Then only its row is left, with a snapshot of no bytes.
+  [[nodiscard]] bool evicted() const noexcept {
+    return snapshot_size == 0 && snapshot_at != 0 && snapshot_at == point.last;
+  }
+  /// Whether it is empty, with no log from before that. A deleted one is, unless release 1.0 wrote it.
+  [[nodiscard]] bool is_bare() const noexcept {
+    return type.empty() && snapshot_at == point.last && log_start + 1 >= point.last;
+  }
 };
 
 /// The table `documents`, within a transaction. What it returns has been checked.
@@ -49,7 +58,7 @@ class Catalogue {
 
   [[nodiscard]] Head find(std::string_view name);
   [[nodiscard]] Head find(std::uint64_t id);
-  /// Those that were ever written, by name.
+  /// Those that were ever written and are not evicted, by name.
   [[nodiscard]] std::vector<Head> list(const Selection& selection);
   /// The first `count` of them whose names come after `name`. It costs only those. With `past_damage`, a row that
   /// is damaged comes as a head with only its name.

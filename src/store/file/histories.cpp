@@ -1,6 +1,7 @@
 #include "store/file/histories.hpp"
 
 #include "store/file/records.hpp"
+#include "store/file/seeds.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -20,7 +21,7 @@ Bytes history_stamp(StoreFile& file) { return peek_record(file, stamp_key); }
 void fit_to_history(StoreFile& file) {
   if (file.has(Table::history) && file.sql().number("SELECT 1 FROM history LIMIT 1") == 0) file.drop(Table::history);
   // Release 1.0 would add no entries.
-  file.fit_format(!peek_record(file, policies_key).empty());
+  file.fit_format(!peek_record(file, policies_key).empty() || has_evicted(file));
 }
 
 const HistoryPolicies& Histories::policies() {
@@ -46,6 +47,10 @@ void Histories::compact(std::string_view prefix) {
     known.kept_since ? Timeline(pages, std::move(known)).compact() : pages.remove_all_but_checkpoints();
   }
   file_.writes() == writes ? fit_to_history(file_) : settle();
+}
+
+void Histories::forget(std::string_view document) {
+  if (StoredPages(file_, document).remove_all()) settle();
 }
 
 void Histories::settle() {

@@ -21,6 +21,8 @@ class Histories {
   void keep(std::string_view prefix, std::string_view keep);
   /// Packs the histories of the documents under `prefix`, and forgets all that is past their policies.
   void compact(std::string_view prefix = {});
+  /// Drops a document's history and its checkpoints.
+  void forget(std::string_view document);
 
   /// Calls `append`, which adds `delta` to the log and moves `head`, and makes an entry of that if a policy wants one.
   void record(const Head& head, ByteView delta, std::string_view user, FunctionRef<void()> append);

@@ -19,6 +19,10 @@ namespace aunar::detail {
 [[nodiscard]] std::vector<std::string> record_keys(StoreFile& file, std::string_view prefix);
 /// Empty bytes remove it.
 void write_record(StoreFile& file, std::string_view key, ByteView bytes);
+/// The key of a tracked file's record is a hash. So for each there is another, of this and then that key.
+[[nodiscard]] inline std::string tracked_prefix(std::string_view document) {
+  return "aunar.tracked." + std::to_string(document.size()) + "." + std::string(document) + ".";
+}
 void verify_records(StoreFile& file);
 
 [[nodiscard]] std::optional<std::uint64_t> read_ack(StoreFile& file, AckKey key);

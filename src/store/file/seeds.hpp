@@ -1,9 +1,10 @@
 #pragma once
 
 // A store derives its writers from seeds: the one in its own row, and its salts. So it can tell its writers from
-// others'.
+// others'. A document that it has evicted lacks dots of its writers, and so adds its `Seeds::generation` to each seed.
 
 #include <aunar/document/document.hpp>
+#include <aunar/sync/selection.hpp>
 
 #include <optional>
 #include <string_view>
@@ -36,6 +37,13 @@ class Seeds {
   /// with `seed`. Says whether it has dots of the file's present seed, which means that the lease was wrong.
   bool take_in(std::string_view document, const Version& dots, const Version& known, std::uint64_t seed);
 
+  /// How often a document has been evicted.
+  [[nodiscard]] std::uint64_t generation(std::string_view document);
+  /// Notes that the log's last position is a document's eviction.
+  void count_eviction(std::string_view document);
+  /// As `Storage::last_eviction`.
+  [[nodiscard]] std::uint64_t last_eviction(const Selection& selection);
+
  private:
   /// The latest last.
   const std::vector<std::uint64_t>& earlier();
@@ -46,5 +54,8 @@ class Seeds {
   /// `StoreRow::records` when they were read.
   std::uint64_t records_ = 0;
 };
+
+/// Release 1.0 must not open such a file: it would go on with a document's old writer, and use its dots again.
+[[nodiscard]] bool has_evicted(StoreFile& file);
 
 }  // namespace aunar::detail

@@ -88,9 +88,9 @@ void SentMarks::keep_through(Head& head, FunctionRef<void()> cut) {
   write(head.name, head.point);
 }
 
-void SentMarks::forget(std::string_view document) {
-  unsaved_.erase(std::string(document));
-  write_record(file_, mark_key(document), {});
+void SentMarks::forget(const Head& head) {
+  unsaved_.erase(head.name);
+  write(head.name, head.point);
 }
 
 void SentMarks::write(std::string_view document, LogPoint point) {

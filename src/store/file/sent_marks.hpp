@@ -29,8 +29,8 @@ class SentMarks {
 
   /// Runs `cut`, which may drop a document's log, and may add to it only what came from a peer.
   void keep_through(Head& head, FunctionRef<void()> cut);
-  /// For a document that leaves the file.
-  void forget(std::string_view document);
+  /// For a document that has just been evicted, and so has nothing to send.
+  void forget(const Head& head);
 
  private:
   [[nodiscard]] bool only_peers_wrote_after(LogPoint point, const Head& head);

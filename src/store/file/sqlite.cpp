@@ -130,6 +130,35 @@ void Database::roll_back() noexcept {
   if (in_transaction() && !inherited()) sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
+sqlite3_file* Database::raw_file() const noexcept {
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+  return file;
+}
+
+void Database::check_raw(int result) const {
+  if (result == SQLITE_IOERR_SHORT_READ) damaged("it was cut short");
+  if (result != SQLITE_OK) throw Error(ErrorCode::io, path_.string() + ": " + sqlite3_errstr(result));
+}
+
+void Database::read_raw(std::uint64_t offset, std::span<std::byte> bytes) {
+  sqlite3_file* const file = raw_file();
+  check_raw(
+      file->pMethods->xRead(file, bytes.data(), static_cast<int>(bytes.size()), static_cast<sqlite3_int64>(offset)));
+}
+
+void Database::write_raw(std::uint64_t offset, ByteView bytes) {
+  sqlite3_file* const file = raw_file();
+  check_raw(
+      file->pMethods->xWrite(file, bytes.data(), static_cast<int>(bytes.size()), static_cast<sqlite3_int64>(offset)));
+}
+
+void Database::sync_raw() {
+  sqlite3_file* const file = raw_file();
+  check_raw(file->pMethods->xSync(file, SQLITE_SYNC_FULL));
+  sqlite3_db_release_memory(connection_.get());
+}
+
 void Database::check(int result) const {
   if (result == SQLITE_OK) return;
   const std::string file = path_.string();

@@ -15,6 +15,7 @@
 #include "store/file/connection_locks.hpp"
 
 struct sqlite3;
+struct sqlite3_file;
 struct sqlite3_stmt;
 
 namespace aunar::detail {
@@ -86,6 +87,12 @@ class Database {
   void commit();
   void roll_back() noexcept;
 
+  /// The file's bytes as they are on disk, in a write that has changed nothing yet.
+  void read_raw(std::uint64_t offset, std::span<std::byte> bytes);
+  void write_raw(std::uint64_t offset, ByteView bytes);
+  /// Makes those writes durable, and drops the pages that SQLite had read before them.
+  void sync_raw();
+
   /// Throws unless `result` is SQLITE_OK.
   void check(int result) const;
   /// Throws `Error` (damaged).
@@ -98,6 +105,8 @@ class Database {
   };
   static int wait_while_busy(void* database, int attempts);
   sqlite3_stmt* prepared(const char* sql);
+  [[nodiscard]] sqlite3_file* raw_file() const noexcept;
+  void check_raw(int result) const;
 
   std::filesystem::path path_;
   ProcessId process_;

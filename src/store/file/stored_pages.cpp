@@ -85,6 +85,13 @@ void StoredPages::remove_all_but_checkpoints() {
     file_.sql_to_write().run("DELETE FROM history WHERE document = ? AND kind != ?", document_, checkpoint_kind);
 }
 
+bool StoredPages::remove_all() {
+  if (!file_.has(Table::history) || file_.sql().number("SELECT 1 FROM history WHERE document = ?", document_) == 0)
+    return false;
+  file_.sql_to_write().run("DELETE FROM history WHERE document = ?", document_);
+  return true;
+}
+
 std::uint64_t StoredPages::size() {
   if (!file_.has(Table::history)) return 0;
   return file_.sql().number("SELECT sum(length(bytes)) FROM history WHERE document = ?", document_);

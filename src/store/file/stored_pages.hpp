@@ -22,6 +22,8 @@ class StoredPages final : public HistoryPages {
   [[nodiscard]] std::optional<std::uint64_t> end();
   /// It reads no page, and so gets rid of damaged ones too.
   void remove_all_but_checkpoints();
+  /// Likewise with those. Says whether there were any pages.
+  bool remove_all();
   /// What its pages take in the file.
   [[nodiscard]] std::uint64_t size();
 

@@ -64,11 +64,18 @@ std::vector<DetachedDocument::Entry> DetachedDocument::join(std::span<const std:
       // Only to a document that has nothing is the new part of a delta sure to be all of it.
       const bool as_given = head_.id == 0 && entries.empty();
       Bytes entry;
-      chore->changed = document_->merge(Delta::decode(chore->bytes, chore->limits), [&](const Delta& fresh) {
+      const Delta given = Delta::decode(chore->bytes, chore->limits);
+      chore->changed = document_->merge(given, [&](const Delta& fresh) {
         entry = as_given ? std::move(chore->bytes) : fresh.encode();
         new_dots_.join(fresh.version().difference(document_->version()));
       });
-      if (chore->changed) entries.push_back({std::move(entry), {chore->origin, chore->user}});
+      if (is_deleted(document_->version()) && (chore->changed || !head_.is_bare())) {
+        // It is stored whole, so one entry stands for all.
+        const bool goes_back = !entries.empty() || goes_back_to_sender(document_->version(), given);
+        entries = {{document_->save(), {goes_back ? 0 : chore->origin}}};
+      } else if (chore->changed) {
+        entries.push_back({std::move(entry), {chore->origin, chore->user}});
+      }
     } catch (const Error&) {
       chore->failure = std::current_exception();
       *chore->broken = true;
@@ -130,8 +137,8 @@ std::optional<NextSnapshot> DetachedDocument::prepare_snapshot(std::span<const E
 
 /// Fails if the file has moved on.
 bool DetachedDocument::try_commit(std::span<const Entry> entries, const Chore& first) {
-  std::optional<NextSnapshot> ready = prepare_snapshot(entries);
   const Synopsis synopsis = Synopsis::of(*document_);
+  std::optional<NextSnapshot> ready = synopsis.deleted ? std::nullopt : prepare_snapshot(entries);
   bool unmoved = false;
   engine_.session().transact(Intent::write, [&] {
     expect_same_incarnation(first.incarnation, engine_.file().row().incarnation);
@@ -143,7 +150,10 @@ bool DetachedDocument::try_commit(std::span<const Entry> entries, const Chore& f
     for (const Entry& entry : entries) {
       engine_.append(head, entry.delta, entry.from, synopsis, &*document_, ready ? &*ready : nullptr);
     }
-    if (removed_) write_removed(engine_.file(), name_, *removed_);
+    if (removed_ && !synopsis.deleted) write_removed(engine_.file(), name_, *removed_);
+    if (std::optional<Overruled> overruled = take_overruled(*document_)) {
+      engine_.session().post_if_committed(engine_.tell_overruled(name_, std::move(*overruled), writer_, nullptr));
+    }
     seed_was_used_ = engine_.seeds().take_in(name_, new_dots_, {}, 0);
     engine_.session().at_end([](bool) {});  // This wakes those who wait for a commit.
     head_ = head;

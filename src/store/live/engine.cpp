@@ -8,6 +8,7 @@
 #include "document/replica.hpp"
 #include "store/file/removed.hpp"
 #include "store/value_layout.hpp"
+#include "sync/log_tier.hpp"
 
 namespace aunar::detail {
 namespace {
@@ -37,7 +38,8 @@ const std::string& checked_author(const StoreOptions& options) {
 }  // namespace
 
 Synopsis Synopsis::of(const Document& document) {
-  return {type_of(document), detail::may_have_conflicts(document), quick_conflict_count(document)};
+  return {type_of(document), detail::may_have_conflicts(document), quick_conflict_count(document),
+          Access::replica(document).is_deleted};
 }
 
 Engine::Engine(const std::filesystem::path& path, const StoreOptions& options, bool must_be_new)
@@ -48,7 +50,8 @@ Engine::Engine(const std::filesystem::path& path, const StoreOptions& options, b
       histories_(session_.file(), catalogue_, archive_, author_),
       indexes_(session_.file(), catalogue_, archive_),
       seeds_(session_.file()),
-      cached_documents_(options.cached_documents) {}
+      cached_documents_(options.cached_documents),
+      on_deleted_(options.on_deleted) {}
 
 std::shared_ptr<CachedDocument> Engine::cached_document(std::string_view name) {
   std::shared_ptr<CachedDocument> cached;
@@ -256,6 +259,7 @@ void Engine::catch_up(CachedDocument& cached, const Head& head) {
     cached.live ? void(cached.live->document().merge(delta)) : cached.version.join(delta.version());
     tell_follower(cached, delta, News::delta);
   }
+  if (cached.live) tell_overruled(cached);
 }
 
 void Engine::replace(CachedDocument& cached, Document document, bool announce) {
@@ -317,7 +321,9 @@ void Engine::begin_change(const std::shared_ptr<CachedDocument>& cached) {
   }
 }
 
-Writer Engine::writer_of(std::string_view name) { return derive_writer(file().row().writer, name, author_); }
+Writer Engine::writer_of(std::string_view name) {
+  return derive_writer(file().row().writer + seeds_.generation(name), name, author_);
+}
 
 void Engine::append(Head& head, ByteView delta, const Provenance& from, const Synopsis& synopsis, const Document* whole,
                     const NextSnapshot* ready) {
@@ -325,22 +331,17 @@ void Engine::append(Head& head, ByteView delta, const Provenance& from, const Sy
   const bool emptied = synopsis.type.empty();
   const auto log = [&] { archive_.append(head, delta, from.origin, emptied, whole, ready); };
   const bool may_cut = head.point.last == 0 || Archive::needs_saving(head, delta.size(), emptied);
-  histories_.record(head, delta, from.user,
-                    [&] { from.origin != 0 && may_cut ? sent_marks_.keep_through(head, log) : log(); });
+  if (synopsis.deleted) {
+    erase(head, *whole, from.origin);
+  } else {
+    histories_.record(head, delta, from.user,
+                      [&] { from.origin != 0 && may_cut ? sent_marks_.keep_through(head, log) : log(); });
+  }
   head.type = synopsis.type;
   head.may_have_conflicts = synopsis.may_have_conflicts;
   head.conflicts = synopsis.conflicts;
   catalogue_.write(head);
   indexes_.update(head, whole);
-  wake_feeds();
-}
-
-void Engine::note_emptied(const Head& head) {
-  indexes_.forget(head);
-  static_cast<void>(file().sql_to_write());
-  const std::uint64_t position = file().count_change();
-  leave_stub(file(), head.id, 0, std::span(&position, 1));
-  session_.at_end([](bool) {});  // This wakes those who wait for a commit.
   wake_feeds();
 }
 
@@ -374,7 +375,8 @@ class Engine::FileWriting final : public Writing {
         scope_(engine.session_, Intent::write),
         head_(engine.catalogue_.find(cached_->name)),
         document_(engine.follow(*cached_, head_)),
-        writer_(derive_writer(engine.file().row().writer, cached_->name, author())),
+        writer_(derive_writer(engine.file().row().writer + engine.seeds_.generation(cached_->name), cached_->name,
+                              author())),
         loans_({Loan(cached_->loans), engine.session_.lend()}) {
     write_as(document_, author(), writer_);
   }
@@ -389,6 +391,9 @@ class Engine::FileWriting final : public Writing {
 
   void commit() override {
     loans_.reset();
+    // Release 1.0 keeps the log of a deleted document, and its late edits. Loading it has dropped those from memory.
+    if (delta_.empty() && Access::replica(document_).is_deleted && !cached_->is_part && !head_.is_bare())
+      accept(document_.state());
     if (!delta_.empty()) append();
     scope_.commit();
   }
@@ -408,15 +413,18 @@ class Engine::FileWriting final : public Writing {
       synopsis.may_have_conflicts = true;
       synopsis.conflicts.reset();
     }
+    if (is_merge() && synopsis.deleted && goes_back_to_sender(document_.version(), given())) from_.origin = 0;
     engine_.append(head_, as_given ? encoded_ : ByteView(delta_.encode()), from_, synopsis,
                    cached_->is_part ? nullptr : &document_);
     engine_.histories_.find_removed(cached_->name, document_);
-    if (const std::optional<Bytes> removed = take_removed(document_); removed && !cached_->is_part) {
+    if (const std::optional<Bytes> removed = take_removed(document_);
+        removed && !cached_->is_part && !synopsis.deleted) {
       write_removed(engine_.file(), cached_->name, *removed);
     }
     cached_->point = head_.point;
     cached_->stored_bytes = expanded_size(head_);
     engine_.tell_follower(*cached_, delta_, news_);
+    engine_.tell_overruled(*cached_);
   }
 
   Engine& engine_;
@@ -465,7 +473,7 @@ void Engine::merge_from(Follower& follower, const FollowersChange& change) {
   seeds_.remember(change.seed);
   const Version dots = change.delta.version().difference(cached.version);
   // Only a document can tell what a change comes to beside others, or give up a writer that was used, or give keys.
-  if (cached.live || change.heard != follower.news || indexes_.cover(cached.name) ||
+  if (cached.live || change.heard != follower.news || change.synopsis.deleted || indexes_.cover(cached.name) ||
       seeds_.take_in(cached.name, dots, {}, change.seed)) {
     // A replica that replaces its state may miss a change on its way out, and so learn of it as of another's.
     const News news = change.heard < follower.replaced_at ? News::delta : News::none;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <aunar/document/query.hpp>
+
 #include <chrono>
 #include <map>
 #include <memory>
@@ -43,17 +45,19 @@ class Writing {
   }
   /// Likewise for a merge. Says whether it changed anything.
   bool merge(const Delta& delta) {
-    is_merge_ = true;
+    given_ = &delta;
     bool changed = false;
     run([&](Document& to, BeforeCommit before) { changed = to.merge(delta, before); });
     return changed;
   }
 
  protected:
-  [[nodiscard]] bool is_merge() const noexcept { return is_merge_; }
+  [[nodiscard]] bool is_merge() const noexcept { return given_ != nullptr; }
+  /// Of a merge, until its `commit` returns.
+  [[nodiscard]] const Delta& given() const noexcept { return *given_; }
 
  private:
-  bool is_merge_ = false;
+  const Delta* given_ = nullptr;
 };
 
 /// What the catalogue says of a document's state.
@@ -61,6 +65,7 @@ struct Synopsis {
   std::string type;
   bool may_have_conflicts = false;
   std::optional<std::uint64_t> conflicts = std::nullopt;
+  bool deleted = false;
 
   [[nodiscard]] static Synopsis of(const Document& document);
 };
@@ -86,6 +91,8 @@ struct Follower {
   std::uint64_t news = 0;
   /// `news` when the replica was last told to replace its state.
   std::uint64_t replaced_at = 0;
+  /// What `on_deleted` has been given. Both copies take the deletion, and the replica's may hold later edits.
+  std::optional<Json> overruled;
 };
 
 /// Changes that a follower's replica has made, and how the last of them left it.
@@ -195,7 +202,8 @@ class Engine {
   [[nodiscard]] bool is_slow_to_merge(std::string_view name, std::uint64_t bytes);
   /// For this store's author.
   [[nodiscard]] Writer writer_of(std::string_view name);
-  /// `Archive::append`, and all that follows from it for `head`.
+  /// `Archive::append`, and all that follows from it for `head`. A deleted document must be given `whole`, and that is
+  /// stored in place of the delta and of all else.
   void append(Head& head, ByteView delta, const Provenance& from, const Synopsis& synopsis, const Document* whole,
               const NextSnapshot* ready = nullptr);
   /// Takes a document out of the cache unless it is in use, and says which state it has.
@@ -204,11 +212,18 @@ class Engine {
   void attach(std::string_view name, Document document, const Head& head);
   void dispose_by(std::weak_ptr<const Disposer> disposer);
 
-  /// The feed is woken from now on, while it lives. These three work within a transaction.
+  /// The feed is woken from now on, while it lives. These two work within a transaction.
   void add_feed(std::weak_ptr<Feed> feed);
   void wake_feeds();
-  /// Tells indexes and feeds of a document that was emptied with no delta.
-  void note_emptied(const Head& head);
+
+  /// These three work within a transaction. An eviction shows in memory at the next `refresh` or use.
+  [[nodiscard]] bool is_deleted(const Head& head);
+  void evict(Head& head);
+  /// The call to post when a deletion has taken this from a copy that writes as `writer`. It does nothing if none of
+  /// the edits were this store's.
+  [[nodiscard]] Call tell_overruled(const std::string& name, Overruled overruled, Writer writer, Follower* follower);
+  /// Has those calls only hand `on_deleted` to `post`.
+  void tell_by(std::function<void(Call)> post);
 
   [[nodiscard]] Session& session() noexcept { return session_; }
   [[nodiscard]] StoreFile& file() noexcept { return session_.file(); }
@@ -236,6 +251,9 @@ class Engine {
   void keep_follower_up(CachedDocument& cached, const Head& head);
   void begin_change(const std::shared_ptr<CachedDocument>& cached);
   void make_live(CachedDocument& cached, Document document);
+  void erase(Head& head, const Document& deleted, std::uint64_t origin);
+  void drop_past(const Head& head);
+  void tell_overruled(CachedDocument& cached);
   void make_room();
   Cache::iterator unload(Cache::iterator entry);
 
@@ -249,6 +267,8 @@ class Engine {
   std::vector<std::weak_ptr<Feed>> feeds_;
   SentMarks sent_marks_{session_.file(), catalogue_};
   std::size_t cached_documents_;
+  decltype(StoreOptions::on_deleted) on_deleted_;
+  std::function<void(Call)> tell_by_;
   Cache cache_;
   std::weak_ptr<const Disposer> disposer_;
   /// The size of the cache at which to look for ones to unload.

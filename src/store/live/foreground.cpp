@@ -21,9 +21,11 @@ struct Foreground::Replica {
   std::optional<LiveDocument> live;
   std::string author;
   std::uint64_t seed = 0;
+  /// As of its state, or later.
+  std::uint64_t generation = 0;
 
   void write_with(std::uint64_t next) {
-    write_as(live->document(), author, derive_writer(next, name, author));
+    write_as(live->document(), author, derive_writer(next + generation, name, author));
     seed = next;
   }
 };
@@ -72,13 +74,15 @@ class Foreground::ReplicaWriting final : public Writing {
       // A commit that reports a failure can still have reached the disk, so its dots are not used again.
       foreground_.salt_.give_up();
       replica_.seed = random_writer();
-      write_as(document(), derive_writer(replica_.seed, replica_.name, replica_.author));
+      write_as(document(), derive_writer(replica_.seed + replica_.generation, replica_.name, replica_.author));
       throw;
     }
   }
 
   void commit() override {
-    if (changed_) foreground_.send_removed(replica_);
+    if (!changed_) return;
+    foreground_.send_removed(replica_);
+    foreground_.tell_overruled(replica_);
   }
 
  private:
@@ -116,6 +120,12 @@ Foreground::Foreground(std::shared_ptr<Engine> engine, const StoreOptions& optio
       dispatcher_(options.on_error) {}
 
 void Foreground::start() {
+  engine_->tell_by([owner = weak_from_this()](Call call) {
+    const std::shared_ptr<Foreground> self = owner.lock();
+    if (!self) return;
+    self->dispatcher_.post(std::move(call));
+    self->deliver();
+  });
   const std::lock_guard lock(boxes_mutex_);
   thread_ = std::thread([self = shared_from_this()] { self->work(); });
 }
@@ -183,7 +193,9 @@ std::shared_ptr<Foreground::Replica> Foreground::load(std::string_view name, boo
   engine_->session().locked([&] {
     replica->live.emplace(engine_->hand_over(replica->follower),
                           [this](Call call) { dispatcher_.post(std::move(call)); });
-    replica->write_with(salt_.seed(engine_->file()));
+    const std::uint64_t seed = salt_.seed(engine_->file());
+    engine_->session().transact(Intent::read, [&] { replica->generation = engine_->seeds().generation(name); });
+    replica->write_with(seed);
   });
   return replica;
 }
@@ -210,6 +222,8 @@ void Foreground::commit(FunctionRef<void()> merge) {
 void Foreground::send(Replica& replica, const Delta& delta) {
   FollowersChange change{
       .delta = delta, .synopsis = Synopsis::of(replica.live->document()), .heard = replica.heard, .seed = replica.seed};
+  // The replica has yet to commit a deletion that the application merges into it.
+  change.synopsis.deleted |= change.synopsis.type.empty() && is_deleted(delta.version());
   if (commit_ == Commit::on_return) return commit([&] { engine_->merge_from(*replica.follower, change); });
   engine_->file().expect_writable();
   const std::lock_guard lock(boxes_mutex_);
@@ -230,6 +244,20 @@ void Foreground::send_removed(Replica& replica) noexcept {
     const std::lock_guard lock(boxes_mutex_);
     outbox_.push_back({.from = replica.follower, .removed = std::move(removed)});
     wake_.notify_one();
+  } catch (...) {
+    dispatcher_.report();
+  }
+}
+
+void Foreground::tell_overruled(Replica& replica) noexcept {
+  Document& document = replica.live->document();
+  std::optional<Overruled> overruled = take_overruled(document);
+  if (!overruled) return;
+  try {
+    engine_->session().transact(Intent::read, [&] {
+      engine_->session().post(
+          engine_->tell_overruled(replica.name, std::move(*overruled), document.writer(), replica.follower.get()));
+    });
   } catch (...) {
     dispatcher_.report();
   }
@@ -260,7 +288,10 @@ void Foreground::flush() {
     commit([&] {
       for (const auto& [name, group] : groups) engine_->merge_from(*group.from, group.change);
       for (const auto& [from, change, removed] : waiting) {
-        if (removed) write_removed(engine_->file(), from->cached->name, *removed);
+        if (!removed) continue;
+        // It may have been deleted or evicted meanwhile.
+        const bool is_gone = engine_->catalogue().find(from->cached->name).type.empty();
+        write_removed(engine_->file(), from->cached->name, is_gone ? ByteView() : *removed);
       }
     });
     lock.lock();
@@ -272,12 +303,14 @@ void Foreground::apply(Replica& replica, const Incoming& incoming) {
   if (!incoming.replaces) {
     replica.live->document().merge(incoming.delta);
     replica.heard = incoming.news;
+    tell_overruled(replica);
     return send_removed(replica);
   }
   Document document;
   document.merge(incoming.delta);
   engine_->session().transact(Intent::read, [&] {
     keep_removed(document, read_removed(engine_->file(), engine_->catalogue().find(replica.name)));
+    replica.generation = engine_->seeds().generation(replica.name);
   });
   std::unique_lock lock(boxes_mutex_);
   for (const auto& [from, change, removed] : outbox_) {

@@ -63,6 +63,7 @@ class Foreground : public std::enable_shared_from_this<Foreground> {
   void receive(std::list<Incoming>& incoming) noexcept;
   void send(Replica& replica, const Delta& delta);
   void send_removed(Replica& replica) noexcept;
+  void tell_overruled(Replica& replica) noexcept;
   void commit(FunctionRef<void()> merge);
   void apply_inbox();
   void apply(Replica& replica, const Incoming& incoming);

@@ -13,9 +13,18 @@ Session::Lock::Lock(Session& session) : session_(session) {
 
 Session::Lock::~Lock() {
   if (!lock_) return;
-  session_.owner_ = std::thread::id();
-  lock_.reset();
-  no_fork_.reset();
+  const auto let_go = [this] {
+    session_.owner_ = std::thread::id();
+    lock_.reset();
+    no_fork_.reset();
+  };
+  try {
+    session_.scrub();
+    let_go();
+  } catch (...) {
+    let_go();
+    session_.dispatcher_.report();
+  }
   session_.dispatcher_.deliver();
 }
 
@@ -51,6 +60,7 @@ Session::Scope::~Scope() {
 void Session::Scope::commit() {
   if (!nested_) {
     if (session_.failed_) throw Error(ErrorCode::io, "nothing was committed, because a part of the batch had failed");
+    if (session_.file_.writing()) session_.scrubber_.look(session_.file_);
     session_.file_.commit();
     session_.dispatcher_.post(session_.if_committed_);
   }

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "platform/fork_guard.hpp"
-#include "store/file/store_file.hpp"
 #include "store/live/dispatcher.hpp"
+#include "store/live/scrub.hpp"
 
 namespace aunar::detail {
 
@@ -78,6 +78,10 @@ class Session {
   void transact(Intent intent, FunctionRef<void()> work);
   [[nodiscard]] bool locked_by_this_thread() const noexcept { return owner_ == std::this_thread::get_id(); }
 
+  /// Does the scrub that a commit has left owing, which letting go of the lock does otherwise. It needs the lock, and
+  /// no transaction.
+  void scrub() { scrubber_.run_if_owed(file_); }
+
   /// Have something called, after the lock is let go. These need the lock.
   void post(Call call) { dispatcher_.post(std::move(call)); }
   void post_if_committed(Call call) { if_committed_.push_back(std::move(call)); }
@@ -98,6 +102,7 @@ class Session {
   std::mutex mutex_;
   std::atomic<std::thread::id> owner_;
   StoreFile file_;
+  Scrubber scrubber_;
   bool in_transaction_ = false;
   bool failed_ = false;
   int loans_ = 0;

@@ -9,6 +9,8 @@
 #include "files/track/import.hpp"
 #include "files/track/origin.hpp"
 #include "platform/files.hpp"
+#include "store/file/records.hpp"
+#include "store/live/open_document.hpp"
 #include "store/track/track_record.hpp"
 
 namespace aunar::detail {
@@ -52,6 +54,8 @@ class FileTracker final : public TrackedFile {
  private:
   enum class Next { rest, again, wait, swap };
 
+  void expect_document(const TrackRecord& record) const;
+  void forget_if_deleted();
   Next step(TrackReport& report);
   Next finish_swap(TrackRecord& record, TrackReport& report);
   void import(TrackRecord& record, std::string text, TrackReport& report);
@@ -61,6 +65,8 @@ class FileTracker final : public TrackedFile {
   [[nodiscard]] std::optional<std::string> read(const std::filesystem::path& file) const;
   [[nodiscard]] TrackRecord load() const;
   void save(const TrackRecord& record);
+  /// So that a deletion of the document finds it.
+  void list_record();
   [[nodiscard]] std::string record_key() const;
   [[nodiscard]] std::filesystem::path draft() const;
 
@@ -94,6 +100,8 @@ TrackReport FileTracker::look() {
   revision_ = store_.revision();
   target_ = attempt("read", path_.string(), [&] { return follow_links(path_); });
 
+  forget_if_deleted();
+
   TrackReport report;
   waits_ = swaps_ = 0;
   for (Next next = Next::again; next != Next::rest;) {
@@ -116,8 +124,31 @@ bool FileTracker::should_wait_for(const std::filesystem::path& file) {
   return is_open_for_writing(file) && ++waits_ <= most_waits;
 }
 
+/// The deletion has removed the record, unless only release 1.0 ever wrote that.
+void FileTracker::forget_if_deleted() {
+  if (!document_.deleted() || !store_.record(record_key())) return;
+  store_.batch([&] {
+    store_.set_record(record_key(), {});
+    owe_scrub(StoreAccess::open(store_)->engine->file());
+  });
+}
+
+/// A document that has gone must not empty the file. It needs a transaction.
+void FileTracker::expect_document(const TrackRecord& record) const {
+  const auto refuse = [&](const std::string& cause) {
+    throw Error(ErrorCode::not_found,
+                path_.string() + " was left as it is, because its document \"" + document_.name() + "\" " + cause);
+  };
+  if (document_.deleted()) refuse("has been deleted for good: track it under another name, or remove it");
+  if (!record.recent.empty() && StoreAccess::open(store_)->engine->catalogue().find(document_.name()).evicted()) {
+    refuse("has been evicted: sync that back first");
+  }
+}
+
 FileTracker::Next FileTracker::step(TrackReport& report) {
   TrackRecord record = load();
+  expect_document(record);
+  if (!record.recent.empty()) list_record();
   if (record.pending) return should_wait_for(draft()) ? Next::wait : finish_swap(record, report);
   std::error_code absent;
   std::filesystem::remove(draft(), absent);
@@ -232,7 +263,12 @@ TrackRecord FileTracker::load() const {
   return bytes ? TrackRecord::decode(*bytes) : TrackRecord();
 }
 
-void FileTracker::save(const TrackRecord& record) { store_.set_record(record_key(), record.encode()); }
+void FileTracker::save(const TrackRecord& record) {
+  store_.set_record(record_key(), record.encode());
+  list_record();
+}
+
+void FileTracker::list_record() { store_.set_record(tracked_prefix(document_.name()) + record_key(), as_bytes("1")); }
 
 /// It holds when a folder with both the store and the file is moved or copied.
 std::string FileTracker::record_key() const {

@@ -5,6 +5,8 @@
 #include <aunar/sync/mailbox.hpp>
 #include <aunar/sync/storage.hpp>
 
+#include "document/state/deletion.hpp"
+
 #include <chrono>
 #include <map>
 #include <optional>
@@ -19,6 +21,9 @@ using WallTime = std::chrono::sys_time<std::chrono::milliseconds>;
 struct Coverage {
   Version base;
   Version version;
+
+  /// Whether it is all of a deleted document, and sure to have no content.
+  [[nodiscard]] bool is_bare_deletion() const { return base.empty() && has_settled_deletion(version); }
 };
 
 /// Why a replica cannot take one part of a sound blob.
@@ -36,6 +41,8 @@ struct CoverageCounts {
   std::size_t lacked = 0;
   std::size_t ready = 0;
   std::size_t waiting = 0;
+  /// These may have content of documents that the replica knows to be deleted.
+  std::size_t deleted = 0;
 };
 
 /// What a replica found when it read or wrote a blob.

@@ -22,6 +22,9 @@ void MailboxLedger::Placed::set_greatest(bool now) {
 
 void MailboxLedger::Placed::compare_with(const OwnDocument& own) {
   CoverageCounts& counts = known->counts;
+  if (deleted) --counts.deleted;
+  deleted = own.deleted && !coverage->is_bare_deletion();
+  if (deleted) ++counts.deleted;
   if (standing != Standing::merged) --counts.lacked;
   if (standing == Standing::ready) --counts.ready;
   if (standing == Standing::waiting) --counts.waiting;
@@ -89,6 +92,7 @@ void MailboxLedger::review(FunctionRef<OwnDocument(std::string_view)> own) {
       }
       std::vector<Placed*> kept = greatest(spans->second, WallTime::max());
       for (Placed* placed : kept) placed->set_greatest(true);
+      std::erase_if(kept, [](const Placed* placed) { return placed->deleted; });  // Those are about to go.
       held = reach(std::move(kept));
     }
     if (held.covers(*ours.version)) {

@@ -21,6 +21,7 @@ struct OwnDocument {
   bool wanted = false;
   /// If not, it has merged nothing for sure, whatever its version.
   bool readable = true;
+  bool deleted = false;
 };
 
 /// A blob that can go, as long as these others stay.
@@ -75,6 +76,7 @@ class MailboxLedger {
     bool in_copy = false;
     /// As of the last review. `known->counts` includes them.
     bool greatest = false;
+    bool deleted = false;
     Standing standing = Standing::merged;
 
     [[nodiscard]] bool replaces(const Placed& other) const noexcept;

@@ -68,6 +68,11 @@ std::optional<MailboxRequest> MailboxProtocol::next() {
         }
         settled_ = true;
         compact();
+        pass_.stage = Stage::purge;
+        break;
+      case Stage::purge:
+        if (!pass_.to_remove.empty()) return MailboxRequest{remove, pass_.to_remove.back()};
+        if (auto request = next_purge()) return request;
         pass_.stage = Stage::confirm;
         break;
       case Stage::confirm:
@@ -135,6 +140,8 @@ void MailboxProtocol::got(const Blob& blob, std::optional<Bytes> content) {
   }
   OpenedBlob incoming;
   try {
+    if (pass_.stage == Stage::purge)
+      return rewrite(blob, Bundle::decode(settings_.decrypt(std::move(*content)), settings_.limits));
     incoming = open_blob(blob, settings_.decrypt(std::move(*content)), settings_.selection, settings_.limits);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::denied) throw Error(error.code(), blob.name + ": " + error.what());
@@ -166,7 +173,7 @@ MailboxProtocol::Stage MailboxProtocol::after_reading() {
     if (known.counts.ready > 0) pass_.to_read.push_back(known.blob);
   }
   if (pass_.to_read.empty()) return Stage::publish;
-  const Digest version = replica_.digest();
+  const std::pair version(replica_.digest(), replica_.losses());
   if (std::exchange(pass_.fetched_at, version) != version) return Stage::read;
   throw Error(ErrorCode::io, pass_.to_read.front().name + ": the store did not keep what it merged from this blob");
 }
@@ -216,12 +223,13 @@ std::optional<MailboxRequest> MailboxProtocol::next_put() {
   pass_.outgoing.pop_front();
   note_state_sizes(blob);
   for (const auto& [document, part] : blob.bundle.parts) {
-    if (!part.base.empty()) pass_.edited.push_back(document);
+    if (!part.base.empty() && pass_.stage != Stage::purge) pass_.edited.push_back(document);
   }
   pass_.writing = std::move(blob.known);
   const auto latest = std::find_if(ledger_.blobs().rbegin(), ledger_.blobs().rend(),
                                    [](const auto& entry) { return !entry.second.fault && is_blob_name(entry.first); });
-  const std::string name = blob_name_after(latest == ledger_.blobs().rend() ? "" : latest->first, settings_.random());
+  std::string name = pass_.writing.blob.name;
+  if (name.empty()) name = blob_name_after(latest == ledger_.blobs().rend() ? "" : latest->first, settings_.random());
   return MailboxRequest{MailboxRequest::Kind::put, {name}, settings_.encrypt(blob.bundle.encode())};
 }
 

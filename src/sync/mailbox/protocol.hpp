@@ -18,6 +18,8 @@ struct MailboxSettings {
   /// When its answer changes, call `MailboxProtocol::reconsider`.
   std::function<bool(std::string_view)> wanted;
   std::chrono::seconds grace{};
+  /// As in `MailboxTraits`.
+  bool put_replaces = false;
   Limits limits;
   std::function<WallTime()> clock;
   std::function<std::uint64_t()> random;
@@ -60,7 +62,8 @@ struct SkippedDocument {
 };
 
 /// One replica's side of sync through a mailbox. It works in passes: list, merge what is new, publish what the mailbox
-/// lacks, compact, and delete what has been replaced. The caller makes each request and gives the answer.
+/// lacks, compact, purge deleted documents, and delete what has been replaced. The caller makes each request and gives
+/// the answer.
 ///
 /// A pass may be dropped at any point, by a failure, a crash or a new `begin`, and nothing is lost. `memory` only saves
 /// work and times the grace wait, so it may be stale or missing.
@@ -104,7 +107,7 @@ class MailboxProtocol {
   [[nodiscard]] bool worth_saving(std::uint64_t since) const;
 
  private:
-  enum class Stage { list, read, publish, compact, confirm, remove, done };
+  enum class Stage { list, read, publish, compact, purge, confirm, remove, done };
 
   void remember(ByteView memory);
   void record(KnownBlob known);
@@ -119,6 +122,11 @@ class MailboxProtocol {
   void compact();
   void measure(const std::string& document);
   [[nodiscard]] Stage plan_removals();
+  [[nodiscard]] std::optional<MailboxRequest> next_purge();
+  [[nodiscard]] bool must_go(const KnownBlob& known, const std::string& document) const;
+  /// Nothing can outrun a blob's new content, so that needs no grace wait.
+  [[nodiscard]] bool rewrites_in_place() const noexcept;
+  void rewrite(const Blob& blob, Bundle bundle);
 
   MailboxSettings settings_;
   MailboxReplica replica_;
@@ -140,8 +148,8 @@ class MailboxProtocol {
     bool found_news = false;
     /// A blob of the last listing that had gone when it was fetched.
     std::optional<std::string> missed;
-    /// The replica's version when blobs that had waited were last fetched.
-    std::optional<Digest> fetched_at;
+    /// The replica's version and losses when blobs that had waited were last fetched.
+    std::optional<std::pair<Digest, std::uint64_t>> fetched_at;
     std::deque<Blob> to_read;
     std::vector<OpenedBlob> incoming;
     std::size_t incoming_bytes = 0;
@@ -151,6 +159,8 @@ class MailboxProtocol {
     KnownBlob writing;
     /// The documents of which only changes were published.
     std::vector<std::string> edited;
+    /// The name of the last blob that it has set about purging.
+    std::string purged;
     std::vector<Blob> to_remove;
   };
   Pass pass_;

@@ -38,6 +38,12 @@ void MailboxReplica::read_versions(const Selection& changed, bool all) {
       if (const std::string document = (next++)->first; !summary.versions.contains(document)) set_version(document, {});
     }
   }
+  for (const std::string& document : changed.documents) {
+    if (summary.versions.contains(document)) continue;
+    // It has been evicted.
+    if (unreadable_.erase(document) > 0) changed_.insert(document);
+    set_version(document, {});
+  }
   for (const auto& [document, encoded] : summary.versions) {
     if (unreadable_.erase(document) > 0) changed_.insert(document);
     set_version(document, encoded.empty() ? Version() : Version::decode(encoded, own_data));
@@ -53,6 +59,7 @@ void MailboxReplica::read_versions(const Selection& changed, bool all) {
 void MailboxReplica::set_version(const std::string& document, std::optional<Version> version) {
   if (const auto old = versions_.find(document); old != versions_.end()) {
     if (old->second == version) return;
+    if (!version || !version->covers(old->second)) ++losses_;
     toggle_in(digest_, document, old->second);
     versions_.erase(old);
   }
@@ -70,7 +77,11 @@ const Version& MailboxReplica::version(std::string_view document) const {
 
 OwnDocument MailboxReplica::own(std::string_view document) const {
   const bool readable = !unreadable_.contains(document);
-  return {.version = &version(document), .wanted = readable && follows(document), .readable = readable};
+  const Version& held = version(document);
+  return {.version = &held,
+          .wanted = readable && follows(document),
+          .readable = readable,
+          .deleted = readable && has_settled_deletion(held)};
 }
 
 bool MailboxReplica::follows(std::string_view document) const {
@@ -180,6 +191,7 @@ OpenedBlob MailboxReplica::take_bundle(WritePlan& plan) {
   OpenedBlob blob;
   std::size_t size = 0;
   const auto add = [&](const std::string& document, Version base) {
+    if (has_deletion(version(document))) base = {};  // The spans that it would follow do not stay.
     Bundle::Part part{.base = base.empty() ? Bytes() : base.encode()};
     std::optional<Bytes> changes = storage_.difference(document, part.base);
     if (!changes) return;

@@ -34,6 +34,8 @@ class MailboxReplica {
   [[nodiscard]] bool follows(std::string_view document) const;
   /// Stands for the versions of all its documents.
   [[nodiscard]] const Digest& digest() const noexcept { return digest_; }
+  /// Counts the times that a document was found to have gone, or gone back.
+  [[nodiscard]] std::uint64_t losses() const noexcept { return losses_; }
 
   [[nodiscard]] const Unreadable& unreadable() const noexcept { return unreadable_; }
   /// Takes back those that can be read after all, which costs loading them.
@@ -72,6 +74,7 @@ class MailboxReplica {
   std::map<std::string, Version, std::less<>> versions_;
   /// The exclusive or of a hash of each entry of `versions_`.
   Digest digest_;
+  std::uint64_t losses_ = 0;
   Unreadable unreadable_;
   std::set<std::string> changed_;
 };

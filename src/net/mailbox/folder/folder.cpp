@@ -34,7 +34,7 @@ class FolderMailbox final : public Mailbox {
   explicit FolderMailbox(fs::path folder) : folder_(std::move(folder)) {}
 
   [[nodiscard]] MailboxTraits traits() const override {
-    return {.address = folder_, .poll = std::chrono::milliseconds(500), .removable = true};
+    return {.address = folder_, .poll = std::chrono::milliseconds(500), .removable = true, .put_replaces = true};
   }
 
   std::vector<Blob> list() override {

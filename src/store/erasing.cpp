@@ -1,0 +1,66 @@
+// Deleting a document for good, and evicting documents from one store.
+
+#include <aunar/store/store.hpp>
+
+#include "store/live/open_document.hpp"
+
+namespace aunar {
+namespace {
+
+[[noreturn]] void refuse_unsent(const std::vector<std::string>& names) {
+  constexpr std::size_t most_named = 10;
+  std::string list;
+  for (const std::string& name : std::span(names).first(std::min(names.size(), most_named))) {
+    list.append(list.empty() ? "\"" : ", \"").append(name).append("\"");
+  }
+  if (names.size() > most_named) list += " and " + std::to_string(names.size() - most_named) + " more";
+  throw Error(ErrorCode::conflict, "nothing was evicted, because no peer has the latest changes to " + list +
+                                       ": sync first, or force the eviction to throw those changes away");
+}
+
+}  // namespace
+
+void Store::delete_document(std::string_view name) {
+  const auto engine = open_->flushed();
+  detail::Session& session = engine->session();
+  const bool in_batch = session.locked_by_this_thread();
+  session.locked([&] {
+    session.transact(detail::Intent::write, [&] {
+      const detail::Head head = engine->catalogue().find(name);
+      if (head.id == 0) throw Error(ErrorCode::not_found, "there is no document \"" + head.name + "\" to delete");
+      engine->write(engine->cached_document(name))->run([](Document& document, BeforeCommit before) {
+        detail::delete_document(document, before);
+      });
+    });
+    if (!in_batch) session.scrub();
+  });
+}
+
+std::vector<std::string> Store::evict(const Selection& selection, bool force) {
+  const auto engine = open_->flushed();
+  detail::Session& session = engine->session();
+  const bool in_batch = session.locked_by_this_thread();
+  std::vector<std::string> names;
+  session.transact(detail::Intent::write, [&] {
+    std::vector<detail::Head> heads = engine->catalogue().list(selection);
+    // A deletion has to stay, or a late edit would revive the document here.
+    std::erase_if(heads, [&](const detail::Head& head) { return head.type.empty() && engine->is_deleted(head); });
+    std::vector<std::string> unsent;
+    for (const detail::Head& head : heads) {
+      names.push_back(head.name);
+      if (!force && !engine->sent_marks().is_sent(head)) unsent.push_back(head.name);
+    }
+    if (!unsent.empty()) refuse_unsent(unsent);
+    for (detail::Head& head : heads) engine->evict(head);
+    session.at_end([](bool) {});  // This wakes those who wait for a commit.
+    if (in_batch) session.post_if_committed([engine] { engine->refresh(); });
+  });
+  if (!in_batch) engine->refresh();
+  return names;
+}
+
+bool StoredDocument::deleted() const {
+  return view([](const Document& document) { return detail::is_deleted(document.version()); });
+}
+
+}  // namespace aunar
