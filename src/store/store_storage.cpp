@@ -74,7 +74,7 @@ class StoreStorage final : public Storage {
     chore->limits = limits;
     chore->origin = origin;
     chore->user = user;
-    chore->incarnation = extent().incarnation;
+    chore->follow_on_from(*this);
     chore->broken = std::make_shared<bool>(false);
     yield(document, [&](DetachedDocument& detached) { detached.merge({&chore, 1}); });
     chore->check();

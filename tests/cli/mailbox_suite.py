@@ -197,6 +197,40 @@ class MailboxSuite:
         self.sync(narrow)
         self.assert_reads(narrow, {"text": noise(1000)}, "--doc", "private")
 
+    def test_a_deleted_document_leaves_every_blob_and_those_published_with_it_stay(self):
+        writer, late, deleter = self.init("writer.db"), self.init("late.db"), self.init("deleter.db")
+        secret, afterthought = noise(600, 1), noise(600, 2)
+        self.aunar("set", writer, "/v", noise(600, 3), "--doc", "kept")
+        self.publish(writer, "/v", secret, "--doc", "gone")
+        self.sync(late)
+        self.sync(deleter, "--doc", "gone")
+        self.aunar("delete", deleter, "--doc", "gone")
+        self.publish(late, "/late", afterthought, "--doc", "gone")
+        self.sync(deleter, "--doc", "gone")
+
+        for content in self.blobs().values():
+            parts = self.aunar("inspect", self.write("blob", content), "--json", *self.key)
+            self.init("reader.db")
+            self.aunar("merge", "reader.db", "blob", *self.key)
+            self.assertIn(self.attempt("get", "reader.db", "--doc", "gone").stdout, [b"", b"{}\n"], parts)
+            (self.folder / "reader.db").unlink()
+        self.assertLess(sum(map(len, self.blobs().values())), 2 * 600)
+        newcomer = self.newcomer()
+        self.assert_reads(newcomer, {"v": noise(600, 3)}, "--doc", "kept")
+        self.refused(3, "'gone' has been deleted", "get", newcomer, "--doc", "gone")
+        self.assertIn(afterthought, self.sync(late)["notes"])
+
+    def test_an_evicted_document_stays_in_the_mailbox_and_comes_back(self):
+        store = self.init("a.db")
+        self.publish(store, "/first", 1)
+        before = self.blobs()
+        self.aunar("evict", store, "--doc", "main")
+        self.sync(store, "--doc", "other")
+        self.assertEqual(self.blobs(), before)
+        self.publish(store, "/second", 2)
+        for reader in [store, self.newcomer()]:
+            self.assert_reads(reader, {"first": 1, "second": 2})
+
     def test_a_document_past_the_limit_does_not_hide_those_published_with_it(self):
         self.init("a.db", {"text": noise(20_000)}, "--doc", "big")
         for name in "az":

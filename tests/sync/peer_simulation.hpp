@@ -1,8 +1,8 @@
 #pragma once
 
 // Runs the real `PeerProtocol` over a network that loses, repeats, reorders and partitions, between replicas that
-// crash, lose their logs, fail to write, refuse a document, and are restored or copied. Some speak only `aunar.1`, and
-// some leave work to a sideline that takes its time.
+// crash, lose their logs, fail to write, refuse a document, delete or evict one, and are restored or copied. Some speak
+// only `aunar.1`, and some leave work to a sideline that takes its time.
 
 #include <aunar/sim/partition.hpp>
 #include <aunar/sim/random.hpp>
@@ -36,7 +36,10 @@ struct PeerEvent {
     back_up,
     restore,
     restore_while_open,
-    copy
+    copy,
+    // Only for documents.
+    evict,
+    delete_document
   };
   Kind kind = edit;
   std::size_t replica = 0;
@@ -44,8 +47,9 @@ struct PeerEvent {
   std::uint64_t amount = 0;
 
   [[nodiscard]] std::string text() const {
-    constexpr std::array names{"edit",   "wait",      "partition", "crash",   "cut log",        "cut document",
-                               "refuse", "fail disk", "back up",   "restore", "restore in use", "copy"};
+    constexpr std::array names{"edit",           "wait",   "partition", "crash",   "cut log",
+                               "cut document",   "refuse", "fail disk", "back up", "restore",
+                               "restore in use", "copy",   "evict",     "delete"};
     return std::string(names[kind]) + " " + std::to_string(replica) + " " + std::to_string(other) + " " +
            std::to_string(amount) + "\n";
   }
@@ -76,6 +80,7 @@ template <class Subject>
 class PeerWorld {
   using Memory = MemoryStorage<typename Subject::Value>;
   using State = typename Subject::State;
+  static constexpr bool has_documents = std::same_as<typename Subject::Value, Document>;
   using States = std::array<State, 2>;
   static constexpr std::array<const char*, 2> names{"a", "b"};
 
@@ -166,6 +171,36 @@ class PeerWorld {
     nodes_[at].wake_at = now_;
   }
 
+  static bool is_deleted([[maybe_unused]] const typename Subject::Value& value) {
+    if constexpr (has_documents) return detail::is_deleted(value.version());
+    return false;
+  }
+
+  void erase(std::size_t at, const char* name, bool evicts) {
+    Node& node = nodes_[at];
+    if (node.memory->value(name).version().empty()) return;
+    node.past_lives.push_back(states(at));
+    evicts ? void(node.memory->evict(name)) : node.memory->delete_document(name);
+    node.wake_at = now_;
+  }
+
+  void check_dots_are_new(std::size_t document, const Document& edited, const Delta& before) {
+    for (const DotRange& dots : edited.version().difference(before.version())) {
+      if (dots.first.writer != edited.writer()) continue;
+      Version fresh;
+      fresh.insert(dots);
+      require(fresh.difference(issued_[document]) == fresh, "a dot was used twice");
+      issued_[document].join(fresh);
+    }
+  }
+
+  void check_logs_of_deleted(Memory& memory) {
+    for (const LogEntry& entry : memory.entries(memory.extent().start, SIZE_MAX)) {
+      if (entry.delta.empty() || !is_deleted(memory.value(entry.document))) continue;
+      require(entry.delta == memory.difference(entry.document, {}), "a log has kept some of a deleted document");
+    }
+  }
+
   void apply(const PeerEvent& event) {
     const std::size_t at = event.replica % nodes_.size();
     Node& node = nodes_[at];
@@ -173,10 +208,17 @@ class PeerWorld {
       case PeerEvent::edit:
         node.wake_at = now_;
         return node.memory->change(names[event.other % 2], [&](auto& value) {
+          if (is_deleted(value)) return State();
+          const State before = Subject::state(value);
           State delta = Subject::edit(value, node.memory->extent().incarnation, event.amount);
+          if constexpr (has_documents) check_dots_are_new(event.other % 2, value, before);
           made_.push_back({event.other % 2, delta, Subject::state(value)});
           return delta;
         });
+      case PeerEvent::evict:
+      case PeerEvent::delete_document:
+        if constexpr (has_documents) erase(at, names[event.other % 2], event.kind == PeerEvent::evict);
+        return;
       case PeerEvent::wait:
         run_until(now_ + Milliseconds(event.amount % 4 == 0 ? event.amount % 6000 : event.amount % 150));
         return check_claims();
@@ -326,6 +368,10 @@ class PeerWorld {
         for (const States& life : nodes_[at].past_lives) ever_held[document].join(life[document]);
       }
     }
+    if constexpr (has_documents) {
+      // A document that takes a deletion drops the late edits, and counts them by dots of its own.
+      for (Delta& state : ever_held) state = Document::load(state.encode()).state();
+    }
     if (any_refusal_) settle_around_refusals();
     require(run_until(now_ + std::chrono::minutes(10)), "traffic does not stop");
     const States end = states(0);
@@ -333,6 +379,7 @@ class PeerWorld {
     require(covers(ever_held, end), "a replica ended with what none of them ever held");
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
       require(states(at) == end, "the replicas ended with different states");
+      check_logs_of_deleted(*nodes_[at].memory);
       for (const std::size_t peer : links_[at]) {
         const PeerStatus status = nodes_[at].protocol->status(peer);
         require(status.synced() && !status.refusal(), "a replica does not know that it has synced");
@@ -351,20 +398,23 @@ class PeerWorld {
   std::multimap<Milliseconds, Packet> network_;
   std::vector<sim::Partition> partitions_;
   std::vector<Made> made_;
+  std::array<Version, 2> issued_;
 };
 
-inline std::vector<PeerEvent> draw_peer_events(std::uint64_t seed, std::size_t count) {
+inline std::vector<PeerEvent> draw_peer_events(std::uint64_t seed, std::size_t count, bool erasing) {
   sim::Random random(~seed);
   std::vector<PeerEvent> events(count);
   for (PeerEvent& event : events) {
     const auto usual = random.chance(0.6) ? PeerEvent::edit : PeerEvent::wait;
     const auto any = static_cast<PeerEvent::Kind>(random.below(PeerEvent::copy + 1));
     event = {random.chance(0.7) ? usual : any, random.below(60), random.below(60), random.below(1'000'000)};
+    if (erasing && random.chance(0.1)) event.kind = random.chance(0.2) ? PeerEvent::delete_document : PeerEvent::evict;
   }
   return events;
 }
 
-/// Plays one history for each seed. Returns the first failure, shrunk, or nothing.
+/// Plays one history for each seed, most of them with evictions and deletions if the subject has those.
+/// Returns the first failure, shrunk, or nothing.
 template <class Subject>
 std::string simulate_peers(std::uint64_t first_seed, std::size_t runs, std::size_t most_replicas = 6,
                            std::size_t length = 50) {
@@ -372,7 +422,8 @@ std::string simulate_peers(std::uint64_t first_seed, std::size_t runs, std::size
     const auto fault = [&](const std::vector<PeerEvent>& events) {
       return PeerWorld<Subject>(seed, most_replicas).play(events);
     };
-    std::vector<PeerEvent> events = draw_peer_events(seed, length);
+    std::vector<PeerEvent> events =
+        draw_peer_events(seed, length, std::same_as<Subject, DocumentSubject> && seed % 3 != 0);
     if (fault(events).empty()) continue;
     events = sim::shrink(events, [&](const auto& fewer) { return !fault(fewer).empty(); });
     std::string report = "seed " + std::to_string(seed) + ": " + fault(events) + "\n";

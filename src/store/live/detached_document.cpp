@@ -141,7 +141,7 @@ bool DetachedDocument::try_commit(std::span<const Entry> entries, const Chore& f
   std::optional<NextSnapshot> ready = synopsis.deleted ? std::nullopt : prepare_snapshot(entries);
   bool unmoved = false;
   engine_.session().transact(Intent::write, [&] {
-    expect_same_incarnation(first.incarnation, engine_.file().row().incarnation);
+    first.expect_to_follow(engine_.file().row().incarnation, engine_.seeds().last_eviction({{name_}}));
     Head head = engine_.catalogue().find(name_);
     unmoved = head.point == head_.point;
     if (!unmoved) return;

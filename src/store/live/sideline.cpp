@@ -133,6 +133,7 @@ class StoreSideline final : public Sideline {
       // Merges share a commit, and peers that have got equally far share a difference.
       const auto end = std::find_if(next, chores.end(), [&](const auto& other) {
         return other->kind != chore.kind || other->incarnation != chore.incarnation ||
+               other->last_eviction != chore.last_eviction ||
                (chore.kind != Chore::Kind::merge && other->bytes != chore.bytes);
       });
       const std::span alike(std::exchange(next, end), end);

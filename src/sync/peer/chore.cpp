@@ -10,7 +10,7 @@ void Chore::run(Storage& storage) noexcept {
   try {
     switch (kind) {
       case Kind::merge:
-        expect_same_incarnation(incarnation, storage.extent().incarnation);
+        expect_to_follow(storage.extent().incarnation, storage.last_eviction({{document}}));
         changed = !*broken && storage.merge_by(user, document, bytes, origin, limits);
         break;
       case Kind::difference:
@@ -30,6 +30,16 @@ void Chore::run(Storage& storage) noexcept {
     if (broken) *broken = true;
   }
   done = true;
+}
+
+void Chore::follow_on_from(Storage& storage) {
+  incarnation = storage.extent().incarnation;
+  last_eviction = storage.last_eviction({{document}});
+}
+
+void Chore::expect_to_follow(Incarnation current, std::uint64_t evicted_at) const {
+  expect_same_incarnation(incarnation, current);
+  if (evicted_at != last_eviction) throw Error(ErrorCode::io, "a document was evicted in the midst of a sync");
 }
 
 void Chore::check() const {

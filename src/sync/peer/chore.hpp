@@ -31,6 +31,8 @@ struct Chore {
   std::string user;
   /// The delta follows on only from what this incarnation holds. In any other, the chore fails (io).
   Incarnation incarnation = 0;
+  /// Likewise if the document has been evicted since this.
+  std::uint64_t last_eviction = 0;
   /// It is shared by the merges that follow on from each other. Once one has failed, the rest are left out.
   std::shared_ptr<bool> broken;
 
@@ -44,6 +46,10 @@ struct Chore {
 
   /// Does it here and now, within a `read` or for a merge a `write`.
   void run(Storage& storage) noexcept;
+  /// For a merge, sets those two to what the storage has now.
+  void follow_on_from(Storage& storage);
+  /// Throws `Error` (io) unless they are these.
+  void expect_to_follow(Incarnation current, std::uint64_t evicted_at) const;
   /// Throws the failure, if there was one.
   void check() const;
 };

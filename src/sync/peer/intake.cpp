@@ -28,7 +28,7 @@ bool Intake::store(wire::Change& change, Storage& storage, Sideline* sideline, c
     chore->limits = limits;
     chore->origin = peer_;
     chore->user = user_;
-    chore->incarnation = storage.extent().incarnation;
+    chore->follow_on_from(storage);
     chore->broken = earlier == latest_.end() ? std::make_shared<bool>(false) : earlier->second->broken;
     bytes_aside_ += aside_.emplace_back(Aside{chore, fences_, chore->bytes.size()}).bytes;
     latest_[document] = chore;

@@ -46,6 +46,7 @@ class AilingStorage final : public Storage {
   std::vector<LogEntry> entries(std::uint64_t after, std::size_t bytes) override {
     return inner_.entries(after, bytes);
   }
+  std::uint64_t last_eviction(const Selection& selection) override { return inner_.last_eviction(selection); }
   std::optional<std::uint64_t> ack(AckKey key) override { return inner_.ack(key); }
   void set_ack(AckKey key, std::uint64_t position) override { inner_.set_ack(key, position); }
 

@@ -3,13 +3,14 @@
 namespace aunar::sim::detail {
 
 MailboxDevice::MailboxDevice(SyncedFolder& folder, std::size_t copy, Selection selection, std::chrono::seconds grace,
-                             std::uint64_t seed)
+                             bool put_replaces, std::uint64_t seed)
     : random_(seed),
       mailbox_(folder.open(copy)),
       // A log this short makes some blobs come from it, and others from the state.
       storage_({.log_bytes = 400, .random = [this] { return random_.next(); }}),
       settings_{.selection = std::move(selection),
                 .grace = grace,
+                .put_replaces = put_replaces,
                 .clock = [&folder] { return folder.now(); },
                 .random = [this] { return random_.next(); }},
       protocol_(std::in_place, ailing_, settings_) {}
@@ -36,6 +37,10 @@ std::optional<aunar::detail::MailboxRequest::Kind> MailboxDevice::step(bool veri
   in_pass_ = false;
   if (random_.chance(0.5)) saved_memory_ = protocol_->memory();
   return std::nullopt;
+}
+
+void MailboxDevice::evict(const std::string& document) {
+  if (storage_.evict(document)) versions_at_start_.erase(document);
 }
 
 void MailboxDevice::crash(bool mid_request) {

@@ -16,12 +16,14 @@ using Versions = std::map<std::string, Version, std::less<>>;
 class MailboxDevice {
  public:
   MailboxDevice(SyncedFolder& folder, std::size_t copy, Selection selection, std::chrono::seconds grace,
-                std::uint64_t seed);
+                bool put_replaces, std::uint64_t seed);
   MailboxDevice(const MailboxDevice&) = delete;
   MailboxDevice& operator=(const MailboxDevice&) = delete;
 
   /// Commits an edit, and returns its delta.
   Delta change(const std::string& document, FunctionRef<void(Transaction&)> edit);
+  void evict(const std::string& document);
+  void delete_document(const std::string& document) { storage_.delete_document(document); }
   /// Makes the next request of a pass, beginning one if need be. Returns its kind, or nothing when the pass ends.
   std::optional<aunar::detail::MailboxRequest::Kind> step(bool verify = false);
   /// Loses all but its documents and what it last saved. With `mid_request`, it first makes one more request.

@@ -15,24 +15,11 @@ struct MailboxEventOdds {
 };
 
 // In the order of `MailboxEvent::Kind`.
-constexpr std::array<MailboxEventOdds, 18> mailbox_event_odds{{{"edit", 60},
-                                                               {"sync", 50},
-                                                               {"step", 40},
-                                                               {"crash", 10},
-                                                               {"deliver", 40},
-                                                               {"deliver half", 8},
-                                                               {"duplicate", 2},
-                                                               {"wait", 12},
-                                                               {"back up", 2},
-                                                               {"save", 6},
-                                                               {"restore", 4},
-                                                               {"copy", 4},
-                                                               {"strange blob", 2},
-                                                               {"rot own", 2},
-                                                               {"damage", 2},
-                                                               {"damage silently", 1},
-                                                               {"roll back", 1},
-                                                               {"wipe", 1}}};
+constexpr std::array<MailboxEventOdds, 20> mailbox_event_odds{
+    {{"edit", 60},        {"sync", 50},     {"step", 40},           {"crash", 10},    {"deliver", 40},
+     {"deliver half", 8}, {"duplicate", 2}, {"wait", 12},           {"back up", 2},   {"save", 6},
+     {"restore", 4},      {"copy", 4},      {"strange blob", 2},    {"rot own", 2},   {"evict", 8},
+     {"delete", 3},       {"damage", 2},    {"damage silently", 1}, {"roll back", 1}, {"wipe", 1}}};
 
 }  // namespace
 
@@ -42,13 +29,17 @@ MailboxHistory MailboxHistory::draw(std::uint64_t seed, std::size_t replicas, st
                          .replicas = replicas,
                          .documents = random.chance(0.5) ? 1 : 2 + random.below(10),
                          .grace = random.chance(0.5),
-                         .large = random.chance(0.5)};
+                         .large = random.chance(0.5),
+                         .put_replaces = seed % 3 != 0};
   // Half of the histories destroy nothing, since more can be promised of those.
   const std::size_t kinds =
       random.chance(0.5) ? mailbox_event_odds.size() : static_cast<std::size_t>(MailboxEvent::Kind::damage);
   std::vector<MailboxEvent::Kind> urn;
   for (std::size_t kind = 0; kind < kinds; ++kind) {
-    urn.insert(urn.end(), mailbox_event_odds[kind].weight, static_cast<MailboxEvent::Kind>(kind));
+    const auto event = static_cast<MailboxEvent::Kind>(kind);
+    // A deleted document takes no more edits, so half of the histories keep all of theirs.
+    if (seed % 2 == 0 && (event == MailboxEvent::Kind::evict || event == MailboxEvent::Kind::delete_document)) continue;
+    urn.insert(urn.end(), mailbox_event_odds[kind].weight, event);
   }
   while (history.events.size() < events) {
     history.events.push_back({urn[random.below(urn.size())], random.below(replicas), random.next()});

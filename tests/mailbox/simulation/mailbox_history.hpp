@@ -25,6 +25,8 @@ struct MailboxEvent {
     copy,          ///< Its store becomes a copy of another's, in use or not.
     strange_blob,  ///< A stranger publishes an edit, in one blob with a part that no replica can take.
     rot_own,       ///< The replica's copy of a document is damaged, until the history ends or its store is replaced.
+    evict,         ///< The replica forgets a document, sent or not.
+    delete_document,
     // These destroy what the mailbox holds.
     damage,
     damage_silently,
@@ -45,6 +47,8 @@ struct MailboxHistory {
   bool grace = false;
   /// Whether the documents start large, so that blobs become too many before they become too heavy.
   bool large = false;
+  /// Whether replicas may write over a file.
+  bool put_replaces = false;
   std::vector<MailboxEvent> events;
 
   [[nodiscard]] static MailboxHistory draw(std::uint64_t seed, std::size_t replicas, std::size_t events);
@@ -53,10 +57,13 @@ struct MailboxHistory {
 
 /// Plays a history through `MailboxProtocol`, lets it come to rest, and says which promise broke, if one did:
 ///
-/// - No deletion takes anything from the mailbox. With the grace wait, none does so even from a device's own copy.
+/// - No deletion of a blob takes anything from the mailbox, but for deleted documents. With the grace wait, none does
+/// so
+///   even from a device's own copy.
+/// - No dot is used twice, and at rest no blob has content of a deleted document.
 /// - When a pass has settled, the mailbox has all that the replica had.
 /// - Once faults stop, so do writes and deletions. Every replica, and a new one, then has every edit, but for those
-///   whose only copies a `restore` or a `copy` wrote over.
+///   whose only copies a `restore`, a `copy` or an `evict` took.
 /// - A blob with a part that cannot be taken is never deleted, and its document is named by those that select it.
 /// - At rest the other blobs are at most 64, and 4 times the states' bytes, and a pass only lists them.
 [[nodiscard]] std::optional<std::string> play(const MailboxHistory& history);

@@ -13,6 +13,7 @@
 namespace aunar::sim::detail {
 namespace {
 
+using aunar::detail::is_deleted;
 using RequestKind = aunar::detail::MailboxRequest::Kind;
 
 constexpr std::chrono::seconds simulated_grace = std::chrono::hours(24);
@@ -27,7 +28,8 @@ void demand(bool holds, const std::string& broken) {
 bool covers_all(const Versions& greater, const Versions& lesser) {
   return std::ranges::all_of(lesser, [&](const auto& entry) {
     const auto found = greater.find(entry.first);
-    return entry.second.empty() || (found != greater.end() && found->second.covers(entry.second));
+    return entry.second.empty() ||
+           (found != greater.end() && (found->second.covers(entry.second) || is_deleted(found->second)));
   });
 }
 
@@ -135,6 +137,9 @@ class MailboxWorld {
       case rot_own:
         return device.rot(document_name(choice.below(history_.documents)),
                           static_cast<AilingStorage::Damage>(choice.below(3)));
+      case evict:
+      case delete_document:
+        return erase(device, document_name(choice.below(history_.documents)), event.kind == evict);
       case damage:
       case damage_silently:
         needs_verifying_ = needs_verifying_ || event.kind == damage_silently;
@@ -170,14 +175,18 @@ class MailboxWorld {
       const Delta end = devices_.back().state(document);
       demand(precedes(kept_[document], end) && (destroyed_ || end.version().covers(ever_held_[document])),
              "a new replica ended without every edit of " + document);
-      demand(precedes(end, all), "a new replica ended with an edit of " + document + " that nobody made");
+      demand(precedes(end, Document::load(all.encode()).state()),
+             "a new replica ended with an edit of " + document + " that nobody made");
       for (MailboxDevice& device : devices_) {
         demand(device.state(document) == (device.selection().contains(document) ? end : Delta()),
                "the replicas ended with different states of " + document);
       }
     }
+    check_deleted_have_gone();
     for (const auto& [name, document] : strange_blobs_) {
-      demand(folder_.intended().contains(name), "a blob with a part that cannot be taken was deleted");
+      if (deleted_.contains(document)) continue;
+      demand(deleted_.empty() ? folder_.intended().contains(name) : has_strange_part(document),
+             "a part that cannot be taken was deleted");
       for (const MailboxDevice& device : devices_) {
         demand(destroyed_ || device.names(document) == device.selection().contains(document),
                "the replicas that name " + document + " are not those that select it");
@@ -191,7 +200,8 @@ class MailboxWorld {
  private:
   MailboxDevice& add_device(Selection selection) {
     return devices_.emplace_back(folder_, devices_.size(), std::move(selection),
-                                 history_.grace ? simulated_grace : std::chrono::seconds(), random_.next());
+                                 history_.grace ? simulated_grace : std::chrono::seconds(), history_.put_replaces,
+                                 random_.next());
   }
 
   /// No replica uses this copy until the end, when a new one does.
@@ -200,9 +210,52 @@ class MailboxWorld {
   void change(MailboxDevice& device, std::size_t number, FunctionRef<void(Transaction&)> edit) {
     const std::string document = document_name(number);
     if (!device.selection().contains(document) || device.has_rotted(document)) return;
+    const Version before = device.state(document).version();
+    if (is_deleted(before)) return;
     const Delta delta = device.change(document, edit);
+    const Version issued = delta.version().difference(before);
+    demand(issued.difference(edits_[document].version()) == issued, "a dot of " + document + " was used twice");
     edits_[document].join(delta);
     kept_[document].join(delta);
+  }
+
+  void erase(MailboxDevice& device, const std::string& document, bool evicts) {
+    if (device.state(document).empty() || device.has_rotted(document)) return;
+    if (evicts) {
+      device.evict(document);
+    } else {
+      device.delete_document(document);
+      edits_[document].join(device.state(document));
+      deleted_.insert(document);
+    }
+    count_kept();
+  }
+
+  [[nodiscard]] static bool is_strange(const Bundle::Part& part) {
+    return part.state == test::newer_document() || part.state == damaged_part();
+  }
+
+  [[nodiscard]] bool has_strange_part(const std::string& document) const {
+    return std::ranges::any_of(folder_.intended(), [&](const auto& file) {
+      const Bundle bundle = Bundle::decode(*file.second.content);
+      return bundle.parts.contains(document) && is_strange(bundle.parts.at(document));
+    });
+  }
+
+  void check_deleted_have_gone() {
+    for (const auto& [name, file] : untouched_copy()) {
+      if (!aunar::detail::is_blob_name(name) || !reach_.is_whole(file)) continue;
+      const Bundle bundle = Bundle::decode(*file.content);
+      // Only writing over such a blob is safe within the grace wait, and after it no replica may delete it.
+      const bool stays = history_.grace && !history_.put_replaces &&
+                         std::ranges::any_of(bundle.parts, [](const auto& part) { return is_strange(part.second); });
+      for (const auto& [document, part] : bundle.parts) {
+        if (stays || !is_deleted(devices_.back().state(document).version())) continue;
+        demand(!is_strange(part) && is_deleted(Delta::decode(part.state).version()) &&
+                   Document::load(part.state).save() == part.state,
+               name + " still has content of the deleted " + document);
+      }
+    }
   }
 
   /// The part that cannot be taken may be of a document that the replicas edit.
@@ -234,6 +287,10 @@ class MailboxWorld {
 
   void overwrite(MailboxDevice& device, const MailboxDevice::Image& image, bool in_use) {
     device.overwrite(image, in_use);
+    count_kept();
+  }
+
+  void count_kept() {
     for (auto& [document, kept] : kept_) {
       kept = {};
       for (MailboxDevice& each : devices_) kept.join(each.state(document));
@@ -278,6 +335,7 @@ class MailboxWorld {
       folder_.deliver(choice.next());
       if (!history_.grace || destroyed_ || untouched_copy().size() == files_before) continue;
       Versions now = reach_.of(untouched_copy());
+      for (const std::string& document : deleted_) ever_arrived_.erase(document);
       demand(covers_all(now, ever_arrived_), "a deletion outran its replacement, in spite of the grace wait");
       ever_arrived_ = std::move(now);
     }
@@ -302,6 +360,9 @@ class MailboxWorld {
     std::size_t blobs = 0, blob_bytes = 0, state_bytes = 0;
     for (const auto& [name, file] : untouched_copy()) {
       if (!aunar::detail::is_blob_name(name) || !reach_.is_whole(file) || strange_blobs_.contains(name)) continue;
+      if (std::ranges::any_of(Bundle::decode(*file.content).parts,
+                              [](const auto& part) { return is_strange(part.second); }))
+        continue;
       ++blobs;
       blob_bytes += file.content->size();
     }
@@ -326,6 +387,8 @@ class MailboxWorld {
   Versions ever_held_, ever_arrived_;
   SyncedFolder::Files backup_;
   std::set<std::string> copies_;
+  /// The documents that some replica has deleted.
+  std::set<std::string> deleted_;
   /// By name, the document that cannot be taken from each.
   std::map<std::string, std::string> strange_blobs_;
   bool destroyed_ = false;

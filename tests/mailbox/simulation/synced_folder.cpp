@@ -24,8 +24,13 @@ class SyncedFolder::Access final : public Mailbox {
 
   Blob put(const std::string& name, ByteView content) override {
     const auto bytes = std::make_shared<const Bytes>(content.begin(), content.end());
-    folder_.intended_[name] = {bytes};
-    folder_.send(copy_, name, bytes);
+    if (folder_.copies_[copy_].deleted.contains(name)) return {name, content.size()};
+    if (folder_.files(copy_).contains(name)) {
+      folder_.write_over(copy_, name, bytes);
+    } else {
+      folder_.intended_[name] = {bytes};
+      folder_.send(copy_, name, bytes);
+    }
     return describe(name);
   }
 
@@ -54,6 +59,16 @@ void SyncedFolder::send(std::size_t from, const std::string& name, const std::sh
   }
 }
 
+/// The last write wins, unless the file has been deleted anywhere.
+void SyncedFolder::write_over(std::size_t from, const std::string& name, const std::shared_ptr<const Bytes>& content) {
+  if (const auto file = intended_.find(name); file != intended_.end()) file->second = {content};
+  for (Transfer& transfer : transfers_) {
+    if (transfer.name == name && transfer.content) transfer.content = content;
+  }
+  written_over_.insert(name);
+  send(from, name, content);
+}
+
 void SyncedFolder::arrive(const Transfer& transfer) {
   Copy& copy = copies_[transfer.to];
   if (!transfer.content) {
@@ -74,7 +89,7 @@ void SyncedFolder::deliver(std::size_t choice) {
 void SyncedFolder::deliver_half(std::size_t choice, bool padded) {
   if (transfers_.empty()) return;
   Transfer half = transfers_[choice % transfers_.size()];
-  if (!half.content) return;
+  if (!half.content || written_over_.contains(half.name)) return;
   Bytes start = *half.content;
   start.resize(start.size() / 2);
   if (padded) start.resize(half.content->size());

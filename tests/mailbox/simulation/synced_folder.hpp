@@ -65,11 +65,13 @@ class SyncedFolder {
   };
 
   void send(std::size_t from, const std::string& name, const std::shared_ptr<const Bytes>& content);
+  void write_over(std::size_t from, const std::string& name, const std::shared_ptr<const Bytes>& content);
   void arrive(const Transfer& transfer);
 
   std::vector<Copy> copies_;
   std::vector<Transfer> transfers_;
   Files intended_;
+  std::set<std::string> written_over_;
   std::uint64_t stamps_ = 0;
   WallTime now_;
 };
