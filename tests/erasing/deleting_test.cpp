@@ -6,8 +6,6 @@
 namespace aunar::testing {
 namespace {
 
-using test::refuses;
-
 class Deleting : public InQuickFolder {
  protected:
   /// Bytes that no compression shortens, and so that every copy of them has as they are.

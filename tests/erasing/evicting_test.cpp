@@ -4,7 +4,6 @@
 namespace aunar::testing {
 namespace {
 
-using test::refuses;
 using Names = std::vector<std::string>;
 using Evicting = InQuickFolder;
 
