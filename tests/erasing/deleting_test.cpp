@@ -74,6 +74,32 @@ TEST_F(Deleting, ClearsFreePagesThatAnotherProgramHasLeft) {
   open("a").verify();
 }
 
+TEST_F(Deleting, ClearsPagesThatAKillHasLeftPastTheEnd) {
+  const std::string bytes = secret(8192);
+  put(open("a").document(), "/v", bytes);
+  overwrite("a", contents("a") + std::string(16'384, ' ') + bytes);
+  open("a").delete_document("main");
+  EXPECT_FALSE(has_trace_in("a", bytes));
+  open("a").verify();
+}
+
+TEST_F(Deleting, TakesTheKeysOfAnIndex) {
+  Store store = open("a");
+  store.index("by name", {.paths = {"/name"}});
+  const auto name_of = [](unsigned number) { return noise(96, number + 1); };
+  store.batch([&] {
+    for (unsigned number = 0; number < 300; ++number)
+      set(store.document(std::to_string(number)), "/name", name_of(number));
+  });
+  store.batch([&] {
+    for (unsigned number = 0; number < 300; number += 2) store.delete_document(std::to_string(number));
+  });
+  const std::string file = contents("a");
+  for (unsigned number = 0; number < 300; ++number)
+    ASSERT_EQ(has_trace(file, name_of(number)), number % 2 == 1) << number;
+  store.verify();
+}
+
 TEST_F(Deleting, TakesShardsAndWhatARemovedRecordWas) {
   const std::string large = secret(5 << 20);
   const std::string record = secret(120);

@@ -123,7 +123,7 @@ void Foreground::start() {
   engine_->tell_by([owner = weak_from_this()](Call call) {
     const std::shared_ptr<Foreground> self = owner.lock();
     if (!self) return;
-    self->dispatcher_.post(std::move(call));
+    self->post(std::move(call));
     self->deliver();
   });
   const std::lock_guard lock(boxes_mutex_);
