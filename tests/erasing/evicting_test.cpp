@@ -23,7 +23,7 @@ TEST_F(Evicting, RefusesUnsentChangesUnlessForcedAndTellsNobody) {
   EXPECT_EQ(store.evict({}, true), (Names{"sent", "unsent"}));
   EXPECT_TRUE(store.documents().empty() && store.unsent().empty() && store.evict({}).empty());
   EXPECT_TRUE(store.summary().versions.empty() && store.bundle().parts.empty());
-  EXPECT_TRUE(store.document("sent").history().log().empty());
+  EXPECT_EQ(Sqlite(folder / "a").number("SELECT count(*) FROM sqlite_schema WHERE name = 'history'"), 0);
   store.verify();
 
   const std::uint64_t revision = peer.revision();
