@@ -87,7 +87,8 @@ class StoreSideline final : public Sideline {
       const std::shared_ptr<Chore> chore = wanted.lock();
       if (!chore) return;
       bool more = false;
-      attempt({&chore, 1}, [&] { more = add_versions(engine_, chore->selection, chore->summary); });
+      auto* const unsent = chore->unsent ? &*chore->unsent : nullptr;
+      attempt({&chore, 1}, [&] { more = add_versions(engine_, chore->selection, chore->summary, unsent); });
       if (more) {
         std::this_thread::sleep_for(between_slices);
         return post_summary(wanted);

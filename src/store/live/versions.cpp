@@ -10,7 +10,7 @@ constexpr std::size_t documents_at_once = 128;
 
 }  // namespace
 
-bool add_versions(Engine& engine, const Selection& selection, Summary& summary) {
+bool add_versions(Engine& engine, const Selection& selection, Summary& summary, std::vector<std::string>* unsent) {
   auto& versions = summary.versions;
   std::vector<std::pair<Bytes*, EncodedDocument>> to_decode;
   std::size_t count = 0;
@@ -21,6 +21,7 @@ bool add_versions(Engine& engine, const Selection& selection, Summary& summary) 
       Bytes& version = versions.emplace_hint(versions.end(), head.name, Bytes())->second;
       if (head.id == 0) continue;
       try {
+        if (unsent != nullptr && !engine.sent_marks().is_sent(head)) unsent->push_back(head.name);
         if (const Document* document = engine.loaded(head)) {
           version = document->version().encode();
         } else {

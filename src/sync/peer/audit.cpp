@@ -23,7 +23,7 @@ void Auditor::pump(Storage& storage, const Terms& terms, FunctionRef<bool(const 
   if (done_ || !synced || !asked_.empty()) return;
   if (!waiting_) {
     waiting_.emplace();
-    const Summary summary = terms.shared() ? storage.summary(*terms.shared()) : Summary();
+    const Summary summary = terms.compared() ? storage.summary(*terms.compared()) : Summary();
     for (const auto& [document, version] : summary.versions) {
       if (!left_out(document)) waiting_->push_back({document});
     }

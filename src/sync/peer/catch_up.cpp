@@ -1,6 +1,7 @@
 #include "sync/peer/catch_up.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace aunar::detail {
 namespace {
@@ -18,6 +19,31 @@ void CatchUp::add(const std::string& document, std::optional<Bytes> known) {
   } else {
     unasked_.insert(document);
   }
+}
+
+void CatchUp::add_first(const std::string& document, Bytes known) {
+  remove(document);
+  add(document, std::move(known));
+  first_.insert(document);
+}
+
+std::map<std::string, Bytes>::node_type CatchUp::take_next(std::map<std::string, Bytes>& waiting) const {
+  for (const std::string& document : first_) {
+    if (const auto found = waiting.find(document); found != waiting.end()) return waiting.extract(found);
+  }
+  return waiting.extract(waiting.begin());
+}
+
+void CatchUp::keep_only(const NameSet& shared) {
+  std::vector<std::string> gone;
+  const auto check = [&](const std::string& document) {
+    if (!shared.contains(document) && !first_.contains(document)) gone.push_back(document);
+  };
+  for (const auto* names : {&unasked_, &asked_, &abridged_}) std::ranges::for_each(*names, check);
+  for (const auto* waiting : {&known_, &slow_}) std::ranges::for_each(*waiting | std::views::keys, check);
+  std::ranges::for_each(probed_ | std::views::keys, check);
+  std::ranges::for_each(working_ | std::views::keys, check);
+  for (const std::string& document : gone) remove(document);
 }
 
 void CatchUp::remove(const std::string& document) {
@@ -90,6 +116,7 @@ void CatchUp::probe_versions(PollView& view, Attempt attempt) {
 bool CatchUp::starts_probing_removals(const std::string& document, Work& work, const Limits& limits) {
   const std::optional<Bytes>& lacking = work.chore->lacking;
   if (std::exchange(work.checked, true) || !reconciles_ || !lacking) return false;
+  if (first_.contains(document)) return false;  // The peer keeps no version to answer from.
   if (!repeats_many_writers(*lacking, work.chore->bytes)) return false;
   std::optional<DotSets> removals = DotSets::of_removals(*lacking);
   if (removals) prober_.start(document, Probe::Subject::removals, std::move(*removals), limits);
@@ -103,7 +130,7 @@ void CatchUp::pump(PollView& view, OutStream& out, PassedOver& passed_over, Send
   };
   probe_versions(view, attempt);
   for (bool has_time = true; !known_.empty() && has_time && out.has_room_beside();) {
-    auto next = known_.extract(known_.begin());
+    auto next = take_next(known_);
     attempt(next.key(), [&] {
       if (view.is_slow(next.key())) {
         slow_.emplace(next.key(), std::move(next.mapped()));
@@ -135,11 +162,12 @@ void CatchUp::pump(PollView& view, OutStream& out, PassedOver& passed_over, Send
     });
   }
   while (!slow_.empty() && working_.size() < most_working) {
-    auto next = slow_.extract(slow_.begin());
+    auto next = take_next(slow_);
     attempt(next.key(), [&] {
       working_.emplace(next.key(), Work{view.read(Chore::Kind::difference, next.key(), std::move(next.mapped()))});
     });
   }
+  std::erase_if(first_, [&](const std::string& document) { return !has(document); });
   while (std::optional<Probe> probe = prober_.next()) out.queue(std::move(*probe));
   if (!asking_ && !unasked_.empty() && out.has_room()) inquire(out);
 }

@@ -20,7 +20,11 @@ class CatchUp {
   void add(const std::string& document, std::optional<Bytes> known = std::nullopt);
   /// The peer has given only a digest of its version, and will be probed for the rest.
   void add_abridged(const std::string& document) { abridged_.insert(document); }
+  /// It starts afresh from this version, and goes ahead of the others.
+  void add_first(const std::string& document, Bytes known);
   void remove(const std::string& document);
+  /// Removes those that are no longer shared, unless they go first.
+  void keep_only(const NameSet& shared);
   [[nodiscard]] bool has(const std::string& document) const;
   /// Takes over a log entry if its document is here, and says whether it was.
   bool absorbs(const LogEntry& entry, std::size_t most_bytes);
@@ -54,6 +58,8 @@ class CatchUp {
   /// Runs a step on one document, which is removed if that fails.
   using Attempt = FunctionRef<void(const std::string&, FunctionRef<void()>)>;
 
+  /// Takes one out that goes first, or else any.
+  [[nodiscard]] std::map<std::string, Bytes>::node_type take_next(std::map<std::string, Bytes>& waiting) const;
   void inquire(OutStream& out);
   void probe_versions(PollView& view, Attempt attempt);
   [[nodiscard]] bool can_probe_more() const noexcept;
@@ -72,6 +78,7 @@ class CatchUp {
   std::map<std::string, Bytes> known_;
   std::map<std::string, Bytes> slow_;
   std::map<std::string, Work> working_;
+  std::set<std::string> first_;
   Prober prober_;
   bool asks_;
   bool reconciles_;

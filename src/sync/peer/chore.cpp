@@ -21,6 +21,7 @@ void Chore::run(Storage& storage) noexcept {
         break;
       case Kind::summary:
         summary = storage.summary(selection);
+        if (unsent) unsent = storage.unsent(selection);
         break;
       case Kind::history:
         history = storage.history(document);

@@ -21,6 +21,8 @@ struct Chore {
   /// It is empty for a summary, which has a selection.
   std::string document;
   Selection selection;
+  /// If it is given, a summary fills it with `Storage::unsent`.
+  std::optional<std::vector<std::string>> unsent;
   /// The delta to merge, or the version that the peer has.
   Bytes bytes;
 

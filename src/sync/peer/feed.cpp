@@ -26,12 +26,52 @@ void join_if_possible(Storage& storage, std::vector<Bytes>& deltas) {
 
 }  // namespace
 
-Feed::Feed(std::optional<std::uint64_t> ack, const LogExtent& extent, const Terms& terms)
-    : catch_up_(terms), acked_(ack) {
+Feed::Feed(std::optional<std::uint64_t> ack, const LogExtent& extent, const Terms& terms) : catch_up_(terms) {
+  if (ack) acked_ = {terms.key(), *ack};
   if (ack && *ack <= extent.end && extent.end - *ack <= longest_replay) {
     phase_ = Phase::streaming;
     cursor_ = *ack;
+    began_afresh_ = false;
   }
+}
+
+void Feed::reselect(const NameSet& before, const Terms& terms) {
+  const auto has_left = [&](const std::string& document) { return !terms.shares(document); };
+  std::erase_if(unsent_, has_left);
+  std::erase_if(refused_, has_left);
+  std::erase_if(newcomers_.names, has_left);
+  catch_up_.keep_only(terms.shared());
+  for (auto entry = group_.begin(); entry != group_.end();) {
+    if (has_left(entry->first)) group_bytes_ -= entry->second.bytes;
+    entry = has_left(entry->first) ? group_.erase(entry) : std::next(entry);
+  }
+  sent_first_.clear();
+  NameSet fresh = terms.shared().beyond(before);
+  // An ask is about the present prefix only, so it takes the place of one that is still due.
+  if (newcomers_.prefix) fresh = terms.shared();
+  newcomers_.prefix = fresh.prefix;
+  newcomers_.names.merge(fresh.names);
+  fence_owed_ = true;
+}
+
+void Feed::take_up_newcomers() {
+  if (newcomers_.prefix) {
+    phase_ = Phase::must_ask;
+    return;
+  }
+  for (const std::string& document : std::exchange(newcomers_.names, {})) {
+    if (left_out_.contains(document)) continue;
+    catch_up_.remove(document);
+    catch_up_.add(document);
+    unsent_.insert(document);
+  }
+}
+
+void Feed::put_first(const std::string& document, Bytes known, const Bytes& ours, const Terms& terms) {
+  if (left_out_.contains(document)) return;
+  catch_up_.add_first(document, std::move(known));
+  if (phase_ != Phase::streaming && !ours.empty() && terms.peer_accepts(document)) sent_first_[document] = ours;
+  fence_owed_ = true;
 }
 
 void Feed::take(wire::Versions versions, const Terms& terms) {
@@ -39,7 +79,14 @@ void Feed::take(wire::Versions versions, const Terms& terms) {
   if (phase_ != Phase::asking) throw Error(ErrorCode::damaged, "versions came that nothing asked for");
   phase_ = Phase::streaming;
   const std::shared_ptr<Chore> ours = std::exchange(ours_, nullptr);
+  const std::map<std::string, Bytes> sent_first = std::exchange(sent_first_, {});
+  for (const std::string& document : *ours->unsent) {
+    if (terms.shares(document)) unsent_.insert(document);
+  }
   for (const auto& [document, version] : ours->summary.versions) {
+    // One that is being put first was begun after the summary was.
+    if (!terms.shares(document) || catch_up_.has(document)) continue;
+    if (const auto sent = sent_first.find(document); sent != sent_first.end() && sent->second == version) continue;
     Bytes known = versions.summary ? std::move(versions.summary->versions[document]) : Bytes(version);
     const auto digest = versions.abridged.versions.find(document);
     const bool is_abridged = digest != versions.abridged.versions.end();
@@ -61,7 +108,9 @@ void Feed::take(const wire::Ack& ack) {
     throw Error(ErrorCode::damaged, "an ack came for a fence that does not await one");
   }
   for (; fences_acked_ < ack.fences; ++fences_acked_) {
-    acked_ = fences_.front();
+    Fenced& fenced = fences_.front();
+    if (fenced.key) acked_ = {*fenced.key, fenced.position};
+    if (!fenced.unsent.empty()) to_mark_.push_back(std::move(fenced));
     fences_.pop_front();
   }
 }
@@ -75,8 +124,22 @@ void Feed::leave_out(const std::string& document) {
   }
 }
 
+void Feed::mark_sent(const Turn& turn) {
+  for (Fenced& fenced : std::exchange(to_mark_, {})) {
+    std::erase_if(fenced.unsent, [&](const std::string& document) { return left_out_.contains(document); });
+    marked_ = true;
+    if (turn.view.storage.mark_sent(fenced.unsent, fenced.position) || fenced.position == turn.view.extent.end)
+      continue;
+    for (const std::string& document : fenced.unsent) {
+      if (turn.terms.shares(document)) unsent_.insert(document);
+    }
+    fence_owed_ = true;
+  }
+}
+
 void Feed::pump(const Turn& turn) {
   wake_at_.reset();
+  mark_sent(turn);
   // What is new goes first, so that an edit does not wait for a long catch-up.
   if (phase_ == Phase::streaming) stream(turn);
   if (!catch_up_.empty()) {
@@ -84,7 +147,7 @@ void Feed::pump(const Turn& turn) {
     if (phase_ == Phase::streaming) stream(turn);
     if (catch_up_.can_go_on(turn.out)) wake_by(wake_at_, turn.view.now);
   }
-  if (phase_ == Phase::must_ask && catch_up_.empty() && turn.out.has_room()) summarize(turn);
+  if (phase_ == Phase::must_ask && catch_up_.empty() && turn.out.has_room() && !turn.puts_off_summary) summarize(turn);
   if (phase_ == Phase::summarizing && ours_->done) {
     ask(turn);
     if (phase_ == Phase::streaming) stream(turn);
@@ -92,7 +155,8 @@ void Feed::pump(const Turn& turn) {
     if (phase_ == Phase::must_ask || !catch_up_.empty()) wake_by(wake_at_, turn.view.now);
   }
   following_ = phase_ == Phase::streaming && cursor_ == turn.view.extent.end && catch_up_.empty();
-  if (stored_there()) acked_ = cursor_;  // What came after the last fence was not for this peer.
+  // What came after the last fence was not for this peer.
+  if (stored_there() && refused_.empty()) acked_ = {turn.terms.key(), cursor_};
 }
 
 void Feed::summarize(const Turn& turn) {
@@ -103,7 +167,9 @@ void Feed::summarize(const Turn& turn) {
   if (!turn.terms.peer().grant.write && !turn.stored_here) return;
   refused_.clear();
   cursor_ = turn.view.extent.end;
-  ours_ = turn.view.summarize(turn.terms.shared());
+  ours_ = turn.view.summarize(turn.terms.compared(), true);
+  newcomers_ = {};
+  if (turn.terms.shared().prefix) newcomers_.names = turn.terms.shared().names;
   phase_ = Phase::summarizing;
 }
 
@@ -146,6 +212,7 @@ void Feed::fall_behind(const Turn& turn, const std::string& document) {
 
 void Feed::gather(const Turn& turn) {
   PollView& view = turn.view;
+  take_up_newcomers();
   while (phase_ == Phase::streaming && cursor_ < view.extent.end && group_bytes_ < view.options.group_bytes) {
     const std::optional<std::vector<LogEntry>>& entries = view.changes(cursor_);
     if (!entries) {
@@ -157,7 +224,9 @@ void Feed::gather(const Turn& turn) {
       assert(entry.position <= cursor_);
       const std::string& document = entry.document;
       if (entry.origin == turn.terms.peer().incarnation || !turn.terms.shares(document)) continue;
-      if (left_out_.contains(document) || catch_up_.absorbs(entry, view.options.group_bytes)) continue;
+      if (left_out_.contains(document)) continue;
+      if (entry.origin == 0) unsent_.insert(document);
+      if (catch_up_.absorbs(entry, view.options.group_bytes)) continue;
       if (!turn.terms.peer_accepts(document)) {
         if (!refused_.contains(document)) phase_ = Phase::must_ask;  // It may have had this by another way.
       } else if (entry.delta.empty()) {
@@ -193,6 +262,18 @@ bool Feed::send_group(const Turn& turn) {
   return group_.empty();
 }
 
+void Feed::fence(const Turn& turn, bool more) {
+  assert(fences_.empty() || fences_.back().position <= cursor_);
+  turn.passed_over.decline(turn.out);
+  Fenced& fenced = fences_.emplace_back(Fenced{cursor_});
+  if (refused_.empty()) fenced.key = turn.terms.key();
+  for (const std::string& document : std::exchange(unsent_, {})) {
+    if (!refused_.contains(document)) fenced.unsent.push_back(document);
+  }
+  turn.out.queue(wire::Fence{more});
+  fence_owed_ = more;
+}
+
 void Feed::stream(const Turn& turn) {
   const PollView& view = turn.view;
   while (true) {
@@ -209,13 +290,7 @@ void Feed::stream(const Turn& turn) {
       return;
     }
     const bool more = cursor_ < view.extent.end;
-    if (fence_owed_ && can_fence && catch_up_.empty()) {
-      assert(fences_.empty() || fences_.back() <= cursor_);
-      turn.passed_over.decline(turn.out);
-      fences_.push_back(cursor_);
-      turn.out.queue(wire::Fence{more});
-      fence_owed_ = more;
-    }
+    if (fence_owed_ && can_fence && catch_up_.empty()) fence(turn, more);
     if (!more) return;
   }
 }

@@ -24,7 +24,11 @@ class Feed {
     bool hurry = false;
     /// Nothing more is coming from the peer.
     bool stored_here = false;
+    /// A summary would keep more urgent work waiting.
+    bool puts_off_summary = false;
   };
+  /// A row of the ack table.
+  using Row = std::pair<AckKey, std::uint64_t>;
 
   /// `ack` is the peer's row.
   Feed(std::optional<std::uint64_t> ack, const LogExtent& extent, const Terms& terms);
@@ -36,6 +40,16 @@ class Feed {
   /// Sends no more of a document.
   void leave_out(const std::string& document);
 
+  /// The terms have been settled again, and shared these documents before.
+  void reselect(const NameSet& before, const Terms& terms);
+  /// Sends what a peer at `known` lacks of a document, ahead of the others. It is at version `ours` here, or later.
+  void put_first(const std::string& document, Bytes known, const Bytes& ours, const Terms& terms);
+  [[nodiscard]] bool is_catching_up(const std::string& document) const { return catch_up_.has(document); }
+  /// Whether it had no row to go on from.
+  [[nodiscard]] bool began_afresh() const noexcept { return began_afresh_; }
+  /// Whether it has called `Storage::mark_sent` since the last call.
+  [[nodiscard]] bool take_marked() noexcept { return std::exchange(marked_, false); }
+
   /// Queues what is due, while `out` has room.
   void pump(const Turn& turn);
   /// The peer has been told that more is coming, so it must be told when no more is.
@@ -44,10 +58,8 @@ class Feed {
   /// Whether all was queued at the last `pump`, and whether all that has been acknowledged.
   [[nodiscard]] bool idle() const noexcept { return following_ && !fence_owed_ && group_.empty(); }
   [[nodiscard]] bool stored_there() const noexcept { return idle() && fences_.empty(); }
-  /// The position for the peer's row.
-  [[nodiscard]] std::optional<std::uint64_t> acked() const {
-    return refused_.empty() && left_out_.empty() ? acked_ : std::nullopt;
-  }
+  /// How far the peer has acknowledged all that some selection has.
+  [[nodiscard]] std::optional<Row> acked() const { return left_out_.empty() ? acked_ : std::nullopt; }
   /// The documents with changes that the peer's grant keeps back, and those that `leave_out` or damage does.
   [[nodiscard]] const std::set<std::string>& refused() const noexcept { return refused_; }
   [[nodiscard]] const LeftOut& left_out() const noexcept { return left_out_; }
@@ -61,7 +73,18 @@ class Feed {
     bool has_large = false;
   };
 
+  struct Fenced {
+    std::uint64_t position = 0;
+    /// Unless some document was refused.
+    std::optional<AckKey> key;
+    /// Its ack shows that these have been sent.
+    std::vector<std::string> unsent;
+  };
+
   void summarize(const Turn& turn);
+  void take_up_newcomers();
+  void fence(const Turn& turn, bool more);
+  void mark_sent(const Turn& turn);
   void ask(const Turn& turn);
   void catch_up(const Turn& turn);
   void gather(const Turn& turn);
@@ -78,17 +101,26 @@ class Feed {
   /// Our versions, while the peer's are asked for.
   std::shared_ptr<Chore> ours_;
   CatchUp catch_up_;
+  bool began_afresh_ = true;
+  /// The documents that the peer has yet to be compared with, beside any ask that is under way.
+  NameSet newcomers_;
+  /// The versions from which documents were put first, since an answer to an ask may be older than that.
+  std::map<std::string, Bytes> sent_first_;
 
   std::map<std::string, Gathered> group_;
   std::size_t group_bytes_ = 0;
   std::optional<Milliseconds> flushed_at_;
   std::optional<Milliseconds> wake_at_;
 
-  /// The positions of the fences that await their acks.
-  std::deque<std::uint64_t> fences_;
+  /// The documents that may be unsent, and that the next fence stands for.
+  std::set<std::string> unsent_;
+  /// The fences that await their acks, and those that have just had them.
+  std::deque<Fenced> fences_;
+  std::vector<Fenced> to_mark_;
+  bool marked_ = false;
   std::uint64_t fences_acked_ = 0;
   bool fence_owed_ = true;
-  std::optional<std::uint64_t> acked_;
+  std::optional<Row> acked_;
   std::set<std::string> refused_;
   LeftOut left_out_;
 };

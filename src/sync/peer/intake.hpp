@@ -21,6 +21,7 @@ class Intake {
     return aside_.empty() ? fences_ : aside_.front().fences_before;
   }
   [[nodiscard]] bool busy() const noexcept { return !aside_.empty(); }
+  [[nodiscard]] bool is_merging(const std::string& document) const { return latest_.contains(document); }
   /// Whether so much waits on the sideline that the peer must wait too.
   [[nodiscard]] bool full() const noexcept;
 

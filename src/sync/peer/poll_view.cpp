@@ -25,8 +25,9 @@ bool PollView::is_slow(std::string_view document) {
   return sideline_ != nullptr && sideline_->takes(Chore::Kind::difference, document, 0);
 }
 
-std::shared_ptr<Chore> PollView::summarize(const std::optional<Selection>& selection) {
+std::shared_ptr<Chore> PollView::summarize(const std::optional<Selection>& selection, bool with_unsent) {
   auto chore = std::make_shared<Chore>(Chore::Kind::summary);
+  if (with_unsent) chore->unsent.emplace();
   if (!selection) {
     chore->done = true;
     return chore;

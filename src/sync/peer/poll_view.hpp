@@ -18,8 +18,10 @@ class PollView {
   /// Whether reading a document is work for the sideline, or is known not to be. With no sideline it is neither.
   [[nodiscard]] bool is_slow(std::string_view document);
   [[nodiscard]] bool is_quick(std::string_view document) { return sideline_ != nullptr && !is_slow(document); }
+  /// Whether a summary holds up all else while it is made.
+  [[nodiscard]] bool summarizes_in_line() const noexcept { return sideline_ == nullptr; }
   /// These start a chore on the sideline, or return it done.
-  [[nodiscard]] std::shared_ptr<Chore> summarize(const std::optional<Selection>& selection);
+  [[nodiscard]] std::shared_ptr<Chore> summarize(const std::optional<Selection>& selection, bool with_unsent = false);
   [[nodiscard]] std::shared_ptr<Chore> read(Chore::Kind kind, const std::string& document, Bytes known = {});
   [[nodiscard]] std::shared_ptr<Chore> recall(const std::string& document);
 

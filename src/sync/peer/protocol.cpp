@@ -1,4 +1,5 @@
 #include "sync/peer/channel.hpp"
+#include "sync/peer/choice/offer.hpp"
 #include "sync/peer/session.hpp"
 
 #include <aunar/causal/dot.hpp>
@@ -23,30 +24,37 @@ constexpr std::size_t messages_a_poll_with_a_sideline = 256;
 constexpr std::size_t payload_bytes_a_poll = 2 * max_frame_bytes;
 constexpr std::size_t max_unread_bytes = 32 * max_frame_bytes;
 
-/// A peer goes on from what an incarnation has acknowledged, which an eviction makes untrue. So it is shown another one
-/// after each eviction from the connection's selection. It then compares versions, and no other peer has to.
+/// A peer goes on from what an incarnation has acknowledged, which an eviction makes untrue. So a hello shows another
+/// one after each eviction from its selection. That peer then compares versions, and no other has to.
 class ShownIncarnation {
  public:
-  /// Says whether it has changed. It never goes back to one that was shown before an eviction from `selection`.
-  bool follow(Storage& storage, const Selection& selection, std::uint64_t last_eviction) {
-    if (last_eviction == checked_at_ && selection == checked_) return false;
-    const std::uint64_t before = std::exchange(eviction_, std::max(eviction_, storage.last_eviction(selection)));
+  /// For a hello that has yet to go. It never goes back to one that was shown before an eviction from `offered`.
+  void renew(Storage& storage, const NameSet& offered, std::uint64_t last_eviction) {
+    eviction_ = std::max(eviction_, last_eviction_of(storage, offered));
     checked_at_ = last_eviction;
-    checked_ = selection;
-    return eviction_ != before;
+  }
+  [[nodiscard]] bool is_checked_at(std::uint64_t last_eviction) const noexcept { return last_eviction == checked_at_; }
+  /// Whether one of these has been evicted since the last call. A document that is selected later is compared anyway.
+  bool has_lost_any(Storage& storage, const NameSet& expected, std::uint64_t last_eviction) {
+    return last_eviction_of(storage, expected) > std::exchange(checked_at_, last_eviction);
   }
   [[nodiscard]] Incarnation of(Incarnation own) const noexcept {
     return std::max<Incarnation>(own + (eviction_ * 0x9e37'79b9'7f4a'7c15), 1);
   }
 
  private:
+  static std::uint64_t last_eviction_of(Storage& storage, const NameSet& documents) {
+    std::uint64_t last = 0;
+    for (const Selection& part : documents.selections()) last = std::max(last, storage.last_eviction(part));
+    return last;
+  }
+
   std::uint64_t eviction_ = 0;
   std::uint64_t checked_at_ = 0;
-  Selection checked_;
 };
 
 struct PeerConnection {
-  Selection selection;
+  Offer offer;
   Grant grant;
   std::string user;
   PeerChannel channel;
@@ -62,6 +70,9 @@ struct PeerConnection {
   std::uint64_t sent_bytes = 0;
   std::uint64_t received_bytes = 0;
   ShownIncarnation shown;
+  /// What `put_first` and `ask_names` were given.
+  std::set<std::string> open;
+  std::optional<std::string> list;
 
   void fail(const Error& error) { failure = parting = error; }
 
@@ -109,6 +120,9 @@ struct PeerProtocol::State {
   /// Rows that are due to be saved.
   std::map<AckKey, std::uint64_t> unsaved_acks;
   std::optional<Milliseconds> save_at;
+  /// The storage has been told of sent documents since it was last written to, and whether that is due to be saved.
+  bool marked = false;
+  bool marks_due = false;
   std::deque<CutTransfer> cut_transfers;
   detail::PresenceByDocument own_presence;
   detail::PresenceBoard board;
@@ -117,7 +131,25 @@ struct PeerProtocol::State {
   std::uint64_t last_client = 0;
   std::uint64_t last_ticket = 0;
   detail::WantedHistories wanted_histories;
-  std::uint64_t last_history = 0;
+  detail::WantedDocuments wanted_documents;
+  std::uint64_t last_request = 0;
+
+  std::uint64_t request(detail::WantedHistories& requests, PeerId peer, std::string_view document) {
+    std::string name(document);
+    wire::check_terms({{}, name}, {});
+    requests[++last_request] = {peer, std::move(name)};
+    return last_request;
+  }
+
+  [[nodiscard]] PeerConnection* find(PeerId id) {
+    const auto found = peers.find(id);
+    return found == peers.end() ? nullptr : &found->second;
+  }
+
+  void start_again(PeerId id, PeerConnection& peer) {
+    end_session(id, peer);
+    peer.channel.restart();
+  }
 
   /// Runs `step` for each connection that has not failed. What it throws ends that one alone, unless the disk failed.
   void each_peer(FunctionRef<void(PeerId, PeerConnection&)> step) {
@@ -157,7 +189,12 @@ struct PeerProtocol::State {
       peer.channel.assembly() = std::move(cut->assembly);
       cut_transfers.erase(cut);
     }
-    peer.session.emplace(peer.selection, peer.grant, peer.user, std::move(greeting), ++last_client, options.verify);
+    if (!peer.channel.has_spoken()) peer.offer.renew();
+    std::optional<wire::Select> rest;
+    detail::NameSet selection = peer.offer.open(greeting, rest);
+    if (rest) peer.channel.out().queue(std::move(*rest));
+    peer.session.emplace(std::move(selection), peer.grant, peer.user, std::move(greeting), ++last_client,
+                         options.verify);
     for (const auto& [key, json] : board) peer.session->show(key);
     effects.greeted.push_back(id);
   }
@@ -166,7 +203,8 @@ struct PeerProtocol::State {
     peer.messages.clear();
     const std::optional<detail::PeerSession> session = std::exchange(peer.session, std::nullopt);
     if (!session) return;
-    if (const auto position = session->unsaved()) unsaved_acks[session->terms().key()] = *position;
+    if (const auto row = session->unsaved()) unsaved_acks[row->first] = row->second;
+    marks_due = marked;
     for (const auto& [document, client] : session->present()) {
       if (client == 0) posted[{document, session->client()}] = {};
       effects.presence.push_back({id, {document, client, {}}});
@@ -211,10 +249,9 @@ struct PeerProtocol::State {
     if (!is_new && last_eviction == 0) return;
     for (auto& [id, peer] : peers) {
       if (is_new) peer.shown = {};
-      const bool has_evicted = last_eviction != 0 && peer.shown.follow(storage, peer.selection, last_eviction);
-      if (!(is_new || has_evicted) || !peer.channel.has_spoken()) continue;
-      end_session(id, peer);
-      peer.channel.restart();
+      if (!peer.channel.has_spoken() || (!is_new && peer.shown.is_checked_at(last_eviction))) continue;
+      const detail::NameSet expected = peer.session ? peer.session->expected() : peer.offer.offered();
+      if (is_new || peer.shown.has_lost_any(storage, expected, last_eviction)) start_again(id, peer);
     }
     if (is_new) unsaved_acks.clear();
   }
@@ -242,18 +279,22 @@ struct PeerProtocol::State {
         storage.set_ack(row.key(), row.mapped());
       }
     });
+    marked = marks_due = false;
     return true;
   }
 
   void take_messages(PeerId id, PeerConnection& peer) {
+    bool reselected = false;
     for (wire::Message& message : std::exchange(peer.messages, {})) {
       if (const auto* presence = std::get_if<Presence>(&message)) {
         // Only a peer's own presence is passed on, so none can circle among servers.
         if (presence->client == 0) posted[{presence->document, peer.session->client()}] = presence->json;
         effects.presence.push_back({id, *presence});
       }
+      reselected |= std::holds_alternative<wire::Select>(message);
       peer.session->take(std::move(message));
     }
+    if (reselected) effects.greeted.push_back(id);
     if (peer.refusal) peer.failure = peer.refusal;
     if (options.hold && peer.session && peer.session->hold(last_ticket + 1)) effects.held = last_ticket + 1;
   }
@@ -264,24 +305,43 @@ struct PeerProtocol::State {
       return peer.fail(Error(ErrorCode::io, "the connection timed out, after no progress for " +
                                                 std::to_string(options.timeout.count()) + " ms"));
     }
-    end_session(id, peer);
-    peer.channel.restart();
+    start_again(id, peer);
+  }
+
+  void prepare_hello(PeerConnection& peer) {
+    if (!peer.session) peer.offer.renew();
+    if (const std::uint64_t last = storage.last_eviction({})) peer.shown.renew(storage, peer.offer.offered(), last);
     std::ignore = peer.channel.stalled(now);  // This starts its clocks.
+  }
+
+  void pump_session(PeerId id, PeerConnection& peer, detail::PollView& view) {
+    const auto row = [&](AckKey key) {
+      const auto found = unsaved_acks.find(key);
+      return found == unsaved_acks.end() ? storage.ack(key) : found->second;
+    };
+    detail::PeerSession& session = *peer.session;
+    detail::OutStream& out = peer.channel.out();
+    const bool can_select = session.terms().can(wire::selecting);
+    if (can_select) {
+      if (auto selection = peer.offer.take_change(session.terms())) session.select(std::move(*selection), out);
+    } else if (peer.offer.must_greet_again(session.terms(), false)) {
+      return start_again(id, peer);
+    }
+    const detail::Errands errands{id, wanted_documents, peer.open, peer.list, effects, peer.offer.is_elsewhere()};
+    session.pump(view, out, board, !wanted_histories.empty() || !wanted_documents.empty(), errands, row);
+    session.ask_histories(id, wanted_histories, options.limits, out, effects.histories);
+    marked |= session.take_marked();
+    if (!can_select && session.exchanged() && peer.offer.must_greet_again(session.terms(), true)) start_again(id, peer);
   }
 
   void pump_sessions() {
     storage.read([&] {
       detail::PollView view(storage, sideline, options, now);
       notice(view.extent.incarnation);
-      const auto row = [&](AckKey key) {
-        const auto found = unsaved_acks.find(key);
-        return found == unsaved_acks.end() ? storage.ack(key) : found->second;
-      };
       each_peer([&](PeerId id, PeerConnection& peer) {
         check_progress(id, peer);
-        if (!peer.session) return;
-        peer.session->pump(view, peer.channel.out(), board, !wanted_histories.empty(), row);
-        peer.session->ask_histories(id, wanted_histories, options.limits, peer.channel.out(), effects.histories);
+        if (peer.session) pump_session(id, peer, view);
+        if (!peer.channel.has_spoken()) prepare_hello(peer);
       });
     });
   }
@@ -293,7 +353,9 @@ struct PeerProtocol::State {
 
   void flush(PeerId id, PeerConnection& peer) {
     const auto greeting = [&] {
-      return wire::Greeting{peer.shown.of(incarnation), peer.selection, peer.grant, options.heartbeat};
+      wire::Greeting own{peer.shown.of(incarnation), {}, peer.grant, options.heartbeat};
+      peer.offer.fill(own);
+      return own;
     };
     const auto room = [&out = peer.channel.out()] { return std::pair(out.has_room(), out.is_half_free()); };
     const auto room_before = room();
@@ -309,7 +371,7 @@ struct PeerProtocol::State {
       return;
     }
     peer.session->schedule(effects.wake_at);
-    if (!save_at && peer.session->unsaved()) save_at = now + detail::ack_saving_interval;
+    if (!save_at && (marked || peer.session->unsaved())) save_at = now + detail::ack_saving_interval;
   }
 
   void drop_failed() {
@@ -328,15 +390,18 @@ struct PeerProtocol::State {
 
   void collect_acks() {
     save_at.reset();
+    marks_due = marked;
     for (auto& [id, peer] : peers) {
-      if (!peer.session || !peer.session->unsaved()) continue;
-      unsaved_acks[peer.session->terms().key()] = *peer.session->unsaved();
+      const auto row = peer.session ? peer.session->unsaved() : std::nullopt;
+      if (!row) continue;
+      unsaved_acks[row->first] = row->second;
       peer.session->saved();
     }
   }
 
   void save_acks() {
-    if (unsaved_acks.empty()) return;
+    if (unsaved_acks.empty() && !marks_due) return;
+    marked = marks_due = false;
     const auto rows = std::exchange(unsaved_acks, {});
     try {
       storage.write([&] {
@@ -366,11 +431,18 @@ PeerProtocol& PeerProtocol::operator=(PeerProtocol&& other) noexcept = default;
 PeerProtocol::~PeerProtocol() = default;
 
 void PeerProtocol::connect(PeerId peer, Selection selection, Grant grant, Protocol protocol, std::string user) {
-  wire::check_terms(selection, grant);
+  wire::check_terms(selection, grant, protocol);
   disconnect(peer);
   const unsigned capabilities = protocol == Protocol::aunar_1 ? 0 : wire::all_capabilities;
-  state_->peers.emplace(peer, detail::PeerConnection{std::move(selection), std::move(grant), std::move(user),
-                                                     detail::PeerChannel(state_->options, capabilities)});
+  state_->peers.emplace(peer,
+                        detail::PeerConnection{detail::Offer(std::move(selection)), std::move(grant), std::move(user),
+                                               detail::PeerChannel(state_->options, capabilities)});
+}
+
+void PeerProtocol::select(PeerId peer, Selection selection, std::vector<std::string> also) {
+  wire::check_terms(selection, {});
+  for (const std::string& name : also) detail::check_document_name(name);
+  if (auto* connection = state_->find(peer)) connection->offer.select(std::move(selection), std::move(also));
 }
 
 void PeerProtocol::disconnect(PeerId peer) {
@@ -406,7 +478,7 @@ PeerProtocol::Effects PeerProtocol::poll(Milliseconds now) {
   std::ranges::sort(changed);
   changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
   if (!committed) state.save_acks();
-  if (!state.posted.empty() || !state.unsaved_acks.empty()) state.effects.wake_at = now;
+  if (!state.posted.empty() || !state.unsaved_acks.empty() || state.marks_due) state.effects.wake_at = now;
   if (state.effects.held) ++state.last_ticket;
   if (state.save_at) detail::wake_by(state.effects.wake_at, *state.save_at);
   std::erase_if(state.cut_transfers, [&](const detail::CutTransfer& cut) { return now >= cut.expires_at; });
@@ -425,13 +497,27 @@ void PeerProtocol::set_presence(std::string_view document, std::string_view json
 }
 
 std::uint64_t PeerProtocol::ask_history(PeerId peer, std::string_view document) {
-  std::string name(document);
-  wire::check_terms({{}, name}, {});
-  state_->wanted_histories[++state_->last_history] = {peer, std::move(name)};
-  return state_->last_history;
+  return state_->request(state_->wanted_histories, peer, document);
 }
 
 void PeerProtocol::cancel_history(std::uint64_t ticket) { state_->wanted_histories.erase(ticket); }
+
+std::uint64_t PeerProtocol::sync_document(PeerId peer, std::string_view document) {
+  detail::check_document_name(document);
+  return state_->request(state_->wanted_documents, peer, document);
+}
+
+void PeerProtocol::cancel_document(std::uint64_t ticket) { state_->wanted_documents.erase(ticket); }
+
+void PeerProtocol::put_first(PeerId peer, std::string_view document) {
+  detail::check_document_name(document);
+  if (auto* connection = state_->find(peer)) connection->open.emplace(document);
+}
+
+void PeerProtocol::ask_names(PeerId peer, std::string_view prefix) {
+  wire::check_terms({{}, std::string(prefix)}, {});
+  if (auto* connection = state_->find(peer)) connection->list = prefix;
+}
 
 PeerStatus PeerProtocol::status(PeerId peer) const {
   PeerStatus status;
@@ -441,6 +527,7 @@ PeerStatus PeerProtocol::status(PeerId peer) const {
   status.received_bytes = found->second.received_bytes;
   status.awaits_receipt = found->second.channel.out().awaits_receipt();
   if (found->second.session) found->second.session->describe(status);
+  if (found->second.offer.is_elsewhere()) status.stored_there = status.stored_here = false;
   return status;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <ranges>
 
 namespace aunar::detail {
 namespace {
@@ -12,11 +13,6 @@ constexpr std::size_t max_held_acks = 1024;
 constexpr std::size_t max_presences = 65'536;
 // A peer that sends a malformed change may never send its fence. It is told why once it has been quiet this long.
 constexpr Milliseconds patience_with_malformed{1000};
-
-[[noreturn]] void deny(std::string_view what, std::string_view document) {
-  throw Error(ErrorCode::denied,
-              "this connection may not " + std::string(what) + " " + wire::documents_in_words(document));
-}
 
 bool reconciles(const wire::Message& message) noexcept {
   const auto* versions = std::get_if<wire::Versions>(&message);
@@ -31,19 +27,16 @@ bool answers_a_feed(const wire::Message& message) noexcept {
 
 }  // namespace
 
-PeerSession::PeerSession(const Selection& selection, const Grant& grant, const std::string& user,
-                         wire::Greeting greeting, std::uint64_t client, bool verify)
-    : terms_(selection, grant, std::move(greeting)),
+PeerSession::PeerSession(NameSet selection, const Grant& grant, const std::string& user, wire::Greeting greeting,
+                         std::uint64_t client, bool verify)
+    : terms_(std::move(selection), grant, std::move(greeting)),
       peer_writes_(grant.write),
       client_(client),
+      awaits_selection_(terms_.peer().partial && terms_.can(wire::selecting)),
+      expected_(terms_.own()),
       intake_(terms_.peer().incarnation, user),
       passed_over_(terms_.can(wire::decline)) {
   if (verify) auditor_.emplace();
-  for (const std::string& name : terms_.peer().selection.documents) {
-    if (!name.starts_with(grant.prefix)) deny("use", name);
-  }
-  const std::string& prefix = terms_.peer().selection.prefix;
-  if (!prefix.starts_with(grant.prefix) && !grant.prefix.starts_with(prefix)) deny("use", prefix + "…");
 }
 
 void PeerSession::admit(const wire::Message& message) {
@@ -51,7 +44,7 @@ void PeerSession::admit(const wire::Message& message) {
     throw Error(ErrorCode::damaged, "a message of reconciling came, and that was not agreed on");
   }
   if (const auto* change = std::get_if<wire::Change>(&message)) {
-    if (!peer_writes_ || !terms_.shares(change->document)) deny("change", change->document);
+    if (!peer_writes_ || !terms_.admits(change->document)) deny("change", change->document);
   } else if (const auto* presence = std::get_if<Presence>(&message)) {
     admit_presence(*presence);
   } else if (const auto* audit = std::get_if<wire::Audit>(&message)) {
@@ -61,23 +54,41 @@ void PeerSession::admit(const wire::Message& message) {
     admit_names(inquiry->documents);
   } else if (const auto* decline = std::get_if<wire::Decline>(&message)) {
     if (!terms_.can(wire::decline)) throw Error(ErrorCode::damaged, "a decline came, and was not agreed on");
-    if (!terms_.shares(decline->document)) deny("use", decline->document);
+    if (!terms_.admits(decline->document)) deny("use", decline->document);
   } else if (std::holds_alternative<wire::HistoryRequest>(message)) {
     if (!terms_.can(wire::history)) throw Error(ErrorCode::damaged, "a history was asked for, and was not agreed on");
   } else if ((!auditor_ && std::holds_alternative<wire::Fingerprints>(message)) ||
              (!feed_ && answers_a_feed(message))) {
     throw Error(ErrorCode::damaged, "an answer came before any question");
+  } else {
+    admit_choice(message);
+  }
+}
+
+void PeerSession::admit_choice(const wire::Message& message) {
+  const auto expect = [&](wire::Capability capability) {
+    if (!terms_.can(capability)) throw Error(ErrorCode::damaged, "a message came that was not agreed on");
+  };
+  if (const auto* select = std::get_if<wire::Select>(&message)) {
+    expect(wire::selecting);
+    terms_.take(*select);
+    if (std::exchange(awaits_selection_, false) && !feed_) terms_.settle();
+  } else if (const auto* want = std::get_if<wire::Want>(&message)) {
+    expect(wire::wanting);
+    admit_names({want->document});
+  } else if (std::holds_alternative<wire::List>(message)) {
+    expect(wire::listing);
   }
 }
 
 void PeerSession::admit_names(const std::vector<std::string>& documents) const {
   for (const std::string& document : documents) {
-    if (!terms_.shares(document)) deny("use", document);
+    if (!terms_.admits(document)) deny("use", document);
   }
 }
 
 void PeerSession::admit_presence(const Presence& presence) {
-  if (!terms_.shares(presence.document)) deny("be present in", presence.document);
+  if (!terms_.admits(presence.document)) deny("be present in", presence.document);
   if (presence.client == 0) {
     put_presence(own_presence_, presence.document, presence.json);
   } else {
@@ -119,6 +130,14 @@ void PeerSession::take(wire::Message message) {
     teller_.take(std::move(*request), intake_.fences());
   } else if (auto* piece = std::get_if<wire::HistoryPiece>(&message)) {
     asker_.take(std::move(*piece));
+  } else if (auto* want = std::get_if<wire::Want>(&message)) {
+    wants_.take(std::move(*want));
+  } else if (auto* have = std::get_if<wire::Have>(&message)) {
+    wants_.take(std::move(*have));
+  } else if (const auto* list = std::get_if<wire::List>(&message)) {
+    listing_.take(*list, terms_);
+  } else if (auto* names = std::get_if<wire::Names>(&message)) {
+    listing_.take(std::move(*names));
   } else if (const auto* presence = std::get_if<Presence>(&message)) {
     if (presence->json.empty()) {
       present_.erase({presence->document, presence->client});
@@ -126,7 +145,9 @@ void PeerSession::take(wire::Message message) {
       present_.emplace(presence->document, presence->client);
     }
   } else {
-    if (!question_ && !std::holds_alternative<wire::Change>(message)) question_ = std::move(message);
+    const bool is_ask = std::holds_alternative<wire::Ask>(message);
+    was_asked_ |= is_ask;
+    if (!question_ && (is_ask || std::holds_alternative<wire::Inquiry>(message))) question_ = std::move(message);
     stored_here_ = false;
   }
 }
@@ -134,16 +155,38 @@ void PeerSession::take(wire::Message message) {
 bool PeerSession::hold(std::uint64_t ticket) {
   const std::uint64_t stored = intake_.fences_stored();
   assert(fences_held_ <= stored && (held_.empty() || held_.back().ticket <= ticket));
-  if (fences_held_ == stored) return false;
+  // A ticket covers only what is stored, so a want is given one once the merges before it are done.
+  const std::uint64_t wants = intake_.busy() ? wants_held_ : wants_.taken();
+  if (fences_held_ == stored && wants_held_ == wants) return false;
+  wants_held_ = wants;
   fences_held_ = stored;
   if (held_.size() == max_held_acks) held_.pop_back();
-  held_.push_back({ticket, stored});
+  held_.push_back({ticket, stored, wants});
   return true;
 }
 
 void PeerSession::release(std::uint64_t ticket) {
-  for (; !held_.empty() && held_.front().ticket <= ticket; held_.pop_front()) fences_released_ = held_.front().fences;
+  for (; !held_.empty() && held_.front().ticket <= ticket; held_.pop_front()) {
+    fences_released_ = held_.front().fences;
+    wants_.release(held_.front().wants);
+  }
   assert(fences_released_ <= intake_.fences_stored());  // Nothing is acknowledged before it is stored.
+}
+
+void PeerSession::select(NameSet selection, OutStream& out) {
+  widen(expected_, selection);
+  expects_more_ = true;
+  out.queue(terms_.select(std::move(selection)));
+}
+
+void PeerSession::settle_terms(const PresenceBoard& board) {
+  const NameSet before = terms_.shared();
+  terms_.settle();
+  feed_->reselect(before, terms_);
+  for (const auto& [key, json] : board) {
+    const bool has_moved = before.contains(key.first) != terms_.shares(key.first);
+    if (has_moved && key.second != client_ && terms_.peer_knows(key.first)) to_show_.insert(key);
+  }
 }
 
 void PeerSession::show(const PresenceKey& key) {
@@ -153,7 +196,7 @@ void PeerSession::show(const PresenceKey& key) {
 void PeerSession::show_presence(OutStream& out, const PresenceBoard& board) {
   if (!out.has_room() && !out.has_large()) return;
   for (auto key = to_show_.begin(); key != to_show_.end();) {
-    const auto found = board.find(*key);
+    const auto found = terms_.shares(key->first) ? board.find(*key) : board.end();
     const std::string_view json = found == board.end() ? std::string_view() : found->second;
     if (out.has_room() || out.can_overtake(key->first, json.size())) {
       out.queue(Presence{key->first, key->second, std::string(json)});
@@ -167,7 +210,8 @@ void PeerSession::show_presence(OutStream& out, const PresenceBoard& board) {
 void PeerSession::answer_question(PollView& view, OutStream& out) {
   if (!question_ || !out.has_room()) return;
   const auto* inquiry = std::get_if<wire::Inquiry>(&*question_);
-  if (!answer_) answer_ = view.summarize(inquiry != nullptr ? Selection{inquiry->documents} : terms_.shared());
+  if (inquiry == nullptr && puts_off_summaries_) return;
+  if (!answer_) answer_ = view.summarize(inquiry != nullptr ? Selection{inquiry->documents} : terms_.compared());
   if (!answer_->done) return;
   answer_->check();
   const bool equal = inquiry == nullptr && wire::digest_of(answer_->summary) == std::get<wire::Ask>(*question_).digest;
@@ -194,21 +238,91 @@ void PeerSession::answer_audit(PollView& view, OutStream& out) {
   audited_.reset();
 }
 
-void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& board, bool hurry,
+std::optional<Error> PeerSession::exclusion_of(const std::string& document) const {
+  if (!terms_.peer_knows(document)) {
+    return Error(ErrorCode::denied, "this connection may not use " + wire::documents_in_words(document));
+  }
+  if (terms_.shares(document)) return std::nullopt;
+  return Error(ErrorCode::invalid_input, wire::documents_in_words(document) + " is not selected");
+}
+
+std::optional<Error> PeerSession::refusal_of(const std::string& document) const {
+  if (feed_->refused().contains(document))
+    return PeerStatus{.refused = {document}, .grant = terms_.peer().grant}.refusal();
+  return passed_over_.contains(document) || feed_->left_out().contains(document) ? why_passed_over() : std::nullopt;
+}
+
+void PeerSession::start_errands(const PollView& view, OutStream& out, const Errands& errands) {
+  if (errands.list) listing_.ask(*errands.list, terms_, out);
+  if (!terms_.can(wire::wanting)) errands.open.clear();
+  // A document's latest ticket comes first, and its exchange answers the earlier ones too.
+  for (const auto& [ticket, wanted] : std::views::reverse(errands.documents)) {
+    if (wanted.peer != errands.peer || !terms_.can(wire::wanting) || exclusion_of(wanted.document)) continue;
+    wants_.start(wanted.document, ticket, view.extent.end);
+  }
+  for (auto& open = errands.open; !open.empty() && (feed_->began_afresh() || was_asked_); open.erase(open.begin())) {
+    if (!exclusion_of(*open.begin())) wants_.start(*open.begin(), 0, 0);
+  }
+}
+
+void PeerSession::finish_errands(const Wants::Turn& turn, const Errands& errands) {
+  listing_.deliver(errands.peer, errands.list, errands.effects.names);
+  const std::vector<Wants::Ended> ended = wants_.finish(turn);
+  for (auto entry = errands.documents.begin(); entry != errands.documents.end() && !errands.must_wait;) {
+    const auto one = entry++;
+    const auto& [peer, document] = one->second;
+    if (peer != errands.peer) continue;
+    const auto exchange = std::ranges::find(ended, document, &Wants::Ended::document);
+    const bool is_over = exchange != ended.end() && exchange->ticket >= one->first;
+    std::optional<Error> refusal = exclusion_of(document);
+    if (!refusal && !is_over && (terms_.can(wire::wanting) || !exchanged())) continue;
+    if (!refusal) refusal = refusal_of(document);
+    if (!refusal && is_over) marked_ |= turn.view.storage.mark_sent({&document, 1}, exchange->position);
+    errands.effects.documents.push_back({one->first, std::move(refusal)});
+    errands.documents.erase(one);
+  }
+  if (exchanged()) errands.open.clear();
+  if (!ended.empty() || (errands.list && !listing_.asking())) wake_at_ = turn.view.now;
+}
+
+void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& board, bool hurry, const Errands& errands,
                        FunctionRef<std::optional<std::uint64_t>(AckKey)> row) {
   if (out.has_queued() || intake_.busy()) heard(view.now);
   show_presence(out, board);
-  if (!view.options.hold) fences_released_ = intake_.fences_stored();
-  if (!fences_released_) return;
-  if (!feed_) feed_.emplace(saved_ = row(terms_.key()), view.extent, terms_);
+  wake_at_.reset();
+  if (!view.options.hold) {
+    fences_released_ = intake_.fences_stored();
+    wants_.release(wants_.taken());
+  }
+  if (!fences_released_ || awaits_selection_) return;
+  if (!feed_) {
+    // The row is for the selections that the session opened with. To verify is to take nothing on trust.
+    feed_.emplace(view.options.verify ? std::nullopt : row(terms_.key()), view.extent, terms_);
+    saved();
+    if (terms_.peer().partial)
+      std::ranges::for_each(board | std::views::keys, [&](const PresenceKey& key) { show(key); });
+  }
+  if (terms_.unsettled()) settle_terms(board);
+  show_presence(out, board);
   for (const std::string& document : std::exchange(declined_documents_, {})) feed_->leave_out(document);
 
+  const Wants::Turn turn{view, terms_, out, *feed_, intake_, passed_over_};
+  start_errands(view, out, errands);
+  wants_.prepare(turn);
+  if (listing_.answer(view, out)) wake_at_ = view.now;
+  const auto has_errands = [&] { return wants_.asking() || listing_.asking(); };
+  puts_off_summaries_ &= view.summarizes_in_line() && has_errands();
   answer_question(view, out);
   abridged_.answer(view, out);
   if (!ack_at_ && *fences_released_ != fences_acked_) ack_at_ = view.now + view.options.ack_delay;
   const bool ack_due = ack_at_ && view.now >= *ack_at_;
   // Changes go ahead of the ack, so a peer that stops at its ack has all that we had by then.
-  feed_->pump({view, terms_, out, passed_over_, hurry || ack_due || audited_, took_all() || !peer_writes_});
+  feed_->pump({view, terms_, out, passed_over_, hurry || ack_due || audited_, took_all() || !peer_writes_,
+               puts_off_summaries_});
+  marked_ |= feed_->take_marked();
+  finish_errands(turn, errands);
+  if (puts_off_summaries_ && !has_errands()) wake_at_ = view.now;
+  if (feed_->stored_there() && std::exchange(expects_more_, false)) expected_ = terms_.own();
   answer_audit(view, out);
   const auto left_out = [&](const std::string& document) {
     return feed_->refused().contains(document) || feed_->left_out().contains(document) ||
@@ -228,14 +342,22 @@ void PeerSession::pump(PollView& view, OutStream& out, const PresenceBoard& boar
 }
 
 void PeerSession::schedule(std::optional<Milliseconds>& wake_at) const {
+  if (wake_at_) wake_by(wake_at, *wake_at_);
   if (ack_at_ && !ack_blocked_) wake_by(wake_at, *ack_at_);
   if (must_end() && passed_over_.malformed()) wake_by(wake_at, heard_at_ + patience_with_malformed);
   if (abridged_.wake_at()) wake_by(wake_at, *abridged_.wake_at());
   if (feed_ && feed_->wake_at()) wake_by(wake_at, *feed_->wake_at());
 }
 
-std::optional<std::uint64_t> PeerSession::unsaved() const {
+std::optional<Feed::Row> PeerSession::unsaved() const {
   return feed_ && !declined_ && feed_->acked() != saved_ ? feed_->acked() : std::nullopt;
+}
+
+std::optional<Error> PeerSession::why_passed_over() const {
+  if (auto reasons = passed_over_.reasons()) return std::move(reasons->own);
+  if (!declined_) return std::nullopt;
+  return did_not_sync(declined_->document, feed_ ? std::max<std::size_t>(feed_->left_out().size(), 1) : 1,
+                      Error(declined_->why.code, "on the other side, " + declined_->why.reason));
 }
 
 void PeerSession::describe(PeerStatus& status) const {
@@ -243,14 +365,8 @@ void PeerSession::describe(PeerStatus& status) const {
   status.stored_here = complete();
   status.verifying = auditor_ && !auditor_->done();
   status.grant = terms_.peer().grant;
-  status.selection = terms_.peer().selection;
-  if (auto reasons = passed_over_.reasons()) {
-    status.passed_over = std::move(reasons->own);
-  } else if (declined_) {
-    status.passed_over =
-        did_not_sync(declined_->document, feed_ ? std::max<std::size_t>(feed_->left_out().size(), 1) : 1,
-                     Error(declined_->why.code, "on the other side, " + declined_->why.reason));
-  }
+  status.selection = terms_.peers_selection();
+  status.passed_over = why_passed_over();
   if (!feed_) return;
   status.stored_there = feed_->stored_there();
   status.refused.assign(feed_->refused().begin(), feed_->refused().end());

@@ -2,6 +2,8 @@
 
 #include "sync/peer/abridged.hpp"
 #include "sync/peer/audit.hpp"
+#include "sync/peer/choice/listing.hpp"
+#include "sync/peer/choice/wants.hpp"
 #include "sync/peer/feed.hpp"
 #include "sync/peer/intake.hpp"
 #include "sync/peer/recall.hpp"
@@ -13,11 +15,26 @@ namespace aunar::detail {
 using PresenceKey = std::pair<std::string, std::uint64_t>;
 using PresenceBoard = std::map<PresenceKey, std::string>;
 
+/// A document that the program waits for, by ticket. It outlives sessions, as a history does.
+using WantedDocuments = WantedHistories;
+
+/// What the program wants of one connection ahead of all else, and where the answers go.
+struct Errands {
+  PeerId peer = 0;
+  WantedDocuments& documents;
+  /// The documents that are open, and the prefix to list.
+  std::set<std::string>& open;
+  std::optional<std::string>& list;
+  PeerProtocol::Effects& effects;
+  /// The session is not for the selection that is wanted.
+  bool must_wait = false;
+};
+
 /// The conversation with one peer from one pair of hellos on, in messages that arrive once and in order.
 class PeerSession {
  public:
   /// `client` is this peer's number on the presence board.
-  PeerSession(const Selection& selection, const Grant& grant, const std::string& user, wire::Greeting greeting,
+  PeerSession(NameSet selection, const Grant& grant, const std::string& user, wire::Greeting greeting,
               std::uint64_t client, bool verify);
 
   /// Throws `Error` if the peer may not say this. It is checked before anything is stored.
@@ -43,10 +60,15 @@ class PeerSession {
   bool hold(std::uint64_t ticket);
   void release(std::uint64_t ticket);
 
+  /// Changes this side's selection. The peer must be able to `select`.
+  void select(NameSet selection, OutStream& out);
+  /// At least the documents that the peer may think are selected here.
+  [[nodiscard]] const NameSet& expected() const noexcept { return expected_; }
+
   /// Notes that the peer must be told of this entry of the board, if it concerns it.
   void show(const PresenceKey& key);
   /// Queues what is due, and with `hurry` a delta group before its time. `row` looks in the ack table.
-  void pump(PollView& view, OutStream& out, const PresenceBoard& board, bool hurry,
+  void pump(PollView& view, OutStream& out, const PresenceBoard& board, bool hurry, const Errands& errands,
             FunctionRef<std::optional<std::uint64_t>(AckKey)> row);
   /// `HistoryAsker::pump`, after `pump`. A request follows the changes that are here, so that its answer has them.
   void ask_histories(PeerId peer, WantedHistories& wanted, const Limits& limits, OutStream& out,
@@ -55,8 +77,12 @@ class PeerSession {
   }
   void schedule(std::optional<Milliseconds>& wake_at) const;
 
-  /// The position for the peer's row of the ack table, if that is out of date.
-  [[nodiscard]] std::optional<std::uint64_t> unsaved() const;
+  /// The peer's row of the ack table, if that is out of date.
+  [[nodiscard]] std::optional<Feed::Row> unsaved() const;
+  /// Whether it has called `Storage::mark_sent` since the last call.
+  [[nodiscard]] bool take_marked() noexcept { return std::exchange(marked_, false); }
+  /// Whether each side has stored what the other had.
+  [[nodiscard]] bool exchanged() const noexcept { return feed_ && feed_->stored_there() && complete(); }
   void saved() { saved_ = feed_->acked(); }
 
   void describe(PeerStatus& status) const;
@@ -69,11 +95,20 @@ class PeerSession {
   struct Held {
     std::uint64_t ticket = 0;
     std::uint64_t fences = 0;
+    std::uint64_t wants = 0;
   };
 
+  void admit_choice(const wire::Message& message);
   void admit_presence(const Presence& presence);
   void admit_names(const std::vector<std::string>& documents) const;
   void show_presence(OutStream& out, const PresenceBoard& board);
+  void settle_terms(const PresenceBoard& board);
+  void start_errands(const PollView& view, OutStream& out, const Errands& errands);
+  void finish_errands(const Wants::Turn& turn, const Errands& errands);
+  /// Why a document cannot be asked for, and why it has not synced.
+  [[nodiscard]] std::optional<Error> exclusion_of(const std::string& document) const;
+  [[nodiscard]] std::optional<Error> refusal_of(const std::string& document) const;
+  [[nodiscard]] std::optional<Error> why_passed_over() const;
   void answer_question(PollView& view, OutStream& out);
   void answer_audit(PollView& view, OutStream& out);
   /// Whether an ack would pass for a document that was not stored.
@@ -85,7 +120,17 @@ class PeerSession {
   bool peer_writes_;
   std::uint64_t client_;
   std::optional<Feed> feed_;
-  std::optional<std::uint64_t> saved_;
+  std::optional<Feed::Row> saved_;
+  bool marked_ = false;
+  /// The peer's hello was partial, and the rest has not come.
+  bool awaits_selection_;
+  NameSet expected_;
+  bool expects_more_ = false;
+  Wants wants_;
+  Listing listing_;
+  bool puts_off_summaries_ = true;
+  bool was_asked_ = false;
+  std::optional<Milliseconds> wake_at_;
   Intake intake_;
   bool stored_here_ = false;
   Milliseconds heard_at_{};
@@ -108,6 +153,7 @@ class PeerSession {
   std::optional<std::uint64_t> fences_held_;
   std::optional<std::uint64_t> fences_released_;
   std::uint64_t fences_acked_ = 0;
+  std::uint64_t wants_held_ = 0;
   std::deque<Held> held_;
   std::optional<Milliseconds> ack_at_;
   bool ack_blocked_ = false;

@@ -17,7 +17,17 @@ constexpr std::size_t interleaved_messages_a_frame = 256;
 constexpr std::size_t most_overtaking_bytes = 16 << 10;
 constexpr std::size_t least_part_bytes = 2 << 10;
 
+/// Stands for all documents, since any message may depend on the selection. No document has this name.
+const std::string& every_document() {
+  static const std::string name;
+  return name;
+}
+
 const std::string* document_of(const wire::Message& message) {
+  if (std::holds_alternative<wire::Select>(message)) return &every_document();
+  if (const auto* want = std::get_if<wire::Want>(&message)) return &want->document;
+  if (const auto* have = std::get_if<wire::Have>(&message)) return &have->document;
+  if (const auto* decline = std::get_if<wire::Decline>(&message)) return &decline->document;
   if (const auto* change = std::get_if<wire::Change>(&message)) return &change->document;
   const auto* presence = std::get_if<Presence>(&message);
   return presence != nullptr ? &presence->document : nullptr;
@@ -43,9 +53,13 @@ bool OutStream::is_large(std::size_t bytes) const noexcept {
   return bytes > std::min(most_overtaking_bytes, options_->frame_bytes - wire::frame_overhead);
 }
 
+bool OutStream::holds_back(const std::string& document) const {
+  return documents_.contains(document) || documents_.contains(every_document());
+}
+
 bool OutStream::can_overtake(const std::string& document, std::size_t bytes) const {
   // A message adds its kind, the name's length and at most a client's number.
-  return has_large() && !is_large(bytes + document.size() + 13) && !documents_.contains(document) &&
+  return has_large() && !is_large(bytes + document.size() + 13) && !holds_back(document) &&
          overtaking_bytes_ < options_->frame_bytes;
 }
 
@@ -53,7 +67,7 @@ void OutStream::queue(const wire::Message& message) {
   Queued queued{wire::encode_message(message), ++last_serial_};
   const std::size_t size = queued.bytes.size();
   const std::string* const document = pace_ ? document_of(message) : nullptr;
-  if (document != nullptr && has_large() && !is_large(size) && !documents_.contains(*document)) {
+  if (document != nullptr && has_large() && !is_large(size) && !holds_back(*document)) {
     overtaking_bytes_ += size;
     overtaking_.push_back(std::move(queued));
     return;

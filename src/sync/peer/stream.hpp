@@ -51,12 +51,14 @@ class OutStream {
     Bytes bytes;
     /// Counts up through both queues.
     std::uint64_t serial = 0;
-    /// The document of a change or a presence, while interleaving.
+    /// The document that it is about, while interleaving.
     std::optional<std::string> document;
   };
 
   [[nodiscard]] std::size_t window() const noexcept { return pace_ ? pace_->window() : options_->window_bytes; }
   [[nodiscard]] bool is_large(std::size_t bytes) const noexcept;
+  /// Whether the queue has a message that one about this document may not pass.
+  [[nodiscard]] bool holds_back(const std::string& document) const;
   [[nodiscard]] bool wants_receipt() const noexcept;
   void pack_overtaking(ByteWriter& out);
   void pack_in_order(ByteWriter& out);

@@ -34,14 +34,24 @@ enum MessageKind : std::uint8_t {
   findings = 13,
   history_request = 14,
   history_piece = 15,
-  no_history = 16
+  no_history = 16,
+  select = 17,
+  want = 18,
+  have = 19,
+  list = 20,
+  listed = 21
 };
 
-constexpr std::array<std::pair<Capability, std::string_view>, 5> capability_names{{{interleave, "interleave"},
+constexpr std::array<std::pair<Capability, std::string_view>, 8> capability_names{{{interleave, "interleave"},
                                                                                    {decline, "decline"},
                                                                                    {inquire, "inquire"},
                                                                                    {reconcile, "reconcile"},
-                                                                                   {history, "history"}}};
+                                                                                   {history, "history"},
+                                                                                   {selecting, "select"},
+                                                                                   {wanting, "want"},
+                                                                                   {listing, "list"}}};
+// It stands among the capabilities, where a reader that does not know it passes over it.
+constexpr std::string_view partial_hello = "partial";
 
 constexpr std::size_t longest_shown_text = 500;
 // This leaves room in a reason for its cause.
@@ -67,6 +77,10 @@ Bytes read_rest(ByteReader& in) {
   return {rest.begin(), rest.end()};
 }
 
+void write_names(ByteWriter& out, const std::vector<std::string>& names) {
+  for (const std::string& name : names) out.string(name);
+}
+
 void write(ByteWriter& out, const Hello& hello) {
   const unsigned capabilities = hello.greeting.capabilities;
   out.byte(capabilities == 0 ? hello_frame : capable_hello_frame);
@@ -74,9 +88,14 @@ void write(ByteWriter& out, const Hello& hello) {
   out.fixed64(hello.to);
   out.fixed64(hello.greeting.incarnation);
   out.varint(hello.greeting.heartbeat.count());
-  write_terms(out, hello.greeting.selection, hello.greeting.grant);
+  out.string(hello.greeting.selection.prefix);
+  out.varint(hello.greeting.selection.documents.size());
+  write_names(out, hello.greeting.selection.documents);
+  out.string(hello.greeting.grant.prefix);
+  out.byte(hello.greeting.grant.write ? 1 : 0);
   if (capabilities == 0) return;
-  out.varint(std::popcount(capabilities));
+  out.varint(std::popcount(capabilities) + (hello.greeting.partial ? 1 : 0));
+  if (hello.greeting.partial) out.string(partial_hello);
   for (const auto& [capability, name] : capability_names) {
     if ((capabilities & capability) != 0) out.string(name);
   }
@@ -96,6 +115,7 @@ Hello read_hello(ByteReader& in, bool capable) {
   greeting.grant = {read_name(in), read_flag(in)};
   for (std::size_t left = capable ? in.count() : 0; left > 0; --left) {
     const std::string_view offered = in.string();
+    greeting.partial |= offered == partial_hello;
     for (const auto& [capability, name] : capability_names) {
       if (offered == name) greeting.capabilities |= capability;
     }
@@ -174,7 +194,7 @@ void write(ByteWriter& out, const Presence& message) {
 
 void write(ByteWriter& out, const Audit& message) {
   out.byte(audit);
-  for (const std::string& document : message.documents) out.string(document);
+  write_names(out, message.documents);
 }
 
 void write(ByteWriter& out, const Fingerprints& message) {
@@ -193,7 +213,7 @@ void write(ByteWriter& out, const Decline& message) {
 
 void write(ByteWriter& out, const Inquiry& message) {
   out.byte(inquiry);
-  for (const std::string& document : message.documents) out.string(document);
+  write_names(out, message.documents);
 }
 
 Versions read_abridged_versions(ByteReader& in, const Limits& limits) {
@@ -269,6 +289,51 @@ std::vector<Item> read_to_end(ByteReader& in, Item (*read_item)(ByteReader&), st
   return items;
 }
 
+void write(ByteWriter& out, const Select& message) {
+  out.byte(select);
+  out.byte(message.prefix ? 1 : 0);
+  if (message.prefix) out.string(*message.prefix);
+  out.varint(message.dropped.size());
+  write_names(out, message.dropped);
+  write_names(out, message.added);
+}
+
+Select read_select(ByteReader& in) {
+  constexpr std::size_t most = max_names_in_session + max_selected_names;
+  Select message;
+  if (read_flag(in)) message.prefix = read_name(in);
+  const std::size_t dropped = in.count();
+  if (dropped > most) in.fail("a message has too many documents");
+  while (message.dropped.size() < dropped) message.dropped.push_back(read_name(in));
+  message.added = read_to_end(in, read_name, most);
+  return message;
+}
+
+void write_stated(ByteWriter& out, MessageKind kind, const StatedVersion& message) {
+  out.byte(kind);
+  out.string(message.document);
+  out.raw(message.version);
+}
+void write(ByteWriter& out, const Want& message) { write_stated(out, want, message); }
+void write(ByteWriter& out, const Have& message) { write_stated(out, have, message); }
+
+StatedVersion read_stated(ByteReader& in) {
+  StatedVersion message{read_name(in), read_rest(in)};
+  if (message.version.size() > max_stated_version_bytes) in.fail("a version is too large");
+  return message;
+}
+
+void write(ByteWriter& out, const List& message) {
+  out.byte(list);
+  out.string(message.prefix);
+}
+
+void write(ByteWriter& out, const Names& message) {
+  out.byte(listed);
+  out.byte(message.more ? 1 : 0);
+  write_names(out, message.documents);
+}
+
 Frame read_frame(ByteReader& in) {
   switch (const std::uint8_t kind = in.byte()) {
     case hello_frame:
@@ -319,6 +384,16 @@ Message read_message(ByteReader& in, const Limits& limits) {
       return HistoryPiece{read_flag(in), read_rest(in)};
     case no_history:
       return HistoryPiece{.refusal = read_refusal(in)};
+    case select:
+      return read_select(in);
+    case want:
+      return Want{read_stated(in)};
+    case have:
+      return Have{read_stated(in)};
+    case list:
+      return List{read_name(in)};
+    case listed:
+      return Names{read_flag(in), read_to_end(in, read_name, max_selected_names)};
     default:
       in.fail("there is no such kind of message");
   }
@@ -366,21 +441,20 @@ void check_frame_size(std::size_t bytes) {
   if (bytes < 128 || bytes > max_frame_bytes) throw Error(ErrorCode::invalid_input, "a frame takes 128 bytes to 1 MiB");
 }
 
-void check_terms(const Selection& selection, const Grant& grant) {
-  const auto too_long = [](const std::string& name) { return name.size() > max_name_bytes; };
-  if (selection.documents.size() > max_selected_names || std::ranges::any_of(selection.documents, too_long) ||
-      too_long(selection.prefix) || too_long(grant.prefix)) {
-    throw Error(ErrorCode::limit, "one connection can name at most " + std::to_string(max_selected_names) +
-                                      " documents, in at most " + std::to_string(max_name_bytes) + " bytes each");
+void check_terms(const Selection& selection, const Grant& grant, Protocol protocol) {
+  std::size_t longest = std::max(selection.prefix.size(), grant.prefix.size());
+  std::size_t bytes = 0;
+  for (const std::string& name : selection.documents) {
+    longest = std::max(longest, name.size());
+    bytes += name.size();
   }
-}
-
-void write_terms(ByteWriter& out, const Selection& selection, const Grant& grant) {
-  out.string(selection.prefix);
-  out.varint(selection.documents.size());
-  for (const std::string& name : selection.documents) out.string(name);
-  out.string(grant.prefix);
-  out.byte(grant.write ? 1 : 0);
+  const bool is_first = protocol == Protocol::aunar_1;
+  const std::size_t most = is_first ? max_selected_names : max_names_in_session;
+  if (selection.documents.size() <= most && longest <= max_name_bytes && bytes <= max_name_bytes_in_session) return;
+  throw Error(ErrorCode::limit,
+              "one connection can name at most " + std::to_string(most) + " documents, in at most " +
+                  std::to_string(max_name_bytes) + " bytes each" +
+                  (is_first ? ", unless both sides are later than release 1.0" : " and 8 MiB in all"));
 }
 
 Digest digest_of(const Summary& summary) {

@@ -12,11 +12,24 @@
 namespace aunar::detail::wire {
 
 /// What a session of `aunar.2` can do, if both sides say that they can.
-enum Capability : std::uint8_t { interleave = 1, decline = 2, inquire = 4, reconcile = 8, history = 16 };
-inline constexpr unsigned all_capabilities = interleave | decline | inquire | reconcile | history;
+enum Capability : std::uint8_t {
+  interleave = 1,
+  decline = 2,
+  inquire = 4,
+  reconcile = 8,
+  history = 16,
+  selecting = 32,
+  wanting = 64,
+  listing = 128
+};
+inline constexpr unsigned all_capabilities =
+    interleave | decline | inquire | reconcile | history | selecting | wanting | listing;
 
 /// Together with `max_name_bytes`, this keeps a hello within one frame.
 inline constexpr std::size_t max_selected_names = 1000;
+/// These bound the memory that a peer's selection takes, once messages have added to it.
+inline constexpr std::size_t max_names_in_session = 100'000;
+inline constexpr std::size_t max_name_bytes_in_session = 8 << 20;
 
 /// What each side says of itself when a session starts.
 struct Greeting {
@@ -26,6 +39,8 @@ struct Greeting {
   Milliseconds heartbeat{0};
   /// With none, the hello is that of `aunar.1`.
   unsigned capabilities = 0;
+  /// The session's first `Select` completes `selection`.
+  bool partial = false;
 };
 
 struct Hello {
@@ -118,8 +133,35 @@ struct HistoryPiece {
   std::optional<Refusal> refusal;
 };
 
+/// Changes the sender's selection.
+struct Select {
+  /// It takes the place of the one before.
+  std::optional<std::string> prefix;
+  std::vector<std::string> dropped;
+  std::vector<std::string> added;
+};
+
+struct StatedVersion {
+  std::string document;
+  Bytes version;
+};
+inline constexpr std::size_t max_stated_version_bytes = 1 << 20;
+/// Asks for what the sender lacks of a document, ahead of all else, and then for a `Have`.
+struct Want : StatedVersion {};
+struct Have : StatedVersion {};
+inline constexpr std::size_t max_open_wants = 64;
+
+/// Asks for the names that start with a prefix, which come up to `max_selected_names` at a time.
+struct List {
+  std::string prefix;
+};
+struct Names {
+  bool more = false;
+  std::vector<std::string> documents;
+};
+
 using Message = std::variant<Change, Fence, Ack, Ask, Versions, Presence, Audit, Fingerprints, Decline, Inquiry, Probe,
-                             Findings, HistoryRequest, HistoryPiece>;
+                             Findings, HistoryRequest, HistoryPiece, Select, Want, Have, List, Names>;
 
 [[nodiscard]] Bytes encode_frame(const Frame& frame);
 [[nodiscard]] Bytes encode_message(const Message& message);
@@ -131,9 +173,8 @@ using Message = std::variant<Change, Fence, Ack, Ask, Versions, Presence, Audit,
 
 /// Throws `Error` (invalid_input) unless frames may be given this size.
 void check_frame_size(std::size_t bytes);
-/// Throws `Error` (limit) if a hello cannot carry these.
-void check_terms(const Selection& selection, const Grant& grant);
-void write_terms(ByteWriter& out, const Selection& selection, const Grant& grant);
+/// Throws `Error` (limit) if a session cannot carry these.
+void check_terms(const Selection& selection, const Grant& grant, Protocol protocol = Protocol::aunar_2);
 [[nodiscard]] Digest digest_of(const Summary& summary);
 /// The bytes of its digest.
 [[nodiscard]] Bytes abridged(ByteView version);
