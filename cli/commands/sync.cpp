@@ -19,13 +19,13 @@ class ConflictCounts {
  public:
   const std::map<std::string, std::size_t>& count(const Store& store, const Selection& selection) {
     detail::ChangeCursor cursor = cursor_;
-    std::optional<Selection> changed;
+    std::optional<detail::NameSet> changed;
     const std::unique_ptr<Storage> storage = store.storage();
-    storage->read([&] { changed = cursor.advance(*storage, selection); });
-    if (changed) {
-      std::map<std::string, std::size_t> fresh = store.count_conflicts(*changed);
-      if (*changed == selection) counts_.clear();
-      for (const std::string& document : changed->documents) counts_.erase(document);
+    storage->read([&] { changed = cursor.advance(*storage, detail::NameSet::of(selection)); });
+    if (!changed) counts_ = store.count_conflicts(selection);
+    for (const Selection& part : changed.value_or(detail::NameSet()).selections()) {
+      std::map<std::string, std::size_t> fresh = store.count_conflicts(part);
+      for (const std::string& document : part.documents) counts_.erase(document);
       counts_.merge(fresh);
     }
     cursor_ = cursor;

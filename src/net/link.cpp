@@ -15,6 +15,10 @@ LinkStatus Link::status() const { return control_->status(); }
 bool Link::wait(std::chrono::milliseconds timeout, FunctionRef<void()> meanwhile) {
   return control_->wait(timeout, meanwhile);
 }
+bool Link::wait_for(std::string_view document, std::chrono::milliseconds timeout, FunctionRef<void()> meanwhile) {
+  return control_->wait_for(document, timeout, meanwhile);
+}
+void Link::select(Selection selection) { control_->select(std::move(selection)); }
 void Link::set_presence(std::string_view document, std::string_view json) { control_->set_presence(document, json); }
 std::vector<Presence> Link::presence(std::string_view document) const { return control_->presence(document); }
 History Link::history(std::string_view document, std::chrono::milliseconds timeout,

@@ -1,6 +1,7 @@
 // A store's summary, and the merge of bundles into it.
 
 #include <aunar/store/store.hpp>
+#include <aunar/sync/name_set.hpp>
 
 #include <algorithm>
 #include <map>
@@ -72,9 +73,10 @@ Summary Store::summary(const Selection& selection) const {
 
 std::vector<std::string> Store::merge(std::span<const Bundle> bundles, const Selection& selection) {
   std::map<std::string_view, std::vector<const Bundle::Part*>> by_name;
+  const auto selected = detail::NameSet::of(selection);
   for (const Bundle& bundle : bundles) {
     for (const auto& [name, part] : bundle.parts) {
-      if (selection.contains(name)) by_name[name].push_back(&part);
+      if (selected.contains(name)) by_name[name].push_back(&part);
     }
   }
   const Limits limits = open_->limits;

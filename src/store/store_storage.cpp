@@ -24,7 +24,12 @@ class StoreStorage final : public Storage {
   void write(FunctionRef<void()> work) override {
     transact(Intent::write, [&] {
       work();
-      engine_.sent_marks().save();
+      SentMarks& marks = engine_.sent_marks();
+      if (!marks.has_unsaved()) return;
+      marks.save();
+      engine_.session().at_end([&marks](bool committed) {
+        if (committed) marks.saved();
+      });
     });
   }
 

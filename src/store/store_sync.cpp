@@ -1,6 +1,7 @@
 // Sync between two stores: the peer protocol, with frames handed straight across.
 
-#include <aunar/store/store.hpp>
+#include "store/store_sync.hpp"
+
 #include <aunar/sync/peer_protocol.hpp>
 
 #include <set>
@@ -73,15 +74,21 @@ class SyncSide {
 }  // namespace
 
 StoreSync Store::sync(Store& other, const Selection& selection, bool verify) {
-  if (std::error_code unknown; std::filesystem::equivalent(path(), other.path(), unknown)) return {};
-  SyncSide here(*this, open_->limits, selection, verify);
-  SyncSide there(other, other.open_->limits, selection, false);
+  return detail::sync_stores(*this, other, selection, verify, [] {});
+}
+
+StoreSync detail::sync_stores(const Store& store, const Store& other, const Selection& selection, bool verify,
+                              FunctionRef<void()> meanwhile) {
+  if (std::error_code unknown; std::filesystem::equivalent(store.path(), other.path(), unknown)) return {};
+  SyncSide here(store, StoreAccess::open(store)->limits, selection, verify);
+  SyncSide there(other, StoreAccess::open(other)->limits, selection, false);
   // Other processes may keep both sides talking for ever. It is enough that each has once stored all that the other
   // had.
   bool sent = false;
   bool received = false;
   while (!sent || !received) {
     const bool spoke = here.step(there);
+    meanwhile();
     const bool answered = there.step(here);
     sent = sent || here.stored_there();
     received = received || there.stored_there();

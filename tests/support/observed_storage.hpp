@@ -54,6 +54,10 @@ class ObservedStorage final : public Storage {
   std::uint64_t last_eviction(const Selection& selection) override { return inner_.last_eviction(selection); }
   std::optional<std::uint64_t> ack(AckKey key) override { return inner_.ack(key); }
   void set_ack(AckKey key, std::uint64_t position) override { inner_.set_ack(key, position); }
+  std::vector<std::string> unsent(const Selection& selection) override { return inner_.unsent(selection); }
+  bool mark_sent(std::span<const std::string> names, std::uint64_t position) override {
+    return inner_.mark_sent(names, position);
+  }
 
   void cut_log_of(const std::string& name) { cut_[name] = inner_.extent().end; }
 

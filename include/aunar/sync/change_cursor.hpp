@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aunar/sync/name_set.hpp>
 #include <aunar/sync/storage.hpp>
 
 #include <optional>
@@ -9,12 +10,13 @@ namespace aunar::detail {
 /// A place in a storage's log, for whoever keeps something about each document and must learn which have changed.
 class ChangeCursor {
  public:
-  /// Moves to the end of the log, within a `read`. Returns the documents of `selection` that have changed on the way,
-  /// or nothing if none has. It costs the entries that it passes.
+  /// Moves to the end of the log, within a `read`. Returns the documents of `selected` that have changed on the way.
+  /// It costs the entries that it passes.
   ///
-  /// At first, in a new incarnation, and if the log cannot tell, it returns `selection` itself. Only then can a
+  /// At first, in a new incarnation, and if the log cannot tell, it returns nothing. Only then can a
   /// document have gone, or gone back, other than by an eviction.
-  [[nodiscard]] std::optional<Selection> advance(Storage& storage, const Selection& selection);
+  [[nodiscard]] std::optional<NameSet> advance(Storage& storage, const NameSet& selected);
+  [[nodiscard]] std::uint64_t position() const noexcept { return position_; }
   [[nodiscard]] Incarnation incarnation() const noexcept { return incarnation_; }
 
  private:

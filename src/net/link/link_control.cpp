@@ -3,6 +3,7 @@
 #include <aunar/document/timeline.hpp>
 
 #include "store/live/open_document.hpp"
+#include "sync/peer/wire.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -41,6 +42,7 @@ LinkControl::LinkControl(Store store, LinkOptions options, std::unique_ptr<Drive
     : store_(std::move(store)),
       options_(std::move(options)),
       driver_(std::move(driver)),
+      following_(store_, options_.selection, driver_->address()),
       machine_(driver_->targets()) {}
 
 LinkControl::~LinkControl() {
@@ -78,6 +80,7 @@ void LinkControl::keep_running() {
   while (!stopping_) {
     std::optional<Milliseconds> pause;
     try {
+      if (!serves_clients_) following_.resume();
       driver_->run(*this);
     } catch (const Error& error) {
       pause = failed(error);
@@ -115,7 +118,8 @@ LinkStatus LinkControl::status() const {
   const std::uint64_t revision = waiting ? 0 : store_.revision();
   const std::scoped_lock lock(mutex_);
   LinkStatus status = machine_.status(revision);
-  if (waiting && status.state == LinkState::synced) status.state = LinkState::syncing;
+  if ((waiting || selection_changed_ || selection_in_pass_) && status.state == LinkState::synced)
+    status.state = LinkState::syncing;
   return status;
 }
 
@@ -140,6 +144,56 @@ bool LinkControl::wait(Milliseconds timeout, FunctionRef<void()> meanwhile) {
     return signal_.wait_for(waiting, time, [&] { return requests_met_ >= request; });
   };
   return wait_in_slices(timeout, is_met, meanwhile);
+}
+
+bool LinkControl::wait_for(std::string_view document, Milliseconds timeout, FunctionRef<void()> meanwhile) {
+  check_document_name(document);
+  prepare_to_wait();
+  if (!following_.is_selected(document)) {
+    throw Error(ErrorCode::invalid_input, wire::documents_in_words(document) + " is not selected");
+  }
+  const auto call = std::make_shared<DocumentWait>(DocumentWait{std::string(document)});
+  std::future<std::optional<Error>> outcome = call->outcome.get_future();
+  {
+    const std::scoped_lock lock(mutex_);
+    catch_up_request_ = ++requests_;
+    std::erase_if(waits_, [](const auto& earlier) { return earlier.expired(); });
+    waits_.push_back(call);
+  }
+  wake();
+  const auto has_come = [&](Milliseconds time) { return outcome.wait_for(time) == std::future_status::ready; };
+  if (!wait_in_slices(timeout, has_come, meanwhile)) return false;
+  if (const std::optional<Error> refusal = outcome.get()) throw Error(*refusal);
+  return true;
+}
+
+std::vector<std::weak_ptr<DocumentWait>> LinkControl::take_waits() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(waits_, {});
+}
+
+void LinkControl::select(Selection selection) {
+  driver_->check(selection);
+  following_.select(std::move(selection));
+  {
+    const std::scoped_lock lock(mutex_);
+    selection_changed_ = true;
+  }
+  wake();
+}
+
+std::optional<Following::Documents> LinkControl::take_selection(bool anyway) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!std::exchange(selection_changed_, false) && !anyway) return std::nullopt;
+    selection_in_pass_ = true;
+  }
+  return following_.documents();
+}
+
+std::vector<std::string> LinkControl::open_documents() const {
+  return StoreAccess::open(store_)->engine->open_documents(
+      wire::max_open_wants / 2, [&](std::string_view document) { return following_.is_selected(document); });
 }
 
 History LinkControl::history(std::string_view document, Milliseconds timeout, FunctionRef<void()> meanwhile) {
@@ -183,7 +237,7 @@ void LinkControl::barrier(std::function<void()> done) {
 bool LinkControl::pass_due() const {
   if (store_.revision() != pass_revision_ || edits_wait() != edits_waited_) return true;
   const std::scoped_lock lock(mutex_);
-  return requests_ != requests_in_pass_;
+  return requests_ != requests_in_pass_ || selection_changed_;
 }
 
 bool LinkControl::catching_up() const {
@@ -206,6 +260,13 @@ void LinkControl::syncing(std::optional<Error> stuck) {
 }
 
 void LinkControl::end_pass() {
+  const bool has_sent_owed = following_.drop_sent();
+  {
+    const std::scoped_lock lock(mutex_);
+    selection_changed_ |= has_sent_owed;
+    if (selection_changed_) return;
+    selection_in_pass_ = false;
+  }
   if (once_) stopping_ = true;
   edits_waited_ = edits_wait();
   update([&] { edits_waited_ ? machine_.syncing() : machine_.synced(pass_revision_); });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "net/link/document_wait.hpp"
+#include "net/link/following.hpp"
 #include "net/link/history_calls.hpp"
 #include "sync/presence.hpp"
 
@@ -24,6 +26,10 @@ class Driver {
   virtual ~Driver() = default;
   /// Connects, and syncs in passes until `link.stopping()`. If it throws, the link goes offline and calls it again.
   virtual void run(LinkControl& link) = 0;
+  /// Names the target, in what a store remembers of it.
+  [[nodiscard]] virtual std::string address() const = 0;
+  /// Throws `Error` if it cannot sync these.
+  virtual void check(const Selection& /*selection*/) const {}
   /// How many targets it takes in turn. `LinkControl::target` says whose turn it is.
   [[nodiscard]] virtual std::size_t targets() const { return 1; }
   /// Whether `run` last threw because a connection closed in mid-session, with no reason given.
@@ -54,6 +60,8 @@ class LinkControl {
   LinkStatus run_once();
   [[nodiscard]] LinkStatus status() const;
   [[nodiscard]] bool wait(Milliseconds timeout, FunctionRef<void()> meanwhile = {});
+  [[nodiscard]] bool wait_for(std::string_view document, Milliseconds timeout, FunctionRef<void()> meanwhile);
+  void select(Selection selection);
   [[nodiscard]] History history(std::string_view document, Milliseconds timeout, FunctionRef<void()> meanwhile);
   /// Calls `done` on the link's thread, once a pass that began after this call has ended. Calls come in order.
   void barrier(std::function<void()> done);
@@ -72,7 +80,7 @@ class LinkControl {
   [[nodiscard]] std::size_t target() const;
   [[nodiscard]] bool once() const noexcept { return once_; }
   [[nodiscard]] bool stopping() const noexcept { return stopping_; }
-  /// Whether the store has changed, or someone has begun to wait, since `begin_pass`.
+  /// Whether the store or the selection has changed, or someone has begun to wait, since `begin_pass`.
   [[nodiscard]] bool pass_due() const;
   /// Whether someone waits to have all that the target has, and not only for the target to have their changes.
   [[nodiscard]] bool catching_up() const;
@@ -88,6 +96,13 @@ class LinkControl {
   void wake();
   void add_bytes(std::uint64_t sent, std::uint64_t received);
   void warn(const std::string& message) const;
+  /// The documents to sync, if they have changed since the last call or if `anyway`. No pass ends until it has been
+  /// made.
+  [[nodiscard]] std::optional<Following::Documents> take_selection(bool anyway = false);
+  /// The calls of `wait_for` since the last call. Take the selection after them.
+  [[nodiscard]] std::vector<std::weak_ptr<DocumentWait>> take_waits();
+  /// Some of the selected documents that the application has open.
+  [[nodiscard]] std::vector<std::string> open_documents() const;
   /// What `want` has been given since the last call.
   [[nodiscard]] std::vector<Selection> take_wanted();
   /// Our presence by document, if it has changed since the last call.
@@ -107,6 +122,7 @@ class LinkControl {
   Store store_;
   LinkOptions options_;
   std::unique_ptr<Driver> driver_;
+  Following following_;
   bool once_ = false;
   bool serves_clients_ = false;
   std::atomic<bool> stopping_ = false;
@@ -127,6 +143,10 @@ class LinkControl {
   std::uint64_t catch_up_request_ = 0;
   std::size_t barriers_in_pass_ = 0;
   std::vector<Selection> wanted_;
+  /// The driver has yet to take the selection, or to end a pass with it.
+  bool selection_changed_ = true;
+  bool selection_in_pass_ = false;
+  std::vector<std::weak_ptr<DocumentWait>> waits_;
   PresenceByDocument own_presence_;
   bool presence_changed_ = false;
   std::thread thread_;

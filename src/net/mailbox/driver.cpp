@@ -34,7 +34,7 @@ bool starts_encrypted(ByteView blob) {
 }
 
 /// The documents that a server's clients have asked for.
-class WantedDocuments {
+class ClientsDocuments {
  public:
   /// Says whether that asks for any more.
   bool add(const Selection& selection) {
@@ -104,6 +104,7 @@ class MailboxDriver final : public Driver {
     if (const LinkControl* link = link_; link != nullptr && link->stopping()) mailbox_->interrupt();
   }
 
+  [[nodiscard]] std::string address() const override { return traits_.address; }
   [[nodiscard]] bool holds_acks() const override { return holds_acks_; }
 
  private:
@@ -148,6 +149,10 @@ class MailboxDriver final : public Driver {
   void sync(LinkControl& link) {
     link.begin_pass();
     doorbell_->reset();
+    std::erase_if(waits_, [](const auto& wait) { return wait.expired(); });
+    std::ranges::move(link.take_waits(), std::back_inserter(waits_));
+    if (const auto documents = link.take_selection())
+      protocol_->select(NameSet::of(documents->selection, documents->also));
     for (const Selection& selection : link.take_wanted()) {
       if (wanted_.add(selection)) protocol_->reconsider(selection);
     }
@@ -160,10 +165,31 @@ class MailboxDriver final : public Driver {
     }
     if (const auto doubt = missing_key(link)) throw Error(*doubt);
     first_pass_ = false;
+    save_marks();
+    answer_waits();
     if (protocol_->found_news()) idle_.restart();
     if (!link.once()) finish(link);
     tidy(std::move(request), link);
     if (link.once()) finish(link);
+  }
+
+  void save_marks() {
+    try {
+      if (protocol_->take_marked()) storage_->write([] {});
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only store can still publish.
+    }
+  }
+
+  /// Any blob may hold any document, so one is known to have synced only once all of them have been read.
+  void answer_waits() {
+    if (waits_.empty() || !std::ranges::all_of(protocol_->skipped(), &SkippedBlob::counts_for_nothing)) return;
+    const auto skipped = protocol_->skipped_documents();
+    for (const auto& waiting : std::exchange(waits_, {})) {
+      const auto wait = waiting.lock();
+      if (!wait) continue;
+      const auto found = skipped.find(wait->document);
+      wait->outcome.set_value(found == skipped.end() ? std::nullopt : std::optional(found->second.why));
+    }
   }
 
   void tidy(std::optional<MailboxRequest> request, LinkControl& link) {
@@ -291,7 +317,8 @@ class MailboxDriver final : public Driver {
   std::shared_ptr<Mailbox> mailbox_;
   MailboxTraits traits_;
   bool holds_acks_;
-  WantedDocuments wanted_;
+  ClientsDocuments wanted_;
+  std::vector<std::weak_ptr<DocumentWait>> waits_;
   std::unique_ptr<Storage> storage_;
   std::optional<MailboxProtocol> protocol_;
   std::string key_fingerprint_;

@@ -5,6 +5,7 @@
 #include "sync/peer/wire.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace aunar::detail {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr PeerId the_server = 0;
 // No heartbeat is larger.
 constexpr std::size_t bare_frame_bytes = 32;
+// During a catch-up, the store is asked this often which documents are open.
+constexpr Milliseconds between_looks{50};
 constexpr unsigned upgrade_required = 426;
 
 /// Without the path, which may hold a secret.
@@ -43,7 +46,7 @@ class WebSocketDriver final : public Driver {
   WebSocketDriver(std::vector<Dial> servers, const LinkOptions& options)
       : servers_(std::move(servers)), options_(websocket_options(options.timeout, options.limits)) {
     options_.verify = options.verify;
-    wire::check_terms(options.selection, {});
+    check(options.selection);
     try {
       if (std::ranges::any_of(servers_, &Dial::tls)) sockets_.trust(options.ca_file);
     } catch (const std::runtime_error& error) {
@@ -51,6 +54,8 @@ class WebSocketDriver final : public Driver {
     }
   }
 
+  [[nodiscard]] std::string address() const override { return shown(servers_.front()) + servers_.front().target; }
+  void check(const Selection& selection) const override { wire::check_terms(selection, {}); }
   [[nodiscard]] std::size_t targets() const override { return servers_.size(); }
   [[nodiscard]] bool was_cut() const override { return attempt_.cut; }
   [[nodiscard]] HistoryCalls* history_calls() override { return &history_calls_; }
@@ -83,6 +88,10 @@ class WebSocketDriver final : public Driver {
     SocketId socket = 0;
     bool opened = false;
     bool in_session = false;
+    /// Until then, documents that are open are put first.
+    bool has_synced = false;
+    std::set<std::string> put_first;
+    Milliseconds looked_at{};
     /// It closed in a session, with no reason given.
     bool cut = false;
     /// What was sent is still on its way, and the protocol will time out if that stops.
@@ -126,7 +135,8 @@ class WebSocketDriver final : public Driver {
         attempt_.opened = true;
         sockets_.expire(event.id, {});
         const auto agreed = best_subprotocol(split_list(event.text));
-        protocol_->connect(the_server, link.options().selection, {}, agreed ? agreed->first : Protocol::aunar_1);
+        protocol_->connect(the_server, {}, {}, agreed ? agreed->first : Protocol::aunar_1);
+        follow_selection(link, true);
       } else if (event.kind == SocketEvent::Kind::message) {
         count(link, 0, event.text.size());
         protocol_->receive(the_server, as_bytes(event.text));
@@ -135,6 +145,33 @@ class WebSocketDriver final : public Driver {
       }
     }
     return any;
+  }
+
+  void follow_selection(LinkControl& link, bool anyway) {
+    auto documents = link.take_selection(anyway);
+    if (!documents) return;
+    protocol_->select(the_server, std::move(documents->selection), std::move(documents->also));
+    attempt_.has_synced = false;
+    attempt_.looked_at = {};
+  }
+
+  void put_open_documents_first(const LinkControl& link) {
+    if (attempt_.has_synced || link.once() || steady_now() < attempt_.looked_at + between_looks) return;
+    attempt_.looked_at = steady_now();
+    for (const std::string& document : link.open_documents()) {
+      if (attempt_.put_first.insert(document).second) protocol_->put_first(the_server, document);
+    }
+  }
+
+  void pass_waits(LinkControl& link) {
+    std::erase_if(waits_, [&](const auto& entry) {
+      if (!entry.second.expired()) return false;
+      protocol_->cancel_document(entry.first);
+      return true;
+    });
+    for (const auto& waiting : link.take_waits()) {
+      if (const auto wait = waiting.lock()) waits_[protocol_->sync_document(the_server, wait->document)] = wait;
+    }
   }
 
   bool show_presence(LinkControl& link) {
@@ -155,6 +192,9 @@ class WebSocketDriver final : public Driver {
 
   void step(LinkControl& link, const Dial& server) {
     link.begin_pass();
+    pass_waits(link);
+    follow_selection(link, false);
+    put_open_documents_first(link);
     PeerProtocol::Effects effects = protocol_->poll(steady_now());
     attempt_.wake_at = effects.wake_at;
     for (const auto& [to, frame] : effects.send) {
@@ -163,6 +203,9 @@ class WebSocketDriver final : public Driver {
     }
     for (const auto& news : effects.presence) link.hear(news.presence);
     for (auto& answer : effects.histories) history_calls_.answer(std::move(answer));
+    for (auto& [ticket, refusal] : effects.documents) {
+      if (const auto wait = waits_.extract(ticket).mapped().lock()) wait->outcome.set_value(std::move(refusal));
+    }
     for (const auto& [peer, reason] : effects.ended) throw Error(reason.code(), shown(server) + ": " + reason.what());
   }
 
@@ -173,6 +216,7 @@ class WebSocketDriver final : public Driver {
     if (!status.connected) return;
     attempt_.in_session = true;
     if (std::exchange(attempt_.transferring, status.awaits_receipt)) attempt_.active_at = steady_now();
+    attempt_.has_synced |= status.synced();
     std::optional<Error> refusal = status.refusal();
     if (status.synced() && !refusal) return link.end_pass();
     if (status.synced() && link.once()) throw Error(*refusal);
@@ -201,6 +245,8 @@ class WebSocketDriver final : public Driver {
   std::optional<PeerProtocol> protocol_;
   PresenceByDocument shown_;
   HistoryCalls history_calls_;
+  /// By ticket.
+  std::map<std::uint64_t, std::weak_ptr<DocumentWait>> waits_;
   Attempt attempt_;
 };
 

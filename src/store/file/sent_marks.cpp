@@ -76,7 +76,7 @@ bool SentMarks::mark(std::span<const std::string> documents, std::uint64_t posit
 }
 
 void SentMarks::save() {
-  for (const auto& [document, point] : std::exchange(unsaved_, {})) write(document, point);
+  for (const auto& [document, point] : unsaved_) write(document, point);
 }
 
 void SentMarks::keep_through(Head& head, FunctionRef<void()> cut) {

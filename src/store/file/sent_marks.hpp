@@ -25,7 +25,10 @@ class SentMarks {
 
   /// `Storage::mark_sent`. This process knows it at once, and others after `save`.
   bool mark(std::span<const std::string> documents, std::uint64_t position);
+  [[nodiscard]] bool has_unsaved() const noexcept { return !unsaved_.empty(); }
   void save();
+  /// Once that has been committed.
+  void saved() noexcept { unsaved_.clear(); }
 
   /// Runs `cut`, which may drop a document's log, and may add to it only what came from a peer.
   void keep_through(Head& head, FunctionRef<void()> cut);

@@ -136,11 +136,11 @@ bool Engine::in_use(std::string_view name) const {
   return found != cache_.end() && found->second.use_count() > 1 && found->second->live;
 }
 
-std::vector<std::string> Engine::open_documents(std::size_t most) {
+std::vector<std::string> Engine::open_documents(std::size_t most, FunctionRef<bool(std::string_view)> wanted) {
   std::vector<std::string> names;
   session_.locked([&] {
     for (auto entry = cache_.begin(); entry != cache_.end() && names.size() < most; ++entry) {
-      if (entry->second.use_count() > 1) names.push_back(entry->first);
+      if (entry->second.use_count() > 1 && wanted(entry->first)) names.push_back(entry->first);
     }
   });
   return names;

@@ -233,8 +233,8 @@ class Engine {
   [[nodiscard]] Indexes& indexes() noexcept { return indexes_; }
   [[nodiscard]] Seeds& seeds() noexcept { return seeds_; }
   [[nodiscard]] SentMarks& sent_marks() noexcept { return sent_marks_; }
-  /// Up to `most` of the documents that the application has open.
-  [[nodiscard]] std::vector<std::string> open_documents(std::size_t most);
+  /// Up to `most` of the documents that the application has open, and that are `wanted`.
+  [[nodiscard]] std::vector<std::string> open_documents(std::size_t most, FunctionRef<bool(std::string_view)> wanted);
   /// It needs no lock.
   [[nodiscard]] const std::string& author() const noexcept { return author_; }
 

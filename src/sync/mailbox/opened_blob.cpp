@@ -19,7 +19,7 @@ Coverage span_of(const Bundle::Part& part, const Limits& limits) {
   return coverage;
 }
 
-OpenedBlob open_blob(const Blob& blob, ByteView bundle, const Selection& selection, const Limits& limits) {
+OpenedBlob open_blob(const Blob& blob, ByteView bundle, const NameSet& selected, const Limits& limits) {
   OpenedBlob opened{{blob}};
   opened.bundle = Bundle::decode(bundle, limits);
   KnownBlob& known = opened.known;
@@ -31,7 +31,7 @@ OpenedBlob open_blob(const Blob& blob, ByteView bundle, const Selection& selecti
       return false;
     } catch (const Error& error) {
       known.partial = true;
-      if (selection.contains(document)) known.refused.emplace(document, RefusedPart{error});
+      if (selected.contains(document)) known.refused.emplace(document, RefusedPart{error});
       return true;
     }
   });

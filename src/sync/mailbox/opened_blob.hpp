@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aunar/sync/bundle.hpp>
+#include <aunar/sync/name_set.hpp>
 #include <aunar/sync/selection.hpp>
 
 #include "sync/mailbox/known_blob.hpp"
@@ -20,7 +21,7 @@ struct OpenedBlob {
 
 /// Decodes a bundle and checks each part. A part that fails is left out, and is `refused` if `selection` has it.
 /// Throws as `Bundle::decode` does.
-[[nodiscard]] OpenedBlob open_blob(const Blob& blob, ByteView bundle, const Selection& selection, const Limits& limits);
+[[nodiscard]] OpenedBlob open_blob(const Blob& blob, ByteView bundle, const NameSet& selected, const Limits& limits);
 
 [[nodiscard]] std::size_t size_in_blob(std::string_view document, const Bundle::Part& part) noexcept;
 

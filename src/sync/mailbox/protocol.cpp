@@ -39,6 +39,14 @@ void MailboxProtocol::begin(bool verify) {
   settled_ = false;
 }
 
+void MailboxProtocol::select(NameSet selected) {
+  const NameSet& before = replica_.selected();
+  for (const NameSet& moved : {selected.beyond(before), before.beyond(selected)}) {
+    for (const Selection& part : moved.selections()) ledger_.touch(part);
+  }
+  replica_.select(std::move(selected));
+}
+
 std::optional<MailboxRequest> MailboxProtocol::next() {
   using enum MailboxRequest::Kind;
   while (true) {
@@ -142,7 +150,7 @@ void MailboxProtocol::got(const Blob& blob, std::optional<Bytes> content) {
   try {
     if (pass_.stage == Stage::purge)
       return rewrite(blob, Bundle::decode(settings_.decrypt(std::move(*content)), settings_.limits));
-    incoming = open_blob(blob, settings_.decrypt(std::move(*content)), settings_.selection, settings_.limits);
+    incoming = open_blob(blob, settings_.decrypt(std::move(*content)), replica_.selected(), settings_.limits);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::denied) throw Error(error.code(), blob.name + ": " + error.what());
     const bool sound = error.code() == ErrorCode::newer_format || error.code() == ErrorCode::limit;
@@ -245,6 +253,7 @@ void MailboxProtocol::compact() {
     if (planner_.state_size(document) <= cheap_to_measure) measure(document);
   }
   review();
+  marked_ |= replica_.mark_sent(ledger_.unpublished());
   // Once for each version: deletions that come late could otherwise keep replicas compacting for ever.
   if (replica_.digest() == compacted_) return;
   std::vector<const KnownBlob*> merged;

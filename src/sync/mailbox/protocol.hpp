@@ -78,6 +78,10 @@ class MailboxProtocol {
   void begin(bool verify = false);
   /// Says that `MailboxSettings::wanted` now holds for these documents.
   void reconsider(const Selection& selection) { ledger_.touch(selection); }
+  /// From the next `begin` on, it syncs these in place of `MailboxSettings::selection`.
+  void select(NameSet selected);
+  /// Whether it has called `Storage::mark_sent` since the last call.
+  [[nodiscard]] bool take_marked() noexcept { return std::exchange(marked_, false); }
   /// The next request, or nothing once the pass is over. Throws what the storage does, and `Error` (io), after
   /// publishing, if every listing was out of date.
   [[nodiscard]] std::optional<MailboxRequest> next();
@@ -165,6 +169,7 @@ class MailboxProtocol {
   };
   Pass pass_;
   bool settled_ = false;
+  bool marked_ = false;
 };
 
 /// Makes one request of `mailbox`, and gives `protocol` the answer. Returns the bytes of content that moved.

@@ -10,6 +10,11 @@ namespace {
 
 constexpr Limits own_data{.max_input_bytes = std::numeric_limits<std::size_t>::max()};
 
+// The origin of what comes from any mailbox, by which a storage knows that a peer has it. A store's own is odd.
+constexpr Incarnation mailbox_origin = 0x6d61'696c'626f'7800;
+// Others use the storage in between.
+constexpr std::size_t marked_at_once = 256;
+
 /// Adds a document's version to a digest, or takes it out again.
 void toggle_in(Digest& digest, std::string_view document, const Version& version) {
   ByteWriter out;
@@ -22,20 +27,39 @@ void toggle_in(Digest& digest, std::string_view document, const Version& version
 
 // Versions.
 
+void MailboxReplica::select(NameSet selected) {
+  unread_ = unread_ == NameSet() ? selected.beyond(selected_) : selected;
+  selected_ = std::move(selected);
+  for (auto next = versions_.begin(); next != versions_.end();) {
+    if (const std::string document = (next++)->first; !selected_.contains(document)) {
+      unreadable_.erase(document);
+      unmarked_.erase(document);
+      set_version(document, {});
+    }
+  }
+}
+
 void MailboxReplica::refresh() {
   ChangeCursor cursor = cursor_;
   storage_.read([&] {
-    if (const auto changed = cursor.advance(storage_, selection_)) read_versions(*changed, *changed == selection_);
+    const std::optional<NameSet> changed = cursor.advance(storage_, selected_);
+    for (const Selection& part : (changed ? *changed : selected_).selections()) read_versions(part, !changed);
+    if (!changed) return;
+    for (const Selection& part : unread_.selections()) read_versions(part, false);
   });
+  unread_ = {};
   cursor_ = cursor;
 }
 
 void MailboxReplica::read_versions(const Selection& changed, bool all) {
   const Summary summary = storage_.summary(changed);
   if (all) {
-    for (const auto& [document, why] : std::exchange(unreadable_, {})) changed_.insert(document);
+    const NameSet read = NameSet::of(changed);
     for (auto next = versions_.begin(); next != versions_.end();) {
-      if (const std::string document = (next++)->first; !summary.versions.contains(document)) set_version(document, {});
+      const std::string document = (next++)->first;
+      if (!read.contains(document) || summary.versions.contains(document)) continue;
+      unreadable_.erase(document);
+      set_version(document, {});
     }
   }
   for (const std::string& document : changed.documents) {
@@ -46,6 +70,7 @@ void MailboxReplica::read_versions(const Selection& changed, bool all) {
   }
   for (const auto& [document, encoded] : summary.versions) {
     if (unreadable_.erase(document) > 0) changed_.insert(document);
+    unmarked_.insert(document);
     set_version(document, encoded.empty() ? Version() : Version::decode(encoded, own_data));
     if (!encoded.empty()) continue;
     // The summary does not say what is wrong, and reading the document does.
@@ -85,7 +110,7 @@ OwnDocument MailboxReplica::own(std::string_view document) const {
 }
 
 bool MailboxReplica::follows(std::string_view document) const {
-  return versions_.contains(document) || (selection_.contains(document) && (!wanted_ || wanted_(document)));
+  return versions_.contains(document) || (selected_.contains(document) && (!wanted_ || wanted_(document)));
 }
 
 // Documents that fail.
@@ -172,7 +197,7 @@ bool MailboxReplica::merge_part(OpenedBlob& blob, const std::string& document, R
   Version& so_far = reached.try_emplace(document, version(document)).first->second;
   if (!so_far.covers(coverage->second.base)) return false;
   try {
-    storage_.merge(document, blob.bundle.parts.at(document).state, 0, limits_);
+    storage_.merge(document, blob.bundle.parts.at(document).state, mailbox_origin, limits_);
     so_far.join(coverage->second.version);
   } catch (const StorageDamage& damage) {
     set_aside(document, damage);
@@ -186,6 +211,23 @@ bool MailboxReplica::merge_part(OpenedBlob& blob, const std::string& document, R
 }
 
 // Giving.
+
+bool MailboxReplica::mark_sent(const WritePlan& unpublished) {
+  std::vector<std::string> held;
+  for (const std::string& document : unmarked_) {
+    if (!unpublished.contains(document) && !unreadable_.contains(document)) held.push_back(document);
+  }
+  for (std::span left(held); !left.empty();) {
+    const std::span some = left.first(std::min(left.size(), marked_at_once));
+    left = left.subspan(some.size());
+    storage_.read([&] {
+      if (storage_.extent().incarnation != cursor_.incarnation() || !storage_.mark_sent(some, cursor_.position()))
+        return;
+      for (const std::string& document : some) unmarked_.erase(document);
+    });
+  }
+  return !held.empty();
+}
 
 OpenedBlob MailboxReplica::take_bundle(WritePlan& plan) {
   OpenedBlob blob;

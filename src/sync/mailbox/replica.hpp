@@ -22,9 +22,13 @@ class MailboxReplica {
   using Unreadable = std::map<std::string, Error, std::less<>>;
 
   /// With `wanted`, a selected document that the replica does not have yet is taken only if that says so.
-  MailboxReplica(Storage& storage, Selection selection, std::function<bool(std::string_view)> wanted, Limits limits)
-      : storage_(storage), selection_(std::move(selection)), wanted_(std::move(wanted)), limits_(limits) {}
+  MailboxReplica(Storage& storage, const Selection& selection, std::function<bool(std::string_view)> wanted,
+                 Limits limits)
+      : storage_(storage), selected_(NameSet::of(selection)), wanted_(std::move(wanted)), limits_(limits) {}
 
+  /// Forgets the documents that leave. The next `refresh` reads those that are new.
+  void select(NameSet selected);
+  [[nodiscard]] const NameSet& selected() const noexcept { return selected_; }
   /// Looks at the storage, which costs what has changed there. The calls below answer as of then.
   void refresh();
   /// The documents for which `own` has changed since the last call.
@@ -46,6 +50,9 @@ class MailboxReplica {
   /// Merges, in one write, each wanted part whose base is covered, and refreshes. A part that fails is `refused`.
   void merge(std::vector<OpenedBlob>& blobs);
 
+  /// Tells the storage of the documents that have changed and are not among `unpublished`. Says whether there were any.
+  bool mark_sent(const WritePlan& unpublished);
+
   /// Takes documents off `plan` until they fill a blob.
   [[nodiscard]] OpenedBlob take_bundle(WritePlan& plan);
   /// The size of a document's whole state, which costs encoding it.
@@ -56,7 +63,7 @@ class MailboxReplica {
   using Reached = std::map<std::string, Version, std::less<>>;
 
   [[nodiscard]] const Version& version(std::string_view document) const;
-  /// Reads the versions of `changed` again. With `all`, any other document has gone.
+  /// Reads the versions of `changed` again. With `all`, any other document of it has gone.
   void read_versions(const Selection& changed, bool all);
   void set_version(const std::string& document, std::optional<Version> version);
   /// Runs `work`, which reads the document. If that fails, and not for the disk, it sets the document aside.
@@ -67,7 +74,8 @@ class MailboxReplica {
   bool merge_part(OpenedBlob& blob, const std::string& document, Reached& reached);
 
   Storage& storage_;
-  Selection selection_;
+  NameSet selected_;
+  NameSet unread_;
   std::function<bool(std::string_view)> wanted_;
   Limits limits_;
   ChangeCursor cursor_;
@@ -77,6 +85,7 @@ class MailboxReplica {
   std::uint64_t losses_ = 0;
   Unreadable unreadable_;
   std::set<std::string> changed_;
+  std::set<std::string> unmarked_;
 };
 
 }  // namespace aunar::detail
