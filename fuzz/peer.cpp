@@ -46,7 +46,11 @@ struct Side {
     for (const char* document : {"main", "other"}) asked.insert(protocol.ask_history(0, document));
   }
 
-  void connect() { protocol.connect(0, {}, grant, speaks); }
+  void connect() {
+    protocol.connect(0, {}, grant, speaks);
+    protocol.ask_names(0);
+    wanted.insert(protocol.sync_document(0, "other"));
+  }
 
   /// Returns the frames for peer 0.
   std::vector<Bytes> poll(Milliseconds pause) {
@@ -65,6 +69,10 @@ struct Side {
       require(history.size() <= most_history_bytes && (!refusal || history.empty()), "a history is within the limit");
       if (refusal) check(*refusal);
     }
+    for (const auto& [ticket, refusal] : effects.documents) {
+      require(wanted.erase(ticket) == 1, "a document is answered once, and only if it was asked for");
+      if (refusal) check(*refusal);
+    }
     std::vector<Bytes> frames;
     for (auto& [to, frame] : effects.send) {
       std::ignore = wire::decode_frame(frame);
@@ -77,6 +85,7 @@ struct Side {
   PeerProtocol protocol;
   std::size_t most_history_bytes;
   std::set<std::uint64_t> asked;
+  std::set<std::uint64_t> wanted;
   Grant grant;
   Protocol speaks;
   Milliseconds now{0};
@@ -201,6 +210,8 @@ std::string record_client(unsigned flags, bool in_parts = false, bool crowded = 
   std::string outline(crowded ? 2 : 1, static_cast<char>(flags));
   for (int turn = 0; turn < (crowded ? 12 : 7); ++turn) {
     if (turn == 0) client.storage.merge("other", sample_history()[2].encode(), 0, {});
+    if ((flags & speaks_aunar_2) != 0 && turn == 3) client.protocol.select(0, {{"main", "none"}}, {"other"});
+    if ((flags & speaks_aunar_2) != 0 && turn == 5) client.protocol.select(0, {.prefix = "m"}, {"other"});
     if (turn == 4) client.storage.merge("main", sample_history()[5].encode(), 0, {});
     for (const Bytes& frame : server.poll(Milliseconds(turn == 0 ? 0 : 10))) client.protocol.receive(0, frame);
     for (const Bytes& frame : client.poll(Milliseconds(10))) {

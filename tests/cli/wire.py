@@ -16,6 +16,7 @@ ZSTD = ctypes.CDLL("libzstd.so.1")
 HELLO, DATA, EAGER_DATA, REFUSAL, CAPABLE_HELLO = 1, 2, 3, 4, 5
 CHANGE, MARK, ACK, ASK, VERSIONS, PRESENCE, DECLINE, INQUIRY = 1, 2, 3, 4, 5, 6, 9, 10
 ASK_HISTORY, HISTORY, NO_HISTORY = 14, 15, 16
+SELECT, WANT, HAVE, LIST, NAMES = 17, 18, 19, 20, 21
 
 
 def varint(number):
@@ -42,6 +43,15 @@ NEWER_DOCUMENT = seal(b"\0", header=0x12)
 
 def ask_history(name, most=1 << 30):
     return bytes([ASK_HISTORY]) + sized(name.encode()) + varint(most)
+
+
+def strings(texts):
+    return b"".join(sized(text.encode()) for text in texts)
+
+
+def select(prefix=None, dropped=(), added=()):
+    start = b"\0" if prefix is None else b"\1" + sized(prefix.encode())
+    return bytes([SELECT]) + start + varint(len(dropped)) + strings([*dropped, *added])
 
 
 def unseal(frame, header=0x71):
@@ -125,17 +135,17 @@ class Client:
         frame[1].take(1)
         return frame[1].sized().decode()
 
-    def hello(self, *capabilities):
+    def hello(self, *capabilities, names=()):
         """With any, it expects the hello of aunar.2, and keeps the server's in `capabilities`."""
         wanted = CAPABLE_HELLO if capabilities else HELLO
         kind, frame = self.read_frame()
         assert kind == wanted, frame.rest
         [self.theirs] = struct.unpack("<Q", frame.take(8))
-        terms = sized(b"") + varint(0) + sized(b"") + b"\x01"
+        terms = sized(b"") + varint(len(names)) + strings(names) + sized(b"") + b"\x01"
         if capabilities:
             frame.take(16), frame.varint(), frame.sized(), frame.varint(), frame.sized(), frame.take(1)
             self.capabilities = [frame.sized().decode() for _ in range(frame.varint())]
-            terms += varint(len(capabilities)) + b"".join(sized(name.encode()) for name in capabilities)
+            terms += varint(len(capabilities)) + strings(capabilities)
         self.send_frame(seal(struct.pack("<BQQ", wanted, self.nonce, 0) + os.urandom(8) + varint(0) + terms))
         return self
 

@@ -26,6 +26,8 @@ class Cluster {
     std::vector<PeerProtocol::Ended> ended;
     std::vector<Presence> heard;
     std::vector<PeerProtocol::HistoryAnswer> histories;
+    std::vector<PeerProtocol::DocumentAnswer> documents;
+    std::vector<PeerProtocol::Names> names;
     std::uint64_t held = 0;
     std::size_t sent_bytes = 0;
   };
@@ -73,6 +75,8 @@ class Cluster {
       node.ended.insert(node.ended.end(), effects.ended.begin(), effects.ended.end());
       for (const auto& heard : effects.presence) node.heard.push_back(heard.presence);
       for (auto& answer : effects.histories) node.histories.push_back(std::move(answer));
+      for (auto& answer : effects.documents) node.documents.push_back(std::move(answer));
+      for (auto& page : effects.names) node.names.push_back(std::move(page));
       node.held = effects.held.value_or(node.held);
     }
     return bytes;

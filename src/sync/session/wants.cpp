@@ -1,4 +1,4 @@
-#include "sync/peer/choice/wants.hpp"
+#include "sync/session/wants.hpp"
 
 #include "sync/reconcile/dot_sets.hpp"
 

@@ -1,4 +1,4 @@
-#include "sync/peer/choice/listing.hpp"
+#include "sync/session/listing.hpp"
 
 namespace aunar::detail {
 

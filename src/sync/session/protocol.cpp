@@ -1,6 +1,6 @@
 #include "sync/peer/channel.hpp"
-#include "sync/peer/choice/offer.hpp"
-#include "sync/peer/session.hpp"
+#include "sync/session/offer.hpp"
+#include "sync/session/session.hpp"
 
 #include <aunar/causal/dot.hpp>
 

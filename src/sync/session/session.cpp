@@ -1,4 +1,4 @@
-#include "sync/peer/session.hpp"
+#include "sync/session/session.hpp"
 
 #include "sync/peer/channel.hpp"
 

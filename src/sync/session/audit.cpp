@@ -1,4 +1,4 @@
-#include "sync/peer/audit.hpp"
+#include "sync/session/audit.hpp"
 
 #include "sync/peer/chore.hpp"
 

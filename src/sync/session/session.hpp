@@ -1,13 +1,13 @@
 #pragma once
 
 #include "sync/peer/abridged.hpp"
-#include "sync/peer/audit.hpp"
-#include "sync/peer/choice/listing.hpp"
-#include "sync/peer/choice/wants.hpp"
 #include "sync/peer/feed.hpp"
 #include "sync/peer/intake.hpp"
-#include "sync/peer/recall.hpp"
 #include "sync/presence.hpp"
+#include "sync/session/audit.hpp"
+#include "sync/session/listing.hpp"
+#include "sync/session/recall.hpp"
+#include "sync/session/wants.hpp"
 
 namespace aunar::detail {
 

@@ -1,4 +1,4 @@
-#include "sync/peer/choice/offer.hpp"
+#include "sync/session/offer.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "sync/peer/recall.hpp"
+#include "sync/session/recall.hpp"
 
 #include <algorithm>
 
