@@ -2,7 +2,8 @@
 
 // Runs the real `PeerProtocol` over a network that loses, repeats, reorders and partitions, between replicas that
 // crash, lose their logs, fail to write, refuse a document, delete or evict one, and are restored or copied. Some speak
-// only `aunar.1`, and some leave work to a sideline that takes its time.
+// only `aunar.1`, and some leave work to a sideline that takes its time. Their selections change, and they wait for
+// single documents.
 
 #include <aunar/sim/partition.hpp>
 #include <aunar/sim/random.hpp>
@@ -29,6 +30,8 @@ struct PeerEvent {
     wait,
     partition,
     crash,
+    select,
+    sync_document,
     cut_log,
     cut_document,
     refuse,
@@ -47,9 +50,9 @@ struct PeerEvent {
   std::uint64_t amount = 0;
 
   [[nodiscard]] std::string text() const {
-    constexpr std::array names{"edit",           "wait",   "partition", "crash",   "cut log",
-                               "cut document",   "refuse", "fail disk", "back up", "restore",
-                               "restore in use", "copy",   "evict",     "delete"};
+    constexpr std::array names{"edit",           "wait",         "partition", "crash",     "select",  "sync document",
+                               "cut log",        "cut document", "refuse",    "fail disk", "back up", "restore",
+                               "restore in use", "copy",         "evict",     "delete"};
     return std::string(names[kind]) + " " + std::to_string(replica) + " " + std::to_string(other) + " " +
            std::to_string(amount) + "\n";
   }
@@ -125,7 +128,19 @@ class PeerWorld {
   }
 
  private:
+  struct Chosen {
+    Selection selection;
+    std::vector<std::string> also;
+  };
+  /// A call of `sync_document`, with what each side held then, and how many past lives the two had.
+  struct Awaited {
+    std::size_t peer, document;
+    State here, there;
+    std::size_t lives;
+  };
   struct Node {
+    std::map<std::size_t, Chosen> chosen;
+    std::map<std::uint64_t, Awaited> awaited;
     std::unique_ptr<Memory> memory, backup;
     std::unique_ptr<ObservedStorage> disk;
     std::unique_ptr<DeferredSideline> sideline;
@@ -156,12 +171,62 @@ class PeerWorld {
     return {Subject::state(nodes_[at].memory->value(names[0])), Subject::state(nodes_[at].memory->value(names[1]))};
   }
 
+  static void connect(Node& node, std::size_t peer) {
+    node.protocol->connect(peer, {}, {}, node.speaks);
+    node.protocol->select(peer, node.chosen[peer].selection, node.chosen[peer].also);
+    node.protocol->put_first(peer, names[peer % 2]);
+  }
+
+  void select(std::size_t at, std::size_t peer, std::uint64_t choice) {
+    const std::array<Chosen, 7> choices{
+        {{}, {{{"a"}}}, {{{"b"}}}, {{{"a", "b"}}}, {{{"none"}}}, {{.prefix = "a"}}, {{.prefix = "b"}, {"a"}}}};
+    const Chosen& chosen = nodes_[at].chosen[peer] = choices[choice % choices.size()];
+    nodes_[at].protocol->select(peer, chosen.selection, chosen.also);
+    nodes_[at].wake_at = now_;
+  }
+
+  std::size_t lives(std::size_t at, std::size_t peer) {
+    return nodes_[at].past_lives.size() + nodes_[peer].past_lives.size();
+  }
+
+  void await(std::size_t at, std::size_t peer, std::size_t document) {
+    nodes_[at].awaited.emplace(nodes_[at].protocol->sync_document(peer, names[document]),
+                               Awaited{peer, document, states(at)[document], states(peer)[document], lives(at, peer)});
+    nodes_[at].wake_at = now_;
+  }
+
+  void check_answer(std::size_t at, const PeerProtocol::DocumentAnswer& answer) {
+    const auto [peer, document, here, there, lives_then] = nodes_[at].awaited.extract(answer.ticket).mapped();
+    // With `aunar.1` it goes by what the peer last said, which may be older than the call.
+    if (answer.refusal || lives_then != lives(at, peer) ||
+        std::min(nodes_[at].speaks, nodes_[peer].speaks) == Protocol::aunar_1)
+      return;
+    require(precedes(here, states(peer)[document]) && precedes(there, states(at)[document]),
+            "a document was said to have synced before it had");
+  }
+
+  void check_unsent(const std::vector<States>& all, std::size_t at) {
+    const std::vector<std::string> unsent = nodes_[at].memory->unsent({});
+    for (const std::size_t document : {0, 1}) {
+      if (std::ranges::count(unsent, names[document]) != 0) continue;
+      State elsewhere;
+      for (std::size_t other = 0; other < nodes_.size(); ++other) {
+        if (other != at) elsewhere.join(all[other][document]);
+        // A copy takes over what its source knew of its peers, of which it may have been one.
+        if (other == at && !any_copy_) continue;
+        for (const States& life : nodes_[other].past_lives) elsewhere.join(life[document]);
+      }
+      require(precedes(all[at][document], elsewhere), "a document counts as sent with a change that no peer ever had");
+    }
+  }
+
   void boot(std::size_t at) {
     Node& node = nodes_[at];
+    node.awaited.clear();
     if (node.sideline) node.sideline->waiting.clear();
     node.chore_at.reset();
     node.protocol.emplace(*node.disk, options_, node.sideline.get());
-    for (const std::size_t peer : links_[at]) node.protocol->connect(peer, {}, {}, node.speaks);
+    for (const std::size_t peer : links_[at]) connect(node, peer);
     node.wake_at = now_;
   }
 
@@ -227,6 +292,10 @@ class PeerWorld {
                                                   now_.count() + event.amount % 5000));
       case PeerEvent::crash:
         return boot(at);
+      case PeerEvent::select:
+        return select(at, links_[at][event.other % links_[at].size()], event.amount);
+      case PeerEvent::sync_document:
+        return await(at, links_[at][event.other % links_[at].size()], event.amount % 2);
       case PeerEvent::cut_log:
         return node.memory->drop_log();
       case PeerEvent::cut_document:
@@ -245,6 +314,7 @@ class PeerWorld {
         return replace(at, *node.backup);
       case PeerEvent::restore:
       case PeerEvent::copy:
+        any_copy_ |= event.kind == PeerEvent::copy;
         replace(at, event.kind == PeerEvent::copy ? *nodes_[event.other % nodes_.size()].memory : *node.backup);
         return boot(at);
     }
@@ -267,11 +337,12 @@ class PeerWorld {
     node.wake_at = effects.wake_at;
     node.chore_untold = false;
     for (const auto& [to, frame] : effects.send) transmit(at, to, frame);
+    for (const auto& answer : effects.documents) check_answer(at, answer);
     for (const auto& [peer, reason] : effects.ended) {
       const bool must_end = any_refusal_ && std::min(node.speaks, nodes_[peer].speaks) == Protocol::aunar_1;
       require(reason.code() == ErrorCode::io || (must_end && reason.code() == ErrorCode::newer_format),
               std::string("a connection ended: ") + reason.what());
-      node.protocol->connect(peer, {}, {}, node.speaks);
+      connect(node, peer);
       node.wake_at = now_;
     }
     plan_chore(node);
@@ -340,11 +411,16 @@ class PeerWorld {
     all.reserve(nodes_.size());
     for (std::size_t at = 0; at < nodes_.size(); ++at) all.push_back(states(at));
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
+      check_unsent(all, at);
       for (const std::size_t peer : links_[at]) {
         const PeerStatus status = nodes_[at].protocol->status(peer);
         if (!status.stored_there || nodes_[at].chore_untold) continue;
         const auto held = [&](const States& life) {
-          return status.passed_over ? precedes(all[at][0], life[0]) : covers(life, all[at]);
+          return std::ranges::all_of(std::array{0U, 1U}, [&](std::size_t document) {
+            const bool is_shared = nodes_[at].chosen[peer].selection.contains(names[document]) &&
+                                   status.selection.contains(names[document]);
+            return !is_shared || (status.passed_over && document == 1) || precedes(all[at][document], life[document]);
+          });
         };
         require(held(all[peer]) || std::ranges::any_of(nodes_[peer].past_lives, held),
                 "a replica counts as stored what its peer never had");
@@ -372,6 +448,9 @@ class PeerWorld {
       // A document that takes a deletion drops the late edits, and counts them by dots of its own.
       for (Delta& state : ever_held) state = Document::load(state.encode()).state();
     }
+    for (std::size_t at = 0; at < nodes_.size(); ++at) {
+      for (const std::size_t peer : links_[at]) select(at, peer, 0);
+    }
     if (any_refusal_) settle_around_refusals();
     require(run_until(now_ + std::chrono::minutes(10)), "traffic does not stop");
     const States end = states(0);
@@ -380,6 +459,8 @@ class PeerWorld {
     for (std::size_t at = 0; at < nodes_.size(); ++at) {
       require(states(at) == end, "the replicas ended with different states");
       check_logs_of_deleted(*nodes_[at].memory);
+      require(nodes_[at].memory->unsent({}).empty(), "a document that every replica has counts as unsent");
+      require(nodes_[at].awaited.empty(), "a wait for a document was never answered");
       for (const std::size_t peer : links_[at]) {
         const PeerStatus status = nodes_[at].protocol->status(peer);
         require(status.synced() && !status.refusal(), "a replica does not know that it has synced");
@@ -394,6 +475,7 @@ class PeerWorld {
   PeerOptions options_;
   double loss_ = 0;
   bool any_refusal_ = false;
+  bool any_copy_ = false;
   Milliseconds now_{0};
   std::multimap<Milliseconds, Packet> network_;
   std::vector<sim::Partition> partitions_;
@@ -409,6 +491,8 @@ inline std::vector<PeerEvent> draw_peer_events(std::uint64_t seed, std::size_t c
     const auto any = static_cast<PeerEvent::Kind>(random.below(PeerEvent::copy + 1));
     event = {random.chance(0.7) ? usual : any, random.below(60), random.below(60), random.below(1'000'000)};
     if (erasing && random.chance(0.1)) event.kind = random.chance(0.2) ? PeerEvent::delete_document : PeerEvent::evict;
+    if (seed % 2 == 0 && random.chance(0.25))
+      event.kind = random.chance(0.7) ? PeerEvent::select : PeerEvent::sync_document;
   }
   return events;
 }
