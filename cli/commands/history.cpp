@@ -1,5 +1,7 @@
 // The commands that keep, list, name, compare and go back to past states.
 
+#include <algorithm>
+
 #include "commands.hpp"
 #include "history/layout.hpp"
 #include "history/past.hpp"
@@ -34,13 +36,7 @@ void run_history(const Arguments& arguments) {
   arguments.at_most_one_of({"--keep", "--json"});
   if (!arguments.has("--keep")) return list_policies(arguments);
   const Progress progress("Writing " + arguments.text("STORE"));
-  Store store = open_store(arguments);
-  const std::string prefix = arguments.text("--prefix");
-  store.keep_history(arguments.text("--keep"), prefix);
-  if (!prefix.empty() && !store.history_policies().contains(prefix)) {
-    note_warning(
-        "nothing keeps history there now, so this is not recorded; to leave out a prefix, set the wider policy first");
-  }
+  open_store(arguments).keep_history(arguments.text("--keep"), arguments.text("--prefix"));
 }
 
 Json log_as_json(const std::vector<HistoryEntry>& entries) {
@@ -85,8 +81,9 @@ void run_log(const Arguments& arguments) {
   if (arguments.has("--json")) return print_json(log_as_json(entries));
   print(log_in_words(entries));
   if (!entries.empty() || limit == 0) return;
-  const bool could_keep =
-      !arguments.has("--from") && open_store(arguments, OpenMode::read_only).history_policies().empty();
+  const auto is_off = [](const auto& policy) { return policy.second == "off"; };
+  const bool could_keep = !arguments.has("--from") &&
+                          std::ranges::all_of(open_store(arguments, OpenMode::read_only).history_policies(), is_off);
   note(could_keep ? "no entries; " + history_hint(arguments) : "no entries");
 }
 

@@ -92,11 +92,14 @@ class Past(CliTest):
         self.assertNotIn("history_bytes", self.info("a.db")["documents"][0])
         self.assertIn(b"`aunar history a.db --keep 90d`", self.attempt("log", "a.db").stderr)
 
-    def test_policies_are_listed_and_one_that_is_not_recorded_gets_a_warning(self):
+    def test_policies_are_listed_and_an_exception_may_come_before_its_rule(self):
         self.aunar("history", "a.db", "--keep", "off", "--prefix", "tmp/")
         self.assertEqual(json.loads(self.aunar("history", "a.db", "--json")), {"": "forever", "tmp/": "off"})
-        done = self.attempt("history", self.init("b.db"), "--keep", "off", "--prefix", "tmp/")
-        self.assertRegex(done.stderr.decode(), "warning: .*wider policy first")
+        self.aunar("history", self.init("b.db"), "--keep", "off", "--prefix", "tmp/")
+        self.aunar("history", "b.db", "--keep", "forever")
+        for name, entries in [("tmp/a", 0), ("main", 1)]:
+            self.aunar("incr", "b.db", "/n", "--doc", name)
+            self.assertEqual(len(json.loads(self.aunar("log", "b.db", "--json", "--doc", name))), entries)
 
     def test_bad_input_is_refused_by_its_cause(self):
         self.aunar("checkpoint", "a.db", "v1")

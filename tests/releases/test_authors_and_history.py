@@ -68,6 +68,7 @@ class AuthorsAndHistory(MixedTest):
         )
 
     def test_1_0_refuses_a_file_only_while_it_has_a_policy_or_a_checkpoint(self):
+        self.by(NEW, "history", "new.db", "--keep", "off", "--prefix", "tmp/")
         for start, end in [("history --keep 90d", "history --keep off"), ("checkpoint v1", "checkpoint v1 --remove")]:
             self.by(NEW, start.split()[0], "new.db", *start.split()[1:])
             with self.release(OLD):

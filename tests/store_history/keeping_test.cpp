@@ -47,6 +47,20 @@ TEST_F(Policies, TheLongestPrefixDecides) {
             (std::map<std::string, std::string>{{"", "90d"}, {"logs/", "off"}, {"logs/audit", "forever"}}));
 }
 
+TEST_F(Policies, OffForAPrefixIsRememberedInTheFirstFormat) {
+  Store store = open("a");
+  store.keep_history("off", "logs/");
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(format("a"), 1);
+    store.verify();
+    store.keep_history("forever");
+    for (const char* name : {"main", "logs/1"}) increment(store.document(name), "/n");
+    EXPECT_TRUE(ids(store.document("logs/1")).empty());
+    EXPECT_FALSE(ids(store.document("main")).empty());
+    store.keep_history("off");
+  }
+}
+
 TEST_F(Policies, ABatchThatFailsLeavesNeitherItsPolicyNorItsEntries) {
   Store store = open("a");
   increment(store.document(), "/n");

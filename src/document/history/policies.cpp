@@ -15,7 +15,8 @@ void HistoryPolicies::set(std::string_view prefix, std::string_view keep, Time n
   }
   const Time since = kept_since(prefix, now).value_or(now);
   by_prefix_.erase(std::string(prefix));
-  if (keep != "off" || kept_since(prefix, now)) by_prefix_[std::string(prefix)] = {std::string(keep), since};
+  // An exception is kept for the wider policy that may come.
+  if (keep != "off" || !prefix.empty()) by_prefix_[std::string(prefix)] = {std::string(keep), since};
 }
 
 std::map<std::string, std::string> HistoryPolicies::list() const {
@@ -35,8 +36,6 @@ std::optional<Time> HistoryPolicies::kept_since(std::string_view name, Time now)
 }
 
 Bytes HistoryPolicies::encode() const {
-  const auto is_off = [](const auto& entry) { return entry.second.keep == "off"; };
-  if (std::ranges::all_of(by_prefix_, is_off)) return {};
   ByteWriter out;
   for (const auto& [prefix, policy] : by_prefix_) {
     out.string(prefix);

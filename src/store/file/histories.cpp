@@ -1,17 +1,23 @@
 #include "store/file/histories.hpp"
 
+#include <algorithm>
+
 #include "store/file/records.hpp"
 
 namespace aunar::detail {
 namespace {
 
-// It is there only while some policy keeps anything.
 constexpr std::string_view policies_key = "aunar.history";
 constexpr std::string_view stamp_key = "aunar.history.stamp";
 // To copy this much out takes about a millisecond, and to replay it can take a second, for which no writer then waits.
 constexpr std::uint64_t most_copied_bytes = 2 << 20;
 
 Time time_now() { return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()); }
+
+bool keeps_any(ByteView policies) {
+  return std::ranges::any_of(HistoryPolicies::decode(policies).list(),
+                             [](const auto& policy) { return policy.second != "off"; });
+}
 
 }  // namespace
 
@@ -20,7 +26,7 @@ Bytes history_stamp(StoreFile& file) { return peek_record(file, stamp_key); }
 void fit_to_history(StoreFile& file) {
   if (file.has(Table::history) && file.sql().number("SELECT 1 FROM history LIMIT 1") == 0) file.drop(Table::history);
   // Release 1.0 would add no entries.
-  file.fit_format(!peek_record(file, policies_key).empty());
+  file.fit_format(keeps_any(peek_record(file, policies_key)));
 }
 
 const HistoryPolicies& Histories::policies() {
@@ -127,7 +133,7 @@ void Histories::find_removed(std::string_view name, Document& document) {
 }
 
 void Histories::verify() {
-  if (file_.suits_first_release() && read_record(file_, policies_key)) {
+  if (file_.suits_first_release() && keeps_any(read_record(file_, policies_key).value_or(Bytes()))) {
     file_.sql().damaged("it keeps history, and does not have the format for that");
   }
   for (const std::string& name : documents_with_pages(file_)) {
