@@ -79,6 +79,19 @@ class Past(CliTest):
         self.aunar("sync", "a.db", "b.db")
         self.assert_reads("b.db", {**self.states[-1], "body": "Walk to the sea!"})
 
+    def test_a_diff_leaves_out_what_went_and_came_back(self):
+        self.aunar("set", "a.db", "/cards", '[{"l":[1,2,3],"n":1}]')
+        self.aunar("checkpoint", "a.db", "v1")
+        self.aunar("remove", "a.db", "/cards/0/l")
+        self.aunar("remove", "a.db", "/tree")
+        self.aunar("splice", "a.db", "/body", 0, 5, "Run")
+        self.aunar("revert", "a.db", "--to", "v1")
+        self.assertEqual(json.loads(self.aunar("diff", "a.db", "v1")), [])
+        self.aunar("set", "a.db", "/cards/0/n", 2)
+        self.assertEqual(
+            json.loads(self.aunar("diff", "a.db", "v1")), [{"op": "replace", "path": "/cards/0/n", "value": 2}]
+        )
+
     def test_a_checkpoint_outlasts_the_policy_and_a_backup_has_it(self):
         self.aunar("checkpoint", "a.db", "v1")
         self.aunar("set", "a.db", "/title", "Later")
