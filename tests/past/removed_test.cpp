@@ -102,6 +102,26 @@ TEST_F(RemovedRecords, BringBackTheirOpenConflicts) {
   EXPECT_EQ(bo.view("/task"), R"({"done":true,"title":{"$conflict":["a","b"]}})");
 }
 
+TEST_F(RemovedRecords, BringBackWholeWhatWasRemovedInsideThemBefore) {
+  ana.keep("1d");
+  ana.set("/p", R"({"name":"P","c":{"title":"T","s":{"$text":"ab"},"v":{"$counter":1}},"l":[{"y":2,"z":1}]})");
+  sync(ana, bo);
+  bo.change([](Transaction& tx) { tx.splice("/p/c/s", 1, 0, "X"), tx.increment("/p/c/v"), tx.set("/p/l/0/z", 7); });
+  const std::string seen = bo.view("/p");
+  for (const char* const path : {"/p/c", "/p/l/0", "/p"}) {
+    ana.remove(path);
+    bo.take(ana);
+  }
+  ana.take(bo);
+  for (Device* const device : {&ana, &bo}) {
+    device->change([](Transaction& tx) { tx.restore_whole("/p"); });
+    EXPECT_EQ(device->view("/p"), seen);
+  }
+  sync(ana, bo);
+  EXPECT_EQ(bo.view("/p"), seen);
+  EXPECT_TRUE(bo.document.conflicts().empty());
+}
+
 TEST_F(RemovedRecords, OfATreeComeBackUnderTheirParentsWithTheirChildren) {
   ana.set("/tree", R"({"$tree":[{"n":0},{"n":1,"children":[{"n":2},{"n":3,"children":[{"n":4},{"n":5}]}]},{"n":6}]})");
   sync(ana, bo);

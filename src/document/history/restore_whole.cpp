@@ -18,6 +18,7 @@ class Restorer {
   Restorer(Editor& editor, const Facts& kept) : editor_(editor), state_(editor.state()), was_(kept) {}
 
   void restore(Node& slot) {
+    include_earlier_removals(slot);
     const Node& old = was_.make_node(steps_to(slot));
     add_outermost(slot, old);
     if (slot.role() == Role::tree_node) add_other_nodes(TreeNode::of(slot), *old.parent());
@@ -36,6 +37,17 @@ class Restorer {
   }
 
  private:
+  /// Remains of a container that was removed before the one around it come back too, and so need their own `was`.
+  /// That of a tree's node will not do, since it has its ancestors as they were then.
+  void include_earlier_removals(const Node& slot) {
+    for (const Node* const inner : state_.suspects()) {
+      const Node* outer = inner->parent();
+      while (outer != nullptr && outer != &slot) outer = outer->parent();
+      if (outer == nullptr || inner->role() == Role::tree_node) continue;
+      if (const RemovedRecords::Record* const record = editor_.removed->find(*inner)) was_.merge(record->facts);
+    }
+  }
+
   Reversal& at(const Node& node) {
     std::vector<Step> steps = steps_to(node);
     return reversals_.try_emplace(steps, Reversal{.steps = steps, .hidden = true}).first->second;
@@ -157,8 +169,8 @@ void Transaction::restore_whole(std::string_view path) {
         editor_.removed != nullptr ? editor_.removed->find(slot) : nullptr;
     if (was == nullptr) {
       throw Error(ErrorCode::not_found, "this store has not kept what " + detail::path_name(path) +
-                                            " held before it was removed. One that took the removal from another has, "
-                                            "until it is compacted, and so has one that keeps history");
+                                            " held before it was removed. A store has that until it is compacted, if "
+                                            "it keeps history or had the write before it took the removal");
     }
     detail::Restorer(editor_, was->facts).restore(slot);
     restore_containers(editor_, slot, remains);
