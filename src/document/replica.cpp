@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "document/access.hpp"
+#include "document/deletion.hpp"
 #include "document/format/loader.hpp"
 #include "document/read/render.hpp"
-#include "document/state/deletion.hpp"
 #include "platform/process.hpp"
 
 #include <aunar/document/open_transaction.hpp>

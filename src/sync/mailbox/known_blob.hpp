@@ -5,7 +5,7 @@
 #include <aunar/sync/mailbox.hpp>
 #include <aunar/sync/storage.hpp>
 
-#include "document/state/deletion.hpp"
+#include "document/deletion.hpp"
 
 #include <chrono>
 #include <map>

@@ -1,4 +1,4 @@
-#include "document/state/deletion.hpp"
+#include "document/deletion.hpp"
 
 namespace aunar::detail {
 namespace {
