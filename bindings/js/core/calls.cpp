@@ -62,6 +62,8 @@ extern "C" const std::uintptr_t* aunar_call(std::size_t index) {
     add_handle_calls();
     add_store_calls();
     add_row_calls();
+    add_shelf_calls();
+    add_collection_calls();
     add_history_calls();
     add_sync_calls();
   }

@@ -20,6 +20,8 @@ void add_transaction_calls();
 void add_handle_calls();
 void add_store_calls();
 void add_row_calls();
+void add_shelf_calls();
+void add_collection_calls();
 void add_history_calls();
 void add_sync_calls();
 
@@ -69,6 +71,8 @@ T read_argument(Arguments& in) {
     return in.bytes();
   } else if constexpr (std::is_same_v<T, std::int64_t>) {
     return in.integer();
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return in.flag();
   } else if constexpr (std::is_same_v<T, Number>) {
     return {in.natural()};
   } else if constexpr (std::is_same_v<T, std::size_t>) {

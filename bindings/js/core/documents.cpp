@@ -87,6 +87,7 @@ void add_reads() {
   add_call("version", [](Doc doc) { return doc->view().version().encode(); });
   add_call("difference",
            [](Doc doc, ByteView known) { return doc->view().difference(Version::decode(known)).encode(); });
+  add_call("deleted", [](Doc doc) { return detail::is_deleted(doc->view().version()); });
   add_call("digest", [](Doc doc) { return doc->view().digest().hex(); });
 }
 

@@ -13,6 +13,11 @@ class Replica {
   explicit Replica(Document document) : own_(std::move(document)), document_(&*own_) {}
   Replica(std::shared_ptr<MemoryStore> store, std::string_view name)
       : store_(std::move(store)), name_(name), document_(&store_->document(name)) {}
+  Replica(const Replica&) = delete;
+  Replica& operator=(const Replica&) = delete;
+  ~Replica() {
+    if (store_) store_->release(name_);
+  }
 
   [[nodiscard]] const Document& view() const noexcept { return *document_; }
 

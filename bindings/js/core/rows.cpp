@@ -1,4 +1,4 @@
-// What goes between a store and its database. src/outbox.ts describes a row.
+// What goes between a store and its database. src/storage/outbox.ts describes a row.
 
 #include "calls.hpp"
 #include "store.hpp"
@@ -6,31 +6,40 @@
 namespace aunar::bindings {
 namespace {
 
-/// The origin of the log entries that came from the database, and so need not be written to it.
-constexpr Incarnation from_database = 1;
-
 Json row_of(std::string_view document, ByteView delta, ByteView memo = {}) {
   Json row{{"document", document}, {"delta", binary_of(delta)}};
   if (!memo.empty()) row["memo"] = binary_of(memo);
   return row;
 }
 
+bool is_deleted(MemoryStore& store, std::string_view name) {
+  const Document* const document = store.is_shelved(name) ? nullptr : store.readable(name);
+  return document != nullptr && detail::is_deleted(document->version());
+}
+
 Json snapshot(MemoryStore& store, std::string_view name) {
-  return row_of(name, store.value(name).save(), store.memo(name).encode());
+  const Bytes memo = store.memo(name).encode();
+  if (!is_deleted(store, name)) return row_of(name, store.value(name).save(), memo);
+  Json row = row_of(name, store.value(name).save());
+  row["deleted"] = true;
+  return row;
 }
 
 Json snapshots(MemoryStore& store) {
-  Json rows = Json::array();
-  for (const auto& [name, version] : store.summary({}).versions) rows.push_back(snapshot(store, name));
-  return rows;
+  return array_of(store.held_names(), [&](const std::string& name) { return snapshot(store, name); });
 }
 
 /// The rows that bring a database from a position in the log to its end.
 Json rows_after(MemoryStore& store, std::uint64_t position) {
-  if (position < store.extent().start) return snapshots(store);
   Json rows = Json::array();
+  if (position < store.extent().start) {
+    for (const std::string& name : store.held_names()) {
+      if (store.is_unwritten(name, position)) rows.push_back(snapshot(store, name));
+    }
+    return rows;
+  }
   for (const LogEntry& entry : store.entries(position, std::numeric_limits<std::size_t>::max())) {
-    if (entry.origin == from_database) continue;
+    if (entry.delta.empty() || store.is_stored(entry.position)) continue;
     rows.push_back(row_of(entry.document, entry.delta));
     if (const auto time = store.time_of(entry.position)) rows.back()["time"] = time->time_since_epoch().count();
   }
@@ -55,13 +64,16 @@ void add_row_calls() {
   add_call("rowsAfter", [](Kept store, Number position) { return rows_after(*store, position.value); });
   add_call("snapshot", [](Kept store, std::string_view name) { return snapshot(*store, name); });
   add_call("snapshots", [](Kept store) { return snapshots(*store); });
+  add_call("heldNames", [](Kept store) { return store->held_names(); });
+  add_call("isName", [](std::string_view name) {
+    return !name.empty() && name.size() <= max_name_bytes && name.find('\0') == std::string_view::npos;
+  });
   add_call("takeMemos", [](Kept store) { return take_memos(*store); });
-  add_call("mergeRow", [](Kept store, std::string_view document, ByteView delta) {
-    return store->merge(document, delta, from_database, {});
+  add_call("isDeleted", [](Kept store, std::string_view name) { return is_deleted(*store, name); });
+  add_call("mergeRow", [](Kept store, std::string_view name, ByteView delta, std::optional<ByteView> memo, bool news) {
+    return store->merge_row(name, delta, memo, news);
   });
-  add_call("mergeMemo", [](Kept store, std::string_view name, ByteView bytes) {
-    store->amend(name, [&](Document& document, Memo& memo) { memo.join(bytes, document); });
-  });
+  add_call("expectReadable", [](Kept store, std::string_view name) { store->expect_readable(name); });
   add_call("setAside", [](Kept store, std::string_view document, ErrorCode code, std::string_view message) {
     store->set_aside(document, Error(code, std::string(message)));
   });

@@ -31,40 +31,89 @@ void try_part(Document document, const Bundle::Part& part) {
 
 const Document& MemoryStore::document(std::string_view name) {
   expect_readable(name);
-  const Document& document = value(name);
-  if (!opened_.emplace(name).second) return document;
-  if (!author_.empty()) touch(name, [&](Document& opened) { opened.set_author(author_); });
-  if (!seed_.empty()) give_writer(name);
-  return document;
+  Holding& holding = hold(name);
+  if (!std::exchange(holding.opened, true)) {
+    if (!author_.empty()) touch(name, [&](Document& opened) { opened.set_author(author_); });
+    if (!seed_.empty()) give_writer(name);
+  }
+  ++holding.users;
+  return value(name);
+}
+
+void MemoryStore::release(std::string_view name) noexcept {
+  const auto found = held_.find(name);
+  --found->second.users;
+  found->second.last_use = ++uses_;
+}
+
+std::vector<std::string> MemoryStore::open_documents() const {
+  std::vector<std::string> found;
+  for (const auto& [name, holding] : held_) {
+    if (holding.users > 0) found.push_back(name);
+  }
+  return found;
+}
+
+const Document* MemoryStore::readable(std::string_view name) {
+  if (aside_.contains(name)) return nullptr;
+  hold(name);
+  return &value(name);
 }
 
 std::vector<std::string> MemoryStore::names() {
+  Names found;
+  for (const auto& [name, holding] : held_) {
+    if (!value(name).empty()) found.insert(name);
+  }
+  for (const auto& [name, shelved] : shelved_) {
+    if (!shelved.empty) found.insert(name);
+  }
+  for (const auto& [name, reason] : aside_) found.erase(name);
+  return {found.begin(), found.end()};
+}
+
+std::vector<std::string> MemoryStore::held_names() {
   std::vector<std::string> found;
-  for (const auto& [name, version] : summary({}).versions) {
-    if (!value(name).empty() && !aside_.contains(name)) found.push_back(name);
+  for (const auto& [name, holding] : held_) {
+    if (!value(name).version().empty()) found.push_back(name);
   }
   return found;
 }
 
 Delta MemoryStore::commit(std::string_view name, FunctionRef<Delta(Document&)> mutate) {
   Delta made;
-  Document* changed = nullptr;
-  change(name, [&](Document& document) { return made = mutate(*(changed = &document)); });
+  Document* edited = nullptr;
+  change(name, [&](Document& document) { return made = mutate(*(edited = &document)); });
   if (made.empty()) return made;
   Memo& known = memo(name);
-  if (known.add_writer(changed->writer())) amended_.emplace(name);
-  if (known.follow(*changed)) amended_.emplace(name);
-  logged(name, *changed);
+  if (known.add_writer(edited->writer())) amended_.emplace(name);
+  if (known.follow(*edited)) amended_.emplace(name);
+  changed(name, *edited);
+  logged(name, false);
   return made;
 }
 
 bool MemoryStore::merge(std::string_view name, ByteView bytes, Incarnation origin, const Limits& limits) {
-  bool changed = false;
+  bool is_new = false;
   amend(name, [&](Document& document, Memo& /*memo*/) {
-    changed = MemoryStorage::merge(name, bytes, origin, limits);
-    if (changed) logged(name, document);
+    is_new = MemoryStorage::merge(name, bytes, origin, limits);
+    if (is_new) changed(name, document);
   });
-  return changed;
+  if (is_new) logged(name, false);
+  return is_new;
+}
+
+bool MemoryStore::merge_row(std::string_view name, ByteView delta, std::optional<ByteView> memo, bool news) {
+  if (is_shelved(name)) return false;
+  bool is_new = false;
+  amend(name, [&](Document& document, Memo& known) {
+    is_new = news ? MemoryStorage::merge(name, delta, 0, {}) : document.merge(Delta::decode(delta));
+    if (memo) known.join(*memo, document);
+    if (is_new) changed(name, document);
+  });
+  if (is_new && news) logged(name, true);
+  if (is_new && !news && !loading_) mark_unsent(std::string(name));
+  return is_new;
 }
 
 void MemoryStore::amend(std::string_view name, FunctionRef<void(Document&, Memo&)> change) {
@@ -76,15 +125,21 @@ void MemoryStore::amend(std::string_view name, FunctionRef<void(Document&, Memo&
 }
 
 void MemoryStore::write_as(std::string_view seed) {
-  seed_ = seed;
-  for (const std::string& name : opened_) give_writer(name);
+  end_seed(seed);
+  for (const auto& [name, holding] : held_) {
+    if (holding.opened) give_writer(name);
+  }
 }
 
 std::uint64_t MemoryStore::dots_by(std::string_view seed) {
   std::uint64_t dots = 0;
-  for (const auto& [name, version] : summary({}).versions) {
+  const auto count = [&](const std::string& name, const Version& version) {
     const Writer writer = writer_of(seed, name);
-    for (const DotRange& range : value(name).version()) dots += range.first.writer == writer ? range.length : 0;
+    for (const DotRange& range : version) dots += range.first.writer == writer ? range.length : 0;
+  };
+  for (const auto& [name, holding] : held_) count(name, value(name).version());
+  for (const auto& [name, shelved] : shelved_) {
+    if (!shelved.version.empty()) count(name, Version::decode(shelved.version));
   }
   return dots;
 }
@@ -93,14 +148,10 @@ void MemoryStore::set_author(std::string_view name) {
   detail::check_author(name);
   if (name == author_) return;
   author_ = name;
-  seed_.clear();
-  for (const std::string& opened : opened_) touch(opened, [&](Document& document) { document.set_author(name); });
-}
-
-Memo& MemoryStore::memo(std::string_view name) {
-  if (const auto found = memos_.find(name); found != memos_.end()) return found->second;
-  touch(name, [](Document& document) { detail::keep_removed(document); });
-  return memos_[std::string(name)];
+  end_seed();
+  for (const auto& [held, holding] : held_) {
+    if (holding.opened) touch(held, [&](Document& document) { document.set_author(name); });
+  }
 }
 
 std::vector<std::string> MemoryStore::take_amended() {
@@ -135,7 +186,7 @@ std::optional<Error> MemoryStore::trouble(const Selection& selection) const {
 Bundle MemoryStore::bundle() {
   if (!aside_.empty()) expect_readable(aside_.begin()->first);
   Bundle bundle;
-  for (const auto& [name, version] : summary({}).versions) bundle.parts[name].state = value(name).save();
+  for (const std::string& name : held_names()) bundle.parts[name].state = value(name).save();
   return bundle;
 }
 
@@ -143,20 +194,31 @@ std::vector<std::string> MemoryStore::merge_bundle(const Bundle& bundle) {
   for (const auto& [name, part] : bundle.parts) {
     expect_readable(name);
     try {
-      try_part(value(name), part);
+      try_part(*readable(name), part);
     } catch (const Error& error) {
       throw Error(error.code(), "in the document \"" + name + "\": " + error.what());
     }
   }
-  std::vector<std::string> changed;
+  std::vector<std::string> merged;
   for (const auto& [name, part] : bundle.parts) {
-    if (merge(name, part.state, 0, {})) changed.push_back(name);
+    if (merge(name, part.state, 0, {})) merged.push_back(name);
   }
-  return changed;
+  return merged;
 }
 
 void MemoryStore::expect_readable(std::string_view name) const {
   if (const auto found = aside_.find(name); found != aside_.end()) throw Error(found->second);
+}
+
+MemoryStore::Holding& MemoryStore::hold(std::string_view name) {
+  auto found = held_.find(name);
+  if (found == held_.end()) {
+    if (is_shelved(name)) throw Error(ErrorCode::misuse, "this store loads on demand: `await store.load(name)` first");
+    touch(name, [](Document& document) { detail::keep_removed(document); });
+    found = held_.try_emplace(std::string(name)).first;
+  }
+  found->second.last_use = ++uses_;
+  return found->second;
 }
 
 void MemoryStore::touch(std::string_view name, FunctionRef<void(Document&)> work) {
@@ -170,22 +232,50 @@ void MemoryStore::give_writer(std::string_view name) {
   touch(name, [&](Document& document) { detail::write_as(document, writer_of(seed_, name)); });
 }
 
-void MemoryStore::logged(std::string_view name, const Document& document) {
+void MemoryStore::end_seed(std::string_view next) {
+  seed_ = next;
+  for (auto& [name, shelved] : shelved_) shelved.writer = 0;
+}
+
+void MemoryStore::changed(std::string_view name, Document& document) {
   if (detail::lacks_removed(document)) lacking_.emplace(name);
+  std::optional<detail::Overruled> overruled = detail::take_overruled(document);
+  if (!overruled) return;
+  const Memo& known = memo(name);
+  if (std::ranges::none_of(overruled->writers, [&](Writer writer) { return known.is_own(writer); })) return;
+  pending_events().push_back({on_deleted_, Json::array({name, std::move(overruled->had)})});
+}
+
+void MemoryStore::logged(std::string_view name, bool stored) {
+  const LogExtent log = extent();
+  Holding& holding = hold(name);
+  holding.logged = log.end;
+  if (stored) {
+    stored_.erase(stored_.begin(), stored_.upper_bound(log.start));
+    stored_.insert(log.end);
+    return;
+  }
+  holding.changed = log.end;
   if (!timed_) return;
-  times_.erase(times_.begin(), times_.upper_bound(extent().start));
-  times_[extent().end] = time_now();
+  times_.erase(times_.begin(), times_.upper_bound(log.start));
+  times_[log.end] = time_now();
 }
 
 void add_store_calls() {
   using Kept = Held<MemoryStore>;
-  add_call("newStore", [] { return hold<MemoryStore>(); });
+  add_call("newStore", [](Number on_deleted) { return hold<MemoryStore>(on_deleted.value); });
   add_close<MemoryStore>("closeStore");
   add_call("documents", [](Kept store) { return store->names(); });
   add_call("writeAs", [](Kept store, std::string_view seed) { store->write_as(seed); });
   add_call("dotsBy", [](Kept store, std::string_view seed) { return store->dots_by(seed); });
   add_call("bundle", [](Kept store) { return store->bundle().encode(); });
   add_call("mergeBundle", [](Kept store, ByteView bundle) { return store->merge_bundle(Bundle::decode(bundle)); });
+  add_call("deleteDocument", [](Kept store, std::string_view name) {
+    store->expect_readable(name);
+    if (store->readable(name)->version().empty())
+      throw Error(ErrorCode::not_found, "there is no document \"" + std::string(name) + "\"");
+    store->commit(name, [](Document& document) { return detail::delete_document(document); });
+  });
   add_call("setStoreAuthor", [](Kept store, std::string_view name) { store->set_author(name); });
 }
 

@@ -9,25 +9,58 @@ namespace aunar::bindings {
 namespace {
 
 constexpr PeerId the_server = 0;
+constexpr PeerId nobody = 1;
 
 Json shape_of_answer(const PeerProtocol::HistoryAnswer& answer) {
   return Json::array({answer.ticket, binary_of(answer.history), shape_of(answer.refusal)});
 }
 
+Json shape_of_wait(const PeerProtocol::DocumentAnswer& answer) {
+  return Json::array({answer.ticket, shape_of(answer.refusal)});
+}
+
+Json shape_of_names(const PeerProtocol::Names& names) { return Json::array({Json(names.documents), names.more}); }
+
 /// A link's side of the protocol, through all its connections.
 struct Client {
   static constexpr std::string_view noun = "link";
 
-  Client(std::shared_ptr<MemoryStore> kept, Selection chosen, Milliseconds timeout, std::size_t servers)
+  Client(std::shared_ptr<MemoryStore> kept, Selection chosen, Milliseconds timeout, std::size_t servers,
+         bool on_demand)
       : store(std::move(kept)),
         selection(std::move(chosen)),
-        protocol(*store, {.resend_after = {}, .heartbeat = timeout / 3, .timeout = timeout}),
+        protocol(*store, {.resend_after = {}, .heartbeat = timeout / 3, .timeout = timeout},
+                 on_demand ? store.get() : nullptr),
         machine(servers) {
-    protocol.connect(the_server, selection);  // It refuses a bad selection.
-    protocol.disconnect(the_server);
+    check(selection);
+  }
+
+  /// Throws what `connect` would.
+  void check(const Selection& chosen) {
+    protocol.connect(nobody, chosen, {}, Protocol::aunar_2);
+    protocol.disconnect(nobody);
+  }
+
+  void connect(Protocol agreed) {
+    protocol.connect(the_server, selection, {}, agreed);
+    connected = true;
+    if (!left.empty()) protocol.select(the_server, selection, left);
+    for (const std::string& name : store->open_documents()) protocol.put_first(the_server, name);
+  }
+
+  void select(Selection chosen) {
+    check(chosen);
+    for (std::string& name : store->unsent(selection)) left.push_back(std::move(name));
+    std::erase_if(left, [&](const std::string& name) { return chosen.contains(name); });
+    selection = std::move(chosen);
+    if (!connected) return;
+    protocol.select(the_server, selection, left);
+    machine.syncing();
   }
 
   Json poll(Milliseconds now) {
+    const auto is_sent = [&](const std::string& name) { return !store->is_unsent(name); };
+    if (std::erase_if(left, is_sent) > 0 && connected) protocol.select(the_server, selection, left);
     const PeerProtocol::Effects effects = protocol.poll(now);
     const PeerStatus status = protocol.status(the_server);
     for (const auto& outgoing : effects.send) machine.add_bytes(outgoing.frame.size(), 0);
@@ -40,6 +73,10 @@ struct Client {
     return {{"send", array_of(effects.send, [](const auto& outgoing) { return binary_of(outgoing.frame); })},
             {"ended", effects.ended.empty() ? Json() : shape_of(std::optional(effects.ended.front().reason))},
             {"changed", !effects.changed.empty()},
+            {"sent", store->has_sent()},
+            {"wanted", store->wanted()},
+            {"documents", array_of(effects.documents, shape_of_wait)},
+            {"names", array_of(effects.names, shape_of_names)},
             {"histories", array_of(effects.histories, shape_of_answer)},
             {"wakeAt", effects.wake_at ? Json(effects.wake_at->count()) : Json()}};
   }
@@ -47,6 +84,7 @@ struct Client {
   /// Returns how long to wait before the next attempt.
   std::int64_t fail(const Error& error, Milliseconds now) {
     protocol.disconnect(the_server);
+    connected = false;
     poll(now);
     return machine.failed(error).value_or(Milliseconds()).count();
   }
@@ -55,6 +93,9 @@ struct Client {
 
   std::shared_ptr<MemoryStore> store;
   Selection selection;
+  /// The documents that had unsent changes when they left the selection, and still have.
+  std::vector<std::string> left;
+  bool connected = false;
   PeerProtocol protocol;
   detail::LinkMachine machine;
 };
@@ -67,15 +108,28 @@ Json shape_of_all(const std::vector<Presence>& all) {
 
 void add_sync_calls() {
   add_call("newLink", [](Held<MemoryStore> store, const Json& documents, std::string_view prefix, std::int64_t timeout,
-                         std::size_t servers) {
+                         std::size_t servers, bool on_demand) {
     return hold<Client>(store, Selection{chosen_documents(documents), std::string(prefix)}, Milliseconds(timeout),
-                        servers);
+                        servers, on_demand);
   });
   add_close<Client>("closeLink");
   add_call("connect", [](Held<Client> client, std::string_view agreed) {
-    const Protocol protocol = agreed == "aunar.2" ? Protocol::aunar_2 : Protocol::aunar_1;
-    client->protocol.connect(the_server, client->selection, {}, protocol);
+    client->connect(agreed == "aunar.2" ? Protocol::aunar_2 : Protocol::aunar_1);
   });
+  add_call("select", [](Held<Client> client, const Json& documents, std::string_view prefix) {
+    client->select({chosen_documents(documents), std::string(prefix)});
+  });
+  add_call("syncDocument", [](Held<Client> client, std::string_view document) {
+    if (!client->selection.contains(document))
+      throw Error(ErrorCode::invalid_input, "this link does not select '" + std::string(document) + "'");
+    client->store->expect_readable(document);
+    return client->protocol.sync_document(the_server, document);
+  });
+  add_call("cancelDocument", [](Held<Client> client, Number ticket) { client->protocol.cancel_document(ticket.value); });
+  add_call("putFirst", [](Held<Client> client, std::string_view document) {
+    if (client->connected) client->protocol.put_first(the_server, document);
+  });
+  add_call("askNames", [](Held<Client> client, std::string_view prefix) { client->protocol.ask_names(the_server, prefix); });
   add_call("target", [](Held<Client> client) { return client->machine.target(); });
   add_call("fail", [](Held<Client> client, ErrorCode code, std::string_view message, std::int64_t now) {
     return client->fail(Error(code, std::string(message)), Milliseconds(now));

@@ -1,7 +1,6 @@
 // Loads the core, makes calls to it, and hands out its events.
 
 import { AunarError, type ErrorShape, tell } from "./error.js";
-import type { ChangeEvent } from "./values.js";
 import load from "./aunar.js";
 import { Wire } from "./wire.js";
 
@@ -25,7 +24,8 @@ const wasm = await load({
 });
 const wire = new Wire(wasm);
 
-export const listeners = new Map<number, (event: ChangeEvent) => void>();
+const listeners = new Map<number, (event: unknown) => void>();
+let lastListener = 0;
 let eventsWait = false;
 let delivering = false;
 
@@ -76,6 +76,7 @@ type Calls = Record<
   | "version"
   | "difference"
   | "digest"
+  | "deleted"
   | "set"
   | "setString"
   | "setSeen"
@@ -131,7 +132,31 @@ type Calls = Record<
   | "snapshots"
   | "takeMemos"
   | "mergeRow"
-  | "mergeMemo"
+  | "heldNames"
+  | "isName"
+  | "expectReadable"
+  | "isDeleted"
+  | "deleteDocument"
+  | "learn"
+  | "isShelved"
+  | "startLoading"
+  | "finishLoading"
+  | "idle"
+  | "shelve"
+  | "isUnwritten"
+  | "evict"
+  | "isUnsent"
+  | "takeSent"
+  | "describe"
+  | "newFilter"
+  | "closeFilter"
+  | "plan"
+  | "rank"
+  | "checkIndex"
+  | "indexKeys"
+  | "checkPattern"
+  | "nameOfLine"
+  | "importLine"
   | "setAside"
   | "newHistory"
   | "decodeHistory"
@@ -160,6 +185,11 @@ type Calls = Record<
   | "news"
   | "receive"
   | "poll"
+  | "select"
+  | "syncDocument"
+  | "cancelDocument"
+  | "putFirst"
+  | "askNames"
   | "askHistory"
   | "cancelHistory"
   | "setPresence",
@@ -183,13 +213,21 @@ export function transact(start: Call, document: number, step: string | undefined
 
 export const inTransaction = (): boolean => edits.length > 0;
 
+/** Gives the id by which the core names a listener, until `ignore`. */
+export function listen<Event>(listener: (event: Event) => void): number {
+  listeners.set(++lastListener, listener as (event: unknown) => void);
+  return lastListener;
+}
+
+export const ignore = (listener: number): void => void listeners.delete(listener);
+
 /** Calls the listeners of all changes so far, unless a transaction is open. Call it after any change. */
 export function deliver(): void {
   if (delivering || inTransaction()) return;
   delivering = true;
   try {
     while (eventsWait) {
-      for (const [listener, event] of core.events() as [number, ChangeEvent][]) tell(listeners.get(listener), event);
+      for (const [listener, event] of core.events() as [number, unknown][]) tell(listeners.get(listener), event);
     }
   } finally {
     delivering = false;

@@ -1,8 +1,8 @@
-import { type Call, collected, core, deliver, listeners, transact } from "./core.js";
+import { type Call, collected, core, deliver, ignore, listen, transact } from "./core.js";
 import { AunarError } from "./error.js";
 import { Handle } from "./handle.js";
 import type { History } from "./history.js";
-import type { Work } from "./timeline.js";
+import type { Work } from "./storage/timeline.js";
 import { Token, Transaction } from "./transaction.js";
 import type {
   Blame,
@@ -30,8 +30,6 @@ export interface Reading {
   values: Value[];
   token: Token;
 }
-
-let lastListener = 0;
 
 /** What must be freed of a document. It does not refer to the document, so that it can outlast it. */
 class Holdings {
@@ -212,7 +210,9 @@ export class Document {
   /** Calls `listener` after each change at or under `path`, until the function that this returns is called. */
   subscribe(path: string, listener: (event: ChangeEvent) => void): () => void {
     if (typeof listener !== "function") throw new AunarError("invalid_input", "subscribe takes a path and a function");
-    return subscribe(this.#holdings, path, listener);
+    // A stored document is not idle, and so is not collected, while it has a listener.
+    const holding = this.#home && Object.assign((event: ChangeEvent) => listener(event), { document: this });
+    return subscribe(this.#holdings, path, holding ?? listener);
   }
 
   /** Starts to remember this replica's transactions. Past either bound, the oldest steps are forgotten. */
@@ -257,6 +257,11 @@ export class Document {
     return core.digest(this.#id) as string;
   }
 
+  /** Whether `Store.deleteDocument` has reached it. It then reads as empty, and an edit throws `not_found`. */
+  get deleted(): boolean {
+    return core.deleted(this.#id) as boolean;
+  }
+
   /** Ends its subscriptions and frees it now, rather than when it is collected. Any later call throws `misuse`. */
   close(): void {
     this.#holdings.free();
@@ -296,14 +301,19 @@ function subscribe(
   path: string,
   listener: (event: ChangeEvent) => void,
 ): () => void {
-  const id = ++lastListener;
-  const subscription = core.subscribe(document, path, id);
+  const id = listen(listener);
+  let subscription: unknown;
+  try {
+    subscription = core.subscribe(document, path, id);
+  } catch (error) {
+    ignore(id);
+    throw error;
+  }
   const cancel = (): void => {
     cancels.delete(cancel);
-    listeners.delete(id);
+    ignore(id);
     core.cancel(subscription);
   };
   cancels.add(cancel);
-  listeners.set(id, listener);
   return cancel;
 }

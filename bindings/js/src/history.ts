@@ -1,7 +1,7 @@
 import { core } from "./core.js";
 import { Document, Made } from "./document.js";
 import { AunarError } from "./error.js";
-import type { Work } from "./timeline.js";
+import type { Work } from "./storage/timeline.js";
 import type { HistoryEntry, Operation, When } from "./values.js";
 
 function textOf(when: When): string {

@@ -1,3 +1,5 @@
+export type { Changes, ExportOptions, Found, ImportLinesOptions, Index, Lines } from "./collections.js";
+export type { ListedDocument, QueryChange, QueryOptions, Selection } from "./collections.js";
 export { type ChangeOptions, Document, type Reading } from "./document.js";
 export { AunarError, type ErrorCode } from "./error.js";
 export type { Handle } from "./handle.js";

@@ -1,3 +1,4 @@
+import { checked, type Selection } from "./collections.js";
 import { collected, core, deliver } from "./core.js";
 import { AunarError, type ErrorShape, tell } from "./error.js";
 import { History } from "./history.js";
@@ -41,6 +42,12 @@ interface Effects {
   send: Uint8Array[];
   ended: ErrorShape | null;
   changed: boolean;
+  /** A peer has acknowledged documents. */
+  sent: boolean;
+  /** The documents that must be loaded for it to go on. */
+  wanted: string[];
+  documents: [ticket: number, refusal: ErrorShape | null][];
+  names: [documents: string[], more: boolean][];
   histories: [ticket: number, history: Uint8Array, refusal: ErrorShape | null][];
   wakeAt: number | null;
 }
@@ -71,11 +78,20 @@ export class Link {
   readonly #options: LinkOptions;
   readonly #timeout: number;
   readonly #id: number;
-  readonly #follower: Follower = { changed: () => this.#pollSoon(), close: () => this.close() };
+  readonly #follower: Follower = {
+    changed: () => this.#pollSoon(),
+    opened: (document) => core.putFirst(this.#id, document),
+    close: () => this.close(),
+  };
   readonly #closing = new AbortController();
   readonly #waiting = new Set<(synced: boolean) => void>();
   /** By ticket, what waits for a history. */
   readonly #asking = new Map<number, (answer: Uint8Array | AunarError) => void>();
+  /** Likewise for one document to sync. */
+  readonly #awaiting = new Map<number, (answer: boolean | AunarError) => void>();
+  /** What waits for the server's names. It is asked for the first, and has given those so far. */
+  readonly #listings: { prefix: string; names: string[]; finish?: (answer: string[] | AunarError) => void }[] = [];
+  #fetching = false;
   #socket: WebSocket | undefined;
   #open = false;
   /** For whichever comes next: a dial, giving up on one, or a poll. */
@@ -98,6 +114,7 @@ export class Link {
       options.prefix ?? "",
       this.#timeout,
       this.#servers.count,
+      store.onDemand,
     ) as number;
     store.links.add(this.#follower);
     if ("addEventListener" in globalThis) {
@@ -128,6 +145,45 @@ export class Link {
     });
   }
 
+  /**
+   * Waits until one document has synced both ways, ahead of the others. Says whether it did so in time. Throws `invalid_input`
+   * for one that is not selected, or what the server has refused it with.
+   */
+  async waitFor(document: string, timeout = Infinity): Promise<boolean> {
+    this.#expectOpen();
+    const ticket = core.syncDocument(this.#id, document) as number;
+    const giveUp = (): void => (core.cancelDocument(this.#id, ticket), this.#awaiting.get(ticket)?.(false));
+    const synced = await this.#answer<boolean>((finish) => this.#awaiting.set(ticket, finish), timeout, giveUp).finally(() =>
+      this.#awaiting.delete(ticket),
+    );
+    if (synced && !this.#closed) core.expectReadable(this.#store.id, document);
+    return synced;
+  }
+
+  /**
+   * Syncs these documents from now on, and costs only those that are new to it. Changes that were made to the others while they
+   * were selected are still sent. Throws as `connect` does for its options.
+   */
+  select(selection: Selection): void {
+    this.#expectOpen();
+    const { documents = null, prefix = "" } = checked(selection);
+    core.select(this.#id, documents, prefix);
+    this.#pollSoon();
+  }
+
+  /**
+   * The names with this prefix that the server has and lets us read, selected or not, sorted. They come ahead of any document, so
+   * a first visit can show them at once. Throws `io` if they do not come in time. A server that is too old gives none.
+   */
+  async documents(prefix = "", timeout = 30_000): Promise<string[]> {
+    this.#expectOpen();
+    if (prefix !== "" && !core.isName(prefix)) throw new AunarError("invalid_input", "that cannot be the start of a name");
+    const listing = { prefix, names: [] as string[], finish: undefined as ((answer: string[] | AunarError) => void) | undefined };
+    if (this.#listings.push(listing) === 1) this.#askNames();
+    const giveUp = (): void => listing.finish?.(this.#late("names"));
+    return this.#answer<string[]>((finish) => (listing.finish = finish), timeout, giveUp);
+  }
+
   /** Shows up to 4 KB of JSON to a document's other clients while the link is up. Null clears it. It is never stored. */
   setPresence(document: string, value: Input): void {
     core.setPresence(this.#id, document, value);
@@ -146,20 +202,13 @@ export class Link {
    */
   async history(document = "main", timeout = 30_000): Promise<History> {
     const ticket = core.askHistory(this.#id, document) as number;
-    const answered = new Promise<Uint8Array | AunarError>((resolve) => this.#asking.set(ticket, resolve));
     const giveUp = (): void => {
       core.cancelHistory(this.#id, ticket);
-      const cause = this.status.error ?? undefined;
-      this.#asking.get(ticket)?.(
-        new AunarError("io", `${this.#shown} gave no history of '${document}' in time`, { cause }),
-      );
+      this.#asking.get(ticket)?.(this.#late(`history of '${document}'`));
     };
-    const timer = setTimeout(giveUp, Math.min(timeout, longestTimer));
-    this.#pollSoon();
-    const answer = await answered;
-    clearTimeout(timer);
-    this.#asking.delete(ticket);
-    if (answer instanceof AunarError) throw answer;
+    const answer = await this.#answer<Uint8Array>((finish) => this.#asking.set(ticket, finish), timeout, giveUp).finally(() =>
+      this.#asking.delete(ticket),
+    );
     const id = core.decodeHistory(this.#store.id, answer) as number;
     const history = new History((work) => Promise.resolve(work(id)));
     collected.register(history, core.closeHistory.bind(null, id));
@@ -172,6 +221,8 @@ export class Link {
     this.#store.links.delete(this.#follower);
     core.closeLink(this.#id);
     for (const finish of this.#waiting) finish(false);
+    for (const answer of this.#awaiting.values()) answer(false);
+    for (const { finish } of this.#listings) finish?.(new AunarError("io", "the link was closed before the names came"));
     for (const answer of this.#asking.values())
       answer(new AunarError("io", "the link was closed before the history came"));
   }
@@ -193,6 +244,52 @@ export class Link {
     if (this.#closed) throw new AunarError("misuse", "this link is closed");
   }
 
+  /** Waits for what `expect` is given to be called. `giveUp` must call it, when the time is up. */
+  async #answer<Answer>(
+    expect: (finish: (answer: Answer | AunarError) => void) => unknown,
+    timeout: number,
+    giveUp: () => void,
+  ): Promise<Answer> {
+    const timer = setTimeout(giveUp, Math.min(timeout, longestTimer));
+    this.#pollSoon();
+    const answer = await new Promise<Answer | AunarError>(expect);
+    clearTimeout(timer);
+    if (answer instanceof AunarError) throw answer;
+    return answer;
+  }
+
+  #late(what: string): AunarError {
+    return new AunarError("io", `${this.#shown} gave no ${what} in time`, { cause: this.status.error ?? undefined });
+  }
+
+  #askNames(): void {
+    const [listing] = this.#listings;
+    if (!listing || !this.#open) return;
+    listing.names = [];
+    core.askNames(this.#id, listing.prefix);
+    this.#pollSoon();
+  }
+
+  #takeNames(documents: string[], more: boolean): void {
+    const [listing] = this.#listings;
+    if (!listing) return;
+    // A new session starts the answer again.
+    listing.names = listing.names[0] === documents[0] ? documents : listing.names.concat(documents);
+    if (more) return;
+    this.#listings.shift();
+    listing.finish?.(listing.names);
+    this.#askNames();
+  }
+
+  #fetch(documents: string[]): void {
+    if (this.#fetching) return;
+    this.#fetching = true;
+    this.#store.fetch(documents).then(
+      () => ((this.#fetching = false), this.#pollSoon()),
+      (error: AunarError) => ((this.#fetching = false), this.#lose(error)),
+    );
+  }
+
   #after(delay: number, work: () => void): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(work, Math.min(delay, longestTimer));
@@ -211,7 +308,12 @@ export class Link {
     this.#after(this.#timeout, () => unreached("timed out"));
     socket.onopen = () => {
       this.#open = true;
-      core.connect(this.#id, socket.protocol);
+      try {
+        core.connect(this.#id, socket.protocol);
+      } catch (error) {
+        return this.#lose(error as AunarError); // An older server takes fewer names.
+      }
+      this.#askNames();
       this.#poll();
     };
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer | string>) => {
@@ -246,7 +348,13 @@ export class Link {
     for (const [ticket, history, refusal] of effects.histories) {
       this.#asking.get(ticket)?.(refusal ? new AunarError(refusal.code, refusal.message) : history);
     }
+    for (const [ticket, refusal] of effects.documents) {
+      this.#awaiting.get(ticket)?.(refusal ? new AunarError(refusal.code, refusal.message) : true);
+    }
+    for (const [documents, more] of effects.names) this.#takeNames(documents, more);
+    if (effects.wanted.length > 0) this.#fetch(effects.wanted);
     if (effects.changed) this.#store.changed(this.#follower);
+    else if (effects.sent) this.#store.acknowledged();
     if (effects.wakeAt !== null) this.#after(effects.wakeAt - now(), () => this.#poll());
 
     deliver();

@@ -41,6 +41,9 @@ class MemoryLog : public Storage {
 
   [[nodiscard]] const std::function<std::uint64_t()>& random() const noexcept { return life_.random; }
   void append(std::string_view document, Bytes delta, Incarnation origin);
+  [[nodiscard]] bool is_unsent(const std::string& name) const { return unsent_.contains(name); }
+  /// For changes from before this log began.
+  void mark_unsent(const std::string& name) { unsent_[name] = end_; }
   /// Follows the `append` of each change to a document, with the delta that was `given` if it was a merge. If the
   /// document is deleted, its whole state takes that entry's place, and its earlier entries lose their deltas.
   void erase_if_deleted(std::string_view name, const Document& document, const Delta* given = nullptr);

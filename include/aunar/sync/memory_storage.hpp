@@ -127,6 +127,10 @@ class MemoryStorage : public detail::MemoryLog {
     }
   }
 
+ protected:
+  /// Frees a value that is kept elsewhere. No reference to it may be left.
+  void unload(const std::string& name) { values_.erase(name); }
+
  private:
   template <class Value>
   [[nodiscard]] static bool is_bottom(const Value& value) {

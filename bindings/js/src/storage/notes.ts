@@ -40,9 +40,13 @@ export class Notes {
     return attempt((storage) => (storage.setItem(key, JSON.stringify(note)), true)) ?? false;
   }
 
+  areLeft(): boolean {
+    return this.#keys().length > 0;
+  }
+
   /** The rows of every page's notes, and a function that removes those notes. */
   read(): { rows: Row[]; remove: () => void } {
-    const keys = (attempt((storage) => Object.keys(storage)) ?? []).filter((key) => this.concern(key)).sort();
+    const keys = this.#keys();
     const notes = keys.flatMap((key) => JSON.parse(localStorage.getItem(key) ?? "[]") as Note);
     return {
       rows: notes.map(([document, text, { time, memo } = {}]) => ({
@@ -53,5 +57,9 @@ export class Notes {
       })),
       remove: () => keys.forEach((key) => localStorage.removeItem(key)),
     };
+  }
+
+  #keys(): string[] {
+    return (attempt((storage) => Object.keys(storage)) ?? []).filter((key) => this.concern(key)).sort();
   }
 }

@@ -8,7 +8,7 @@
 // A writer has one author for all its life, so the author's name goes into the derivation. A lease is given up when the name
 // changes. All the dots of a seed are thus of one author, and under any other name the count of a seed that has some is wrong.
 
-import { core } from "./core.js";
+import { core } from "../core.js";
 import { commit, connect, resultOf } from "./requests.js";
 import { readSeal } from "./seal.js";
 import { randomId, Visit } from "./visit.js";
@@ -114,6 +114,7 @@ export class Lease {
   readonly #catchUp: () => Promise<void>;
   #author: string;
   #held: Receipt | undefined;
+  #losses = 0;
   #taking: Promise<void> = Promise.resolve();
 
   /** `catchUp` brings in what earlier holders left in the store's database. */
@@ -140,6 +141,13 @@ export class Lease {
     if (author === this.#author) return;
     this.giveUp();
     this.#author = author;
+    void this.take();
+  }
+
+  /** The store has lost some of its writers' dots, so nobody may go on as them. */
+  abandon(): void {
+    this.#held = undefined;
+    this.#losses++;
     void this.take();
   }
 
@@ -172,9 +180,9 @@ export class Lease {
       }
       const held = { seed: free?.seed ?? randomId(), turn: randomId() };
       leases.put({ ...held, store: this.#name, visit: visits[0], seal });
-      return { held, author: this.#author };
+      return { held, author: this.#author, losses: this.#losses };
     });
-    if (taken?.author !== this.#author || hidden || !open.has(this)) return;
+    if (taken?.author !== this.#author || taken.losses !== this.#losses || hidden || !open.has(this)) return;
     core.writeAs(this.#store, this.#source(taken.held.seed));
     this.#held = taken.held;
   }

@@ -1,6 +1,6 @@
 // IndexedDB's requests as promises, and its failures as Aunar's errors.
 
-import { AunarError } from "./error.js";
+import { AunarError } from "../error.js";
 
 export const newerDatabase = (options?: ErrorOptions): AunarError =>
   new AunarError("newer_format", "a later release of Aunar, or another program, wrote this database", options);
@@ -26,34 +26,13 @@ export function commit(transaction: IDBTransaction): Promise<unknown> {
   });
 }
 
-/** Commits once `work` is done, which must wait only for the transaction's own requests. If that throws, it aborts. */
-export async function complete<Result>(transaction: IDBTransaction, work: () => Promise<Result>): Promise<Result> {
-  try {
-    const result = await work();
-    await commit(transaction);
-    return result;
-  } catch (error) {
-    abort(transaction);
-    // Once one request has failed, the others say only that they were aborted.
-    throw transaction.error ? failure(transaction.error) : error;
-  }
-}
-
-export function abort(transaction: IDBTransaction): void {
-  try {
-    transaction.abort();
-  } catch {
-    // It has ended already.
-  }
-}
-
 /** Opens a database at a version, or at its own. `upgrade` is told the version that it had, or 0. */
 export async function connect(
   name: string,
   version: number | undefined,
   upgrade: (request: IDBOpenDBRequest, from: number) => unknown,
 ): Promise<IDBDatabase> {
-  if (typeof indexedDB === "undefined") throw new AunarError("io", "there is no IndexedDB here: use Store.memory()");
+  if (typeof indexedDB === "undefined") throw new AunarError("io", "there is no IndexedDB here: use Store.memory(), or in Node import \"aunar\" by its name");
   const request = indexedDB.open(name, version);
   request.onupgradeneeded = ({ oldVersion }) => upgrade(request, oldVersion);
   return resultOf(request);
