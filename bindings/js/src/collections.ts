@@ -68,7 +68,9 @@ export type ExportOptions = Selection & SyntaxOptions;
 
 /** @internal What sorts a name by its code points, as the core does, and not by its UTF-16 units. */
 export const orderOf = (name: string): string =>
-  name.replace(/[\ud800-\uffff]/g, (unit) => String.fromCharCode(unit.charCodeAt(0) + (unit < "\ue000" ? 0x2000 : -0x800)));
+  name.replace(/[\ud800-\uffff]/g, (unit) =>
+    String.fromCharCode(unit.charCodeAt(0) + (unit < "\ue000" ? 0x2000 : -0x800)),
+  );
 
 /** @internal Those of these names that are selected, sorted, and each once. Throws `invalid_input`. */
 export function selected(names: Iterable<string>, selection: Selection): string[] {

@@ -153,8 +153,8 @@ export class Link {
     this.#expectOpen();
     const ticket = core.syncDocument(this.#id, document) as number;
     const giveUp = (): void => (core.cancelDocument(this.#id, ticket), this.#awaiting.get(ticket)?.(false));
-    const synced = await this.#answer<boolean>((finish) => this.#awaiting.set(ticket, finish), timeout, giveUp).finally(() =>
-      this.#awaiting.delete(ticket),
+    const synced = await this.#answer<boolean>((finish) => this.#awaiting.set(ticket, finish), timeout, giveUp).finally(
+      () => this.#awaiting.delete(ticket),
     );
     if (synced && !this.#closed) core.expectReadable(this.#store.id, document);
     return synced;
@@ -177,8 +177,13 @@ export class Link {
    */
   async documents(prefix = "", timeout = 30_000): Promise<string[]> {
     this.#expectOpen();
-    if (prefix !== "" && !core.isName(prefix)) throw new AunarError("invalid_input", "that cannot be the start of a name");
-    const listing = { prefix, names: [] as string[], finish: undefined as ((answer: string[] | AunarError) => void) | undefined };
+    if (prefix !== "" && !core.isName(prefix))
+      throw new AunarError("invalid_input", "that cannot be the start of a name");
+    const listing = {
+      prefix,
+      names: [] as string[],
+      finish: undefined as ((answer: string[] | AunarError) => void) | undefined,
+    };
     if (this.#listings.push(listing) === 1) this.#askNames();
     const giveUp = (): void => listing.finish?.(this.#late("names"));
     return this.#answer<string[]>((finish) => (listing.finish = finish), timeout, giveUp);
@@ -206,9 +211,11 @@ export class Link {
       core.cancelHistory(this.#id, ticket);
       this.#asking.get(ticket)?.(this.#late(`history of '${document}'`));
     };
-    const answer = await this.#answer<Uint8Array>((finish) => this.#asking.set(ticket, finish), timeout, giveUp).finally(() =>
-      this.#asking.delete(ticket),
-    );
+    const answer = await this.#answer<Uint8Array>(
+      (finish) => this.#asking.set(ticket, finish),
+      timeout,
+      giveUp,
+    ).finally(() => this.#asking.delete(ticket));
     const id = core.decodeHistory(this.#store.id, answer) as number;
     const history = new History((work) => Promise.resolve(work(id)));
     collected.register(history, core.closeHistory.bind(null, id));
@@ -222,7 +229,8 @@ export class Link {
     core.closeLink(this.#id);
     for (const finish of this.#waiting) finish(false);
     for (const answer of this.#awaiting.values()) answer(false);
-    for (const { finish } of this.#listings) finish?.(new AunarError("io", "the link was closed before the names came"));
+    for (const { finish } of this.#listings)
+      finish?.(new AunarError("io", "the link was closed before the names came"));
     for (const answer of this.#asking.values())
       answer(new AunarError("io", "the link was closed before the history came"));
   }

@@ -74,7 +74,9 @@ export class Store {
   private constructor({ author = "", onDemand = false, onError = console.error, onDeleted }: StoreOptions) {
     this.#onDeleted = listen(([name, had]: [string, Json]) => {
       if (onDeleted) return onDeleted(name, had);
-      onError(new AunarError("not_found", `'${name}' was deleted elsewhere, with edits that were made here`, { cause: had }));
+      onError(
+        new AunarError("not_found", `'${name}' was deleted elsewhere, with edits that were made here`, { cause: had }),
+      );
     });
     this.id = core.newStore(this.#onDeleted) as number;
     this.onDemand = Boolean(onDemand);
@@ -106,7 +108,9 @@ export class Store {
     const store = new Store(options);
     const openJournal = typeof indexedDB === "undefined" ? Store.openJournal : undefined;
     try {
-      const medium = await (openJournal ? MemoryMedium.open(name, openJournal) : IndexedMedium.open(name, store.onDemand));
+      const medium = await (openJournal
+        ? MemoryMedium.open(name, openJournal)
+        : IndexedMedium.open(name, store.onDemand));
       store.#database = await Database.open(medium, store.#owner);
     } catch (error) {
       store.#free();
@@ -185,7 +189,8 @@ export class Store {
    * keep it up, and release 1.0 cannot open the database. It changes only the speed of `find`. Throws `invalid_input`.
    */
   async index(name: string, paths: readonly string[], { prefix = "" }: Pick<Selection, "prefix"> = {}): Promise<void> {
-    if (!core.isName(name)) throw new AunarError("invalid_input", "an index's name has from 1 to 1024 bytes, and no NUL");
+    if (!core.isName(name))
+      throw new AunarError("invalid_input", "an index's name has from 1 to 1024 bytes, and no NUL");
     core.checkIndex(paths);
     checked({ prefix });
     await this.#setIndex(name, { paths: [...paths], prefix });
@@ -233,7 +238,11 @@ export class Store {
    * A live `find`. The first call has all of the result as `entered`, and comes before this resolves, with the function that
    * ends it. After that it costs what has changed.
    */
-  async followQuery(filter: Input, listener: (change: QueryChange) => void, options: QueryOptions = {}): Promise<() => void> {
+  async followQuery(
+    filter: Input,
+    listener: (change: QueryChange) => void,
+    options: QueryOptions = {},
+  ): Promise<() => void> {
     expectListener(listener);
     const database = await this.#flushed();
     const search = new Search(this.id, database, filter, options);
@@ -294,7 +303,10 @@ export class Store {
       const names = database.catalogue.select(selection, ({ version, deleted }) => version !== undefined && !deleted);
       const unsent = force ? undefined : names.find((name) => core.isUnsent(this.id, name));
       if (unsent !== undefined) {
-        throw new AunarError("conflict", `'${unsent}' has changes that no peer has: sync it, or force them to be thrown away`);
+        throw new AunarError(
+          "conflict",
+          `'${unsent}' has changes that no peer has: sync it, or force them to be thrown away`,
+        );
       }
       await database.evict(tables, names);
       return names;

@@ -36,8 +36,10 @@ export function frameAt(file: Buffer, start: number): Frame | undefined {
   const [textLength, bytesLength] = [file.readUInt32LE(start), file.readUInt32LE(start + 4)];
   const middle = start + headBytes + textLength;
   const end = middle + bytesLength;
-  if (file.readInt32LE(start + 8) !== ~(textLength ^ bytesLength) || textLength === 0 || end > file.length) return undefined;
-  const matches = (at: number, bytes: Buffer): boolean => checksumOf(bytes).equals(file.subarray(start + at, start + at + 6));
+  if (file.readInt32LE(start + 8) !== ~(textLength ^ bytesLength) || textLength === 0 || end > file.length)
+    return undefined;
+  const matches = (at: number, bytes: Buffer): boolean =>
+    checksumOf(bytes).equals(file.subarray(start + at, start + at + 6));
   const text = file.subarray(start + headBytes, middle);
   if (!matches(12, text)) return undefined;
   return {

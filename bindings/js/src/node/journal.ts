@@ -25,7 +25,11 @@ async function guarded<Result>(folder: string, work: () => Promise<Result>): Pro
   }
 }
 
-async function using<Result>(path: string, flags: string, work: (file: FileHandle) => Promise<Result>): Promise<Result> {
+async function using<Result>(
+  path: string,
+  flags: string,
+  work: (file: FileHandle) => Promise<Result>,
+): Promise<Result> {
   const file = await open(path, flags);
   try {
     return await work(file);
@@ -147,7 +151,10 @@ class FileJournal implements Journal {
   /** The lock does not show a process of another machine or container, nor a restore. */
   async #expectUnchanged(): Promise<void> {
     if ((await stat(this.#path)).size === this.#size || this.#isInDoubt) return;
-    throw new AunarError("io", `something else has changed '${this.#path}': take a \`backup\`, and open the store again`);
+    throw new AunarError(
+      "io",
+      `something else has changed '${this.#path}': take a \`backup\`, and open the store again`,
+    );
   }
 
   #damaged(how: string): AunarError {

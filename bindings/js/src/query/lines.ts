@@ -49,7 +49,8 @@ async function split(lines: Lines, take: (text: string, number: number) => void)
   };
   for await (const piece of piecesOf(lines)) {
     if (typeof piece === "string") add(piece);
-    else if (!ArrayBuffer.isView(piece)) throw new AunarError("invalid_input", "lines are text or bytes, or a stream of either");
+    else if (!ArrayBuffer.isView(piece))
+      throw new AunarError("invalid_input", "lines are text or bytes, or a stream of either");
     else {
       const bytes = new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength);
       for (let start = 0, end = 0; start < bytes.length; start = end) {
@@ -67,7 +68,10 @@ function atLine<Result>(number: number, work: () => Result): Result {
     return work();
   } catch (error) {
     if (!(error instanceof AunarError) || error.code === "misuse") throw error;
-    throw new AunarError(error.code, `line ${number}${error.message.replace(/^line 1(?=,)|^/, (at) => (at ? "" : ": "))}`);
+    throw new AunarError(
+      error.code,
+      `line ${number}${error.message.replace(/^line 1(?=,)|^/, (at) => (at ? "" : ": "))}`,
+    );
   }
 }
 
@@ -81,7 +85,8 @@ export async function nameLines(lines: Lines, pattern: string): Promise<NamedLin
     atLine(number, () => {
       const name = core.nameOfLine(text, pattern) as string;
       const earlier = named.get(name);
-      if (earlier) throw new AunarError("invalid_input", `it has the name "${name}", and so has line ${earlier.number}`);
+      if (earlier)
+        throw new AunarError("invalid_input", `it has the name "${name}", and so has line ${earlier.number}`);
       named.set(name, { number, text });
     });
   });
@@ -89,9 +94,14 @@ export async function nameLines(lines: Lines, pattern: string): Promise<NamedLin
 }
 
 /** Makes each document equal to its line, or else none. They must be held. */
-export function importLines(store: number, named: NamedLines, { name = "", typed, keys = [] }: ImportLinesOptions): void {
+export function importLines(
+  store: number,
+  named: NamedLines,
+  { name = "", typed, keys = [] }: ImportLinesOptions,
+): void {
   for (const kept of [false, true]) {
-    for (const { number, text } of named.values()) atLine(number, () => core.importLine(store, text, name, typed, keys, kept));
+    for (const { number, text } of named.values())
+      atLine(number, () => core.importLine(store, text, name, typed, keys, kept));
   }
 }
 

@@ -101,7 +101,12 @@ export class LiveQuery implements Watcher {
     const shown = new Map<string, Shown & Found>();
     const read = (name: string, key: Key): void => {
       const text = textOf(this.#store, name);
-      shown.set(name, { name, key, text, value: text === this.#shown.get(name)?.text ? null : jsonOf(this.#store, name) });
+      shown.set(name, {
+        name,
+        key,
+        text,
+        value: text === this.#shown.get(name)?.text ? null : jsonOf(this.#store, name),
+      });
     };
     await loader.each(tables, due, (name) => {
       const key = this.#place(name);
@@ -120,7 +125,11 @@ export class LiveQuery implements Watcher {
     return this.#differenceOf(shown, this.#shown.keys(), (name) => window.has(name));
   }
 
-  #differenceOf(shown: Map<string, Shown & Found>, suspects: Iterable<string>, stays: (name: string) => boolean): Difference {
+  #differenceOf(
+    shown: Map<string, Shown & Found>,
+    suspects: Iterable<string>,
+    stays: (name: string) => boolean,
+  ): Difference {
     const gone = [...suspects].filter((name) => this.#shown.has(name) && !stays(name));
     return { shown: [...shown.values()], left: gone.map((name) => [name, this.#shown.get(name) as Shown]) };
   }

@@ -206,7 +206,8 @@ export class Catalogue {
     const [, turnText, idText = ""] = /^(\d+)\.(0|\d+\.\d+)$/.exec(since || "0.0") ?? [];
     if (turnText === undefined) throw new AunarError("invalid_input", "that is not a cursor that `changes` has given");
     const turn = Number(turnText);
-    const restarted = turn > 0 && !this.#head.takers.some(([id, last]) => id === idText.replace(".", ",") && last >= turn);
+    const restarted =
+      turn > 0 && !this.#head.takers.some(([id, last]) => id === idText.replace(".", ",") && last >= turn);
     const isAll = restarted || !since;
     const documents = selected(selection.documents ?? this.entries.keys(), selection).filter((name) => {
       const entry = this.entries.get(name);

@@ -355,7 +355,11 @@ export class Database {
     loader.merge(rowsOf(unread));
     this.#read = unread.at(-1)?.[0] ?? this.#read;
     if (!onDemand || unread.length > 0) this.#learn(update.entries);
-    if (!onDemand) await loader.load(tables, update.entries.map(({ name }) => name));
+    if (!onDemand)
+      await loader.load(
+        tables,
+        update.entries.map(({ name }) => name),
+      );
     if (onDemand && update.entries.length > 0) this.#owner.merged();
     return rowsOf(log.filter(([key]) => key > catalogue.described));
   }
@@ -367,7 +371,8 @@ export class Database {
   }
 
   #followEvictions({ evicted, vanished }: Update): void {
-    if (!this.loader.opening) this.#drop(evicted.concat(vanished.filter((name) => core.isShelved(this.#owner.id, name))));
+    if (!this.loader.opening)
+      this.#drop(evicted.concat(vanished.filter((name) => core.isShelved(this.#owner.id, name))));
   }
 
   /** Follows an eviction. A document that has changed meanwhile stays, and is written again. */
@@ -406,7 +411,8 @@ export class Database {
     if (tables.migrated) return;
     const { unreadable } = this.loader;
     await this.write(tables);
-    const kept = unreadable.size > 0 ? rowsOf(await tables.rowsAfter(0)).filter((row) => unreadable.has(nameOf(row))) : [];
+    const kept =
+      unreadable.size > 0 ? rowsOf(await tables.rowsAfter(0)).filter((row) => unreadable.has(nameOf(row))) : [];
     const keptNames = new Set(kept.map(nameOf));
     const rows = (core.snapshots(this.#owner.id) as Row[])
       .filter((row) => !keptNames.has(row.document))

@@ -99,7 +99,13 @@ export class Loader {
     if (this.unreadable.has(name)) return false;
     try {
       const { document, delta, memo } = row;
-      return core.mergeRow(this.#host.store, document, delta, memo instanceof Uint8Array ? memo : undefined, news) as boolean;
+      return core.mergeRow(
+        this.#host.store,
+        document,
+        delta,
+        memo instanceof Uint8Array ? memo : undefined,
+        news,
+      ) as boolean;
     } catch (cause) {
       const { code, message } = failure(cause);
       if (code === "misuse") throw cause; // The store has been closed.

@@ -70,7 +70,10 @@ export class MemoryMedium implements Medium {
       append: (row) => make("log", this.#lastKey + 1, row),
       put: make,
       delete: make,
-      clearLog: () => read("log").toReversed().forEach(([key]) => make("log", key)),
+      clearLog: () =>
+        read("log")
+          .toReversed()
+          .forEach(([key]) => make("log", key)),
       commit: async (erases) => {
         const journal = made.length > 0 ? this.#journal : undefined;
         await (erases || journal?.bloated ? journal?.replace(this.#whole()) : journal?.append(made));

@@ -32,7 +32,8 @@ export async function connect(
   version: number | undefined,
   upgrade: (request: IDBOpenDBRequest, from: number) => unknown,
 ): Promise<IDBDatabase> {
-  if (typeof indexedDB === "undefined") throw new AunarError("io", "there is no IndexedDB here: use Store.memory(), or in Node import \"aunar\" by its name");
+  if (typeof indexedDB === "undefined")
+    throw new AunarError("io", 'there is no IndexedDB here: use Store.memory(), or in Node import "aunar" by its name');
   const request = indexedDB.open(name, version);
   request.onupgradeneeded = ({ oldVersion }) => upgrade(request, oldVersion);
   return resultOf(request);

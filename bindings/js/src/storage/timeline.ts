@@ -19,7 +19,11 @@ export async function consult<Result>(
   work: Work<Result>,
   writes = false,
 ): Promise<Result> {
-  const [policies, rows, keys] = await Promise.all([tables.policies(), tables.logOf(document), tables.pageKeys(document)]);
+  const [policies, rows, keys] = await Promise.all([
+    tables.policies(),
+    tables.logOf(document),
+    tables.pageKeys(document),
+  ]);
   const attempt = async (skipped: number): Promise<Result> => {
     const from = keys[skipped];
     const pages = from ? await tables.pages(document, from) : [];
