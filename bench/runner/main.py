@@ -20,7 +20,7 @@ SYSTEMS = (AUNAR, *ALL_PEERS)
 LAST_RUN = ROOT / "build/bench.json"
 EPILOG = f"""workloads with peers, all of which `compared` names: {", ".join(programs.COMPARED)}.
 The same in other languages, all of which `bindings` names: {", ".join(bindings.WORKLOADS)}.
-Aunar's own: {", ".join(name for name in programs.NATIVE if name not in programs.COMPARED)}.
+Aunar's own: {", ".join(name for name in programs.SOURCES if name not in programs.COMPARED)}.
 Example: scripts/bench churn one-edit --systems aunar,loro --runs 5"""
 
 

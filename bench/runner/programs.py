@@ -19,10 +19,13 @@ CRATE = ROOT / "bench/peers"
 
 # Each workload's name and its file, and then the program of Aunar's that holds it.
 SOURCES = {
-    file.stem.replace("_", "-"): file for file in sorted(ROOT.glob("bench/*/*.cpp")) if file.parent != bindings.FOLDER
+    file.stem.replace("_", "-"): file
+    for file in sorted([*ROOT.glob("bench/*/*.cpp"), *ROOT.glob("bench/browser/*.mjs")])
+    if file.parent != bindings.FOLDER
 }
-NATIVE = {name: f"{file.parent.name}_bench" for name, file in SOURCES.items()}
-WORKLOADS = [*NATIVE, *bindings.WORKLOADS]
+IN_BROWSER = [name for name, file in SOURCES.items() if file.suffix == ".mjs"]
+NATIVE = {name: f"{file.parent.name}_bench" for name, file in SOURCES.items() if name not in IN_BROWSER}
+WORKLOADS = [*SOURCES, *bindings.WORKLOADS]
 COMPARED = (
     "fill",
     "overwrite",
@@ -82,18 +85,26 @@ def js_package_bytes() -> int:
 def command(system: str, workload: str) -> list[str]:
     if workload in bindings.WORKLOADS:
         return bindings.command(system, workload)
+    if workload in IN_BROWSER:
+        return ["node", str(SOURCES[workload])]
     if system == AUNAR:
         return [str(ROOT / "build/release/bin" / NATIVE[workload]), workload]
     return [str(CARGO_TARGET / "release/peers"), system, workload]
 
 
+def targets_of(workload: str) -> list[str]:
+    if workload in IN_BROWSER:
+        return ["aunar_cli"]
+    return [NATIVE[workload]] if workload in NATIVE else bindings.targets_of(workload)
+
+
 def build_aunar(workloads: list[str]) -> None:
-    targets = {each for name in workloads for each in ([NATIVE[name]] if name in NATIVE else bindings.targets_of(name))}
+    targets = {each for name in workloads for each in targets_of(name)}
     if not targets:
         return
     script = 'source scripts/packages.sh && install_packages "${base_packages[@]}" "${network_packages[@]}" '
     script += '"${test_packages[@]}" && ' + ("fetch_minio && " if "mailbox" in workloads else "")
-    script += 'build_preset release --target "$@"'
+    script += 'build_preset release --target "$@"' + (" && scripts/build-js" if set(workloads) & set(IN_BROWSER) else "")
     if subprocess.run(["bash", "-ec", script, "bash", *targets], cwd=ROOT, stdout=sys.stderr, check=False).returncode:
         sys.exit("bench: Aunar's benchmarks did not build")
 

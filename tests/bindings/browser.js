@@ -6,16 +6,22 @@ import { launch, serveBoard } from "./support.js";
 const browser = await launch();
 after(() => browser.close());
 
-/** Gives a page `aunar`, and unless told not to `store`, its document `notes`, and the `errors` that it reports. */
+/**
+ * Gives a page `aunar`, and unless told not to `store`, its document `notes`, and the `errors` and `deletions` that it reports.
+ * `open` may be the store's options.
+ */
 export function load(page, open = true) {
   return page.evaluate(async (open) => {
     globalThis.aunar = await import("/aunar/index.js");
     if (!open) return;
     const errors = (globalThis.errors = []);
+    const deletions = (globalThis.deletions = []);
     globalThis.store = await aunar.Store.open("notes", {
+      ...open,
+      onDeleted: (...news) => deletions.push(news),
       onError: ({ code, message }) => errors.push({ code, message }),
     });
-    globalThis.notes = store.document();
+    if (!open.onDemand) globalThis.notes = store.document();
   }, open);
 }
 
