@@ -26,13 +26,19 @@ const past = (page, path) =>
     return Promise.all(entries.map(async ({ id }) => (await notes.history().at(id)).toJson(path)));
   }, path);
 
-/** Writes enough to another document for the log to be replaced. */
+/** Writes enough for the log to be replaced: to another document, and rows of `main` that bring nothing. */
 const outgrowLog = (page) =>
   page.evaluate(async () => {
     for (let n = 0; n < 3; n++) {
       store.document("large").change((tx) => tx.set("", crypto.getRandomValues(new Uint8Array(60_000))));
       await store.flush();
     }
+    const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await result(indexedDB.open("notes"));
+    const log = database.transaction("log", "readwrite").objectStore("log");
+    await result(log.add({ document: "main", delta: notes.difference(notes.version()), memo: new Uint8Array(70_000) }));
+    database.close();
+    await store.flush();
   });
 
 /** The database's version, and how many rows each of its tables has. */
@@ -226,7 +232,7 @@ test("pages are read only when asked for, and forgetting frees them", async (t) 
   await page.evaluate(() => store.keepHistory("off"));
   assert.deepEqual([await past(page, "/n"), (await layout(page)).pages], [[0], 1]);
   await page.evaluate(() => notes.removeCheckpoint("start"));
-  assert.deepEqual(await layout(page), { version: 2, log: 2, pages: 0, records: 1 });
+  assert.deepEqual(await layout(page), { version: 2, log: 2, pages: 0, records: 2, documents: 2, keys: 0 });
 });
 
 test("a full disk and a lost connection leave no gap", async (t) => {
@@ -284,7 +290,7 @@ test("a damaged page is reported, stops no edit, and goes with the policy", asyn
   const found = await page.evaluate(() => [notes.toJson("/n"), globalThis.errors.map(({ code }) => code)]);
   assert.deepEqual(found, [39, ["damaged"]]);
   await page.evaluate(() => store.keepHistory("off"));
-  assert.deepEqual(await layout(page), { version: 2, log: 2, pages: 0, records: 1 });
+  assert.deepEqual(await layout(page), { version: 2, log: 2, pages: 0, records: 2, documents: 2, keys: 0 });
 });
 
 test("what a record was, and which side is ours, last through tabs, reloads and compaction in version 1", async (t) => {

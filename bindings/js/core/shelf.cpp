@@ -93,7 +93,7 @@ void MemoryStore::forget(const std::string& name) {
   amended_.erase(name);
   lacking_.erase(name);
   unload(name);
-  end_seed();
+  seed_.clear();
   log_eviction(name);
   MemoryLog::mark_sent({&name, 1}, UINT64_MAX);
   // They follow on from what has gone, and the connections that they are for start again.

@@ -324,9 +324,7 @@ export class Database {
       throw error;
     }
     if (this.#closed) return result;
-    for (const { name, bytes, logged } of catalogue.settle()) {
-      if (isWorthCompacting(logged, bytes - logged)) this.#heavy.add(name);
-    }
+    this.#noteHeavy(catalogue.settle());
     for (const step of this.#onCommit) step();
     this.loader.free();
     this.#owner.committed(catalogue.takeNews());
@@ -350,6 +348,7 @@ export class Database {
     const unread = log.filter(([key]) => key > this.#read);
     const update = takeUpdate();
     this.#followEvictions(update);
+    if (loader.opening) this.#noteHeavy(update.entries);
     // A document is shelved before its rows can be passed over, and is known to be sent only once they are merged.
     if (onDemand) this.#learn(update.entries);
     loader.merge(rowsOf(unread));
@@ -362,6 +361,10 @@ export class Database {
       );
     if (onDemand && update.entries.length > 0) this.#owner.merged();
     return rowsOf(log.filter(([key]) => key > catalogue.described));
+  }
+
+  #noteHeavy(entries: Entry[]): void {
+    for (const { name, bytes, logged } of entries) if (isWorthCompacting(logged, bytes - logged)) this.#heavy.add(name);
   }
 
   #learn(entries: Entry[]): void {
