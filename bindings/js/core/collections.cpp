@@ -9,9 +9,6 @@ inline constexpr std::string_view noun<detail::Filter> = "filter";
 
 namespace {
 
-using Kept = Held<MemoryStore>;
-using Name = std::string_view;
-
 std::vector<std::string> paths_in(const Json& paths) {
   if (!paths.is_array() || !std::ranges::all_of(paths, &Json::is_string))
     throw Error(ErrorCode::invalid_input, "an index's `paths` must be a list of pointers");
@@ -19,7 +16,7 @@ std::vector<std::string> paths_in(const Json& paths) {
 }
 
 /// Null for one that cannot be read.
-Json describe(MemoryStore& store, Name name) {
+Json describe(MemoryStore& store, std::string_view name) {
   const Document* const document = store.readable(name);
   if (document == nullptr) return {};
   return {{"version", binary_of(document->version().encode())},
@@ -32,7 +29,9 @@ Json describe(MemoryStore& store, Name name) {
 Json plan(const detail::Filter& filter, const Json& paths) {
   const auto plan = filter.plan(paths_in(paths));
   if (!plan) return {};
-  const auto pair_of = [](const detail::KeyRange& keys) { return Json::array({binary_of(keys.low), binary_of(keys.high)}); };
+  const auto pair_of = [](const detail::KeyRange& keys) {
+    return Json::array({binary_of(keys.low), binary_of(keys.high)});
+  };
   return Json::array({plan->paths, array_of(plan->ranges, pair_of)});
 }
 
@@ -51,8 +50,8 @@ std::pair<std::string, Json> read_line(std::string_view line, std::string_view p
 }
 
 /// Unless it is to be `kept`, this only throws what the import would.
-void import_line(Kept store, std::string_view line, std::string_view pattern, Syntax syntax, const Json& keys,
-                 bool kept) {
+void import_line(Held<MemoryStore> store, std::string_view line, std::string_view pattern, Syntax syntax,
+                 const Json& keys, bool kept) {
   auto named = read_line(line, pattern);
   const auto import = [&](Transaction& tx) {
     tx.import_json("", std::move(named.second), syntax, {.keys = record_keys(keys)});
@@ -72,13 +71,13 @@ void add_finding() {
   });
   add_close<detail::Filter>("closeFilter");
   add_call("plan", [](Filter filter, const Json& paths) { return plan(*filter, paths); });
-  add_call("rank", [](Filter filter, Kept store, Name name, Path sort, bool descending) {
+  add_call("rank", [](Filter filter, Held<MemoryStore> store, std::string_view name, Path sort, bool descending) {
     const Document* const document = store->readable(name);
     if (document == nullptr || !filter->matches(*document)) return Json();
     return binary_of(sort.empty() ? Bytes() : detail::sort_key(*document, sort, descending));
   });
   add_call("checkIndex", [](const Json& paths) { detail::check_index_paths(paths_in(paths)); });
-  add_call("indexKeys", [](Kept store, Name name, const Json& paths) {
+  add_call("indexKeys", [](Held<MemoryStore> store, std::string_view name, const Json& paths) {
     const Document* const document = store->readable(name);
     return document == nullptr ? Json::array() : array_of(detail::index_keys(*document, paths_in(paths)), binary_of);
   });
@@ -88,15 +87,15 @@ void add_finding() {
 
 void add_collection_calls() {
   add_finding();
-  add_call("describe", [](Kept store, Name name) { return describe(*store, name); });
+  add_call("describe", [](Held<MemoryStore> store, std::string_view name) { return describe(*store, name); });
   add_call("checkPattern", [](std::string_view pattern) { std::ignore = detail::NamePattern(pattern); });
   add_call("nameOfLine", [](std::string_view line, std::string_view pattern) {
     std::string name = read_line(line, pattern).first;
     detail::check_document_name(name);
     return name;
   });
-  add_call("importLine", [](Kept store, std::string_view line, std::string_view pattern, Syntax syntax, const Json& keys,
-                            bool kept) { import_line(store, line, pattern, syntax, keys, kept); });
+  add_call("importLine", [](Held<MemoryStore> store, std::string_view line, std::string_view pattern, Syntax syntax,
+                            const Json& keys, bool kept) { import_line(store, line, pattern, syntax, keys, kept); });
 }
 
 }  // namespace aunar::bindings

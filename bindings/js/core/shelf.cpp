@@ -96,11 +96,7 @@ void MemoryStore::forget(const std::string& name) {
   seed_.clear();
   log_eviction(name);
   MemoryLog::mark_sent({&name, 1}, UINT64_MAX);
-  // They follow on from what has gone, and the connections that they are for start again.
-  for (const auto& chore : was.chores) {
-    if (chore->broken) *chore->broken = true;
-    start(chore);
-  }
+  for (const auto& chore : was.chores) start(chore);
 }
 
 bool MemoryStore::mark_sent(std::span<const std::string> documents, std::uint64_t position) {

@@ -75,7 +75,7 @@ export class Store {
     this.#onDeleted = listen(([name, had]: [string, Json]) => {
       if (onDeleted) return onDeleted(name, had);
       onError(
-        new AunarError("not_found", `'${name}' was deleted elsewhere, with edits that were made here`, { cause: had }),
+        new AunarError("conflict", `'${name}' was deleted elsewhere, with edits that were made here`, { cause: had }),
       );
     });
     this.id = core.newStore(this.#onDeleted) as number;

@@ -164,6 +164,6 @@ testEach("with no listener for it, an overruled edit is an error that has what w
   (await editor.load("page")).merge((await deleter.load("page")).save());
   assert.deepEqual(
     errors.map(({ code, cause }) => [code, cause]),
-    [["not_found", { m: 2 }]],
+    [["conflict", { m: 2 }]],
   );
 });

@@ -14,11 +14,11 @@ const pieceLength = 1 << 16;
 /** The lines of an import, by the names of their documents. */
 export type NamedLines = Map<string, { number: number; text: string }>;
 
-async function* piecesOf(lines: Lines): AsyncGenerator<unknown> {
+async function* piecesOf(lines: Lines): AsyncGenerator<unknown, unknown, unknown> {
   if (typeof lines === "string" || ArrayBuffer.isView(lines)) return yield lines;
   // Safari cannot iterate over a stream.
   const reader = (lines as Partial<ReadableStream<unknown>> | null)?.getReader?.();
-  if (!reader) return yield* Symbol.asyncIterator in Object(lines) ? (lines as AsyncIterable<unknown>) : [lines];
+  if (!reader) return yield* Symbol.asyncIterator in Object(lines) ? (lines as AsyncIterable<unknown, unknown>) : [lines];
   try {
     for (let piece = await reader.read(); !piece.done; piece = await reader.read()) yield piece.value;
   } finally {
@@ -53,9 +53,10 @@ async function split(lines: Lines, take: (text: string, number: number) => void)
       throw new AunarError("invalid_input", "lines are text or bytes, or a stream of either");
     else {
       const bytes = new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength);
-      for (let start = 0, end = 0; start < bytes.length; start = end) {
-        end = bytes.indexOf(0x0a, start) + 1 || bytes.length;
+      for (let start = 0; start < bytes.length; ) {
+        const end = bytes.indexOf(0x0a, start) + 1 || bytes.length;
         add(decode(bytes.subarray(start, end)));
+        start = end;
       }
     }
   }
