@@ -162,18 +162,24 @@ test("the last edits of a page that leaves reach the index, with or without a no
   const tab = await profile(t);
   const page = await tab(onDemand);
   await page.evaluate(() => store.index("n", ["/n"]));
-  for (const n of [1, 2]) {
-    await page.evaluate(async (n) => {
-      const document = await store.load("a");
-      if (n === 2)
-        Storage.prototype.setItem = () => {
-          throw new Error("refused");
-        };
-      addEventListener("pagehide", () => document.change((tx) => tx.set("/n", n)));
-    }, n);
-    await reload(page, onDemand);
-    await eventually(() => page.evaluate(async (n) => (await store.find({ "/n": n })).length === 1, n));
-  }
+  await page.evaluate(async () => {
+    const document = await store.load("a");
+    addEventListener("pagehide", () => document.change((tx) => tx.set("/n", 1)));
+  });
+  await reload(page, onDemand);
+  assert.equal(await page.evaluate(async () => (await store.find({ "/n": 1 })).length), 1);
+
+  // With no note, it appends only the rows. This page then has no time for more.
+  await page.evaluate(async () => {
+    const document = await store.load("a");
+    Storage.prototype.setItem = IDBObjectStore.prototype.put = () => {
+      throw new Error("refused");
+    };
+    dispatchEvent(new Event("pagehide"));
+    document.change((tx) => tx.set("/n", 2));
+    await store.flush().catch(() => undefined);
+  });
+  assert.equal(await (await tab(onDemand)).evaluate(async () => (await store.find({ "/n": 2 })).length), 1);
 });
 
 test("no tab or later visit uses a dot twice after an eviction, and others keep their writer", async (t) => {
@@ -197,7 +203,7 @@ test("no tab or later visit uses a dot twice after an eviction, and others keep 
       for (const where of [page, other]) await type(where);
       await evicter.evaluate(() => store.evict({}, { force: true }));
       for (const where of [page, other]) await where.evaluate(() => store.flush());
-      assert.deepEqual([await valueOf(page, "a"), await valueOf(other, "a")], [undefined, undefined]);
+      assert.deepEqual([await valueOf(page, "a"), await valueOf(other, "a")], [{}, {}]);
       if (reloads) await Promise.all([reload(page, onDemand), reload(other)]);
       for (const where of [page, other]) await type(where);
     }

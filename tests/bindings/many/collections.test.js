@@ -188,7 +188,7 @@ test("a store that loads on demand holds few documents, and each keeps its write
   await set(store, "0", 1, "/first");
   const heard = [];
   (await store.load("10")).subscribe("", (event) => heard.push(event));
-  await store.load("100");
+  await store.load("100").then(() => undefined);
   for (let round = 0; round < 3; round++) {
     await new Promise((next) => setTimeout(next));
     globalThis.gc();

@@ -51,8 +51,7 @@ async function follow(queries) {
 async function apply([name, operation, delta, flush]) {
   const document = await store.load(name);
   if (delta) document.merge(Uint8Array.from(delta));
-  else if (!document.deleted)
-    document.change((tx) => tx.patch(document.get("").length > 0 ? [operation] : [{ op: "add", path: "", value: {} }]));
+  else if (!document.deleted) document.change((tx) => tx.patch([operation]));
   document.close();
   if (flush) await store.flush();
 }
@@ -63,7 +62,7 @@ async function report([names, queries, cursor]) {
   for (const [filter, options] of queries) found.push(await store.find(filter, options));
   for (const name of names) {
     const document = await store.load(name);
-    if (document.get("").length > 0)
+    if (store.documents().includes(name))
       scan.push({ name, value: document.toJson(), conflicts: document.conflicts().length });
     document.close();
   }

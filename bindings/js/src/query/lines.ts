@@ -18,7 +18,8 @@ async function* piecesOf(lines: Lines): AsyncGenerator<unknown, unknown, unknown
   if (typeof lines === "string" || ArrayBuffer.isView(lines)) return yield lines;
   // Safari cannot iterate over a stream.
   const reader = (lines as Partial<ReadableStream<unknown>> | null)?.getReader?.();
-  if (!reader) return yield* Symbol.asyncIterator in Object(lines) ? (lines as AsyncIterable<unknown, unknown>) : [lines];
+  if (!reader)
+    return yield* Symbol.asyncIterator in Object(lines) ? (lines as AsyncIterable<unknown, unknown>) : [lines];
   try {
     for (let piece = await reader.read(); !piece.done; piece = await reader.read()) yield piece.value;
   } finally {
@@ -53,7 +54,7 @@ async function split(lines: Lines, take: (text: string, number: number) => void)
       throw new AunarError("invalid_input", "lines are text or bytes, or a stream of either");
     else {
       const bytes = new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength);
-      for (let start = 0; start < bytes.length; ) {
+      for (let start = 0; start < bytes.length;) {
         const end = bytes.indexOf(0x0a, start) + 1 || bytes.length;
         add(decode(bytes.subarray(start, end)));
         start = end;

@@ -217,7 +217,7 @@ export class Database {
       if (isNext) this.#next = undefined;
       return this.#medium.run(job);
     });
-    this.#current = result.catch(() => undefined);
+    this.#current = Promise.allSettled([result]).then(() => undefined); // It must not keep a document from being idle.
     return result;
   }
 
