@@ -33,7 +33,8 @@ void MemoryStore::learn(const std::string& name, ByteView version, bool empty, b
 }
 
 void MemoryStore::start_loading(const std::string& name) {
-  loading_ = take_shelved(name);
+  loading_ = std::move(shelved_[name]);
+  shelved_.erase(name);
   hold(name);
 }
 
@@ -53,16 +54,15 @@ void MemoryStore::finish_loading(const std::string& name) {
     });
     hold(name).opened = true;
   }
-  for (const auto& chore : was.chores) start(chore);
+  chores_.resume(name);
 }
-
-std::vector<std::string> MemoryStore::wanted() const { return {wanted_.begin(), wanted_.end()}; }
 
 std::vector<std::string> MemoryStore::idle(std::uint64_t position) const {
   std::map<std::uint64_t, const std::string*> by_use;
   for (const auto& [name, holding] : held_) {
     if (holding.users > 0 || holding.logged > position) continue;
-    if (!aside_.contains(name) && !amended_.contains(name) && !lacking_.contains(name)) by_use[holding.last_use] = &name;
+    if (!aside_.contains(name) && !amended_.contains(name) && !lacking_.contains(name))
+      by_use[holding.last_use] = &name;
   }
   std::vector<std::string> found;
   found.reserve(by_use.size());
@@ -73,7 +73,7 @@ std::vector<std::string> MemoryStore::idle(std::uint64_t position) const {
 void MemoryStore::shelve(const std::string& name) {
   const Document& document = value(name);
   if (!document.version().empty()) {
-    shelved_[name] = {document.version().encode(), document.empty(), hold(name).opened ? document.writer() : 0, {}};
+    shelved_[name] = {document.version().encode(), document.empty(), hold(name).opened ? document.writer() : 0};
   }
   held_.erase(name);
   unload(name);
@@ -87,7 +87,7 @@ bool MemoryStore::is_unwritten(std::string_view name, std::uint64_t position) co
 void MemoryStore::forget(const std::string& name) {
   if (const auto found = held_.find(name); found != held_.end() && found->second.users > 0)
     throw Error(ErrorCode::misuse, "a document that is in use cannot be evicted");
-  const Shelved was = take_shelved(name);
+  shelved_.erase(name);
   held_.erase(name);
   aside_.erase(name);
   amended_.erase(name);
@@ -96,7 +96,7 @@ void MemoryStore::forget(const std::string& name) {
   seed_.clear();
   log_eviction(name);
   MemoryLog::mark_sent({&name, 1}, UINT64_MAX);
-  for (const auto& chore : was.chores) start(chore);
+  chores_.resume(name);
 }
 
 bool MemoryStore::mark_sent(std::span<const std::string> documents, std::uint64_t position) {
@@ -117,24 +117,7 @@ Summary MemoryStore::summary(const Selection& selection) {
   return summary;
 }
 
-bool MemoryStore::takes(detail::Chore::Kind /*kind*/, std::string_view document, std::uint64_t /*bytes*/) {
-  return is_shelved(document);
-}
-
-void MemoryStore::start(std::shared_ptr<detail::Chore> chore) {
-  const auto found = shelved_.find(chore->document);
-  if (found == shelved_.end()) return chore->run(*this);
-  wanted_.insert(found->first);
-  found->second.chores.push_back(std::move(chore));
-}
-
 void MemoryStore::log_stub(const std::string& name) { append(name, {}, 0); }
-
-MemoryStore::Shelved MemoryStore::take_shelved(const std::string& name) {
-  wanted_.erase(name);
-  auto node = shelved_.extract(name);
-  return node ? std::move(node.mapped()) : Shelved();
-}
 
 void add_shelf_calls() {
   using Kept = Held<MemoryStore>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aunar/sync/deferred_chores.hpp>
 #include <aunar/sync/memory_storage.hpp>
 
 #include <map>
@@ -8,15 +9,13 @@
 #include <string>
 
 #include "memo.hpp"
-#include "sync/peer/chore.hpp"
 
 namespace aunar::bindings {
 
 /// The core's half of JavaScript's `Store`: its documents, whom they write as, and which of them could not be loaded.
 ///
-/// A document is held in memory, or else shelved: only its version is here, and its rows are in the database. The core
-/// cannot wait for those, so it is its links' sideline, and does a shelved document's chores once that is loaded.
-class MemoryStore final : public MemoryStorage<>, public detail::Sideline {
+/// A document is held in memory, or else shelved: only its version is here, and its rows are in the database.
+class MemoryStore final : public MemoryStorage<> {
  public:
   static constexpr std::string_view noun = "store";
 
@@ -83,8 +82,8 @@ class MemoryStore final : public MemoryStorage<>, public detail::Sideline {
   /// The document's rows are merged between these two. It is set aside if they lack some of its version.
   void start_loading(const std::string& name);
   void finish_loading(const std::string& name);
-  /// The shelved documents that chores wait for.
-  [[nodiscard]] std::vector<std::string> wanted() const;
+  /// What its links have to do to shelved documents, which is done as they are loaded.
+  [[nodiscard]] detail::DeferredChores& chores() noexcept { return chores_; }
   /// Those that could be shelved if the database has the log up to `position`, the least recently used first.
   [[nodiscard]] std::vector<std::string> idle(std::uint64_t position) const;
   void shelve(const std::string& name);
@@ -100,8 +99,6 @@ class MemoryStore final : public MemoryStorage<>, public detail::Sideline {
   [[nodiscard]] bool has_sent() const noexcept { return !sent_.empty(); }
 
   [[nodiscard]] Summary summary(const Selection& selection) override;
-  [[nodiscard]] bool takes(detail::Chore::Kind kind, std::string_view document, std::uint64_t bytes) override;
-  void start(std::shared_ptr<detail::Chore> chore) override;
 
  private:
   using Names = std::set<std::string, std::less<>>;
@@ -124,7 +121,6 @@ class MemoryStore final : public MemoryStorage<>, public detail::Sideline {
     bool empty = false;
     /// The writer that it had here, which goes on when it is loaded again, or 0.
     Writer writer = 0;
-    std::vector<std::shared_ptr<detail::Chore>> chores;
   };
 
   /// Throws `Error` (misuse) if it is shelved.
@@ -138,14 +134,13 @@ class MemoryStore final : public MemoryStorage<>, public detail::Sideline {
   /// Has links compare a document's versions, for a change that the log does not hold.
   void log_stub(const std::string& name);
   void end_seed(std::string_view next = {});
-  [[nodiscard]] Shelved take_shelved(const std::string& name);
 
   std::uint64_t on_deleted_;
   std::string seed_;
   std::string author_;
   std::map<std::string, Holding, std::less<>> held_;
   std::map<std::string, Shelved, std::less<>> shelved_;
-  Names wanted_;
+  detail::DeferredChores chores_{*this, [this](std::string_view name) { return is_shelved(name); }};
   std::optional<Shelved> loading_;
   std::uint64_t uses_ = 0;
   std::map<std::string, Error, std::less<>> aside_;

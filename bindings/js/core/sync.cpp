@@ -25,12 +25,11 @@ Json shape_of_names(const PeerProtocol::Names& names) { return Json::array({Json
 struct Client {
   static constexpr std::string_view noun = "link";
 
-  Client(std::shared_ptr<MemoryStore> kept, Selection chosen, Milliseconds timeout, std::size_t servers,
-         bool on_demand)
+  Client(std::shared_ptr<MemoryStore> kept, Selection chosen, Milliseconds timeout, std::size_t servers, bool on_demand)
       : store(std::move(kept)),
         selection(std::move(chosen)),
         protocol(*store, {.resend_after = {}, .heartbeat = timeout / 3, .timeout = timeout},
-                 on_demand ? store.get() : nullptr),
+                 on_demand ? store->chores().sideline() : nullptr),
         machine(servers) {
     check(selection);
   }
@@ -74,7 +73,7 @@ struct Client {
             {"ended", effects.ended.empty() ? Json() : shape_of(std::optional(effects.ended.front().reason))},
             {"changed", !effects.changed.empty()},
             {"sent", store->has_sent()},
-            {"wanted", store->wanted()},
+            {"wanted", store->chores().wanted()},
             {"documents", array_of(effects.documents, shape_of_wait)},
             {"names", array_of(effects.names, shape_of_names)},
             {"histories", array_of(effects.histories, shape_of_answer)},
@@ -125,11 +124,13 @@ void add_sync_calls() {
     client->store->expect_readable(document);
     return client->protocol.sync_document(the_server, document);
   });
-  add_call("cancelDocument", [](Held<Client> client, Number ticket) { client->protocol.cancel_document(ticket.value); });
+  add_call("cancelDocument",
+           [](Held<Client> client, Number ticket) { client->protocol.cancel_document(ticket.value); });
   add_call("putFirst", [](Held<Client> client, std::string_view document) {
     if (client->connected) client->protocol.put_first(the_server, document);
   });
-  add_call("askNames", [](Held<Client> client, std::string_view prefix) { client->protocol.ask_names(the_server, prefix); });
+  add_call("askNames",
+           [](Held<Client> client, std::string_view prefix) { client->protocol.ask_names(the_server, prefix); });
   add_call("target", [](Held<Client> client) { return client->machine.target(); });
   add_call("fail", [](Held<Client> client, ErrorCode code, std::string_view message, std::int64_t now) {
     return client->fail(Error(code, std::string(message)), Milliseconds(now));
