@@ -151,7 +151,7 @@ export class Store {
    * has no listeners and is collected.
    */
   async load(name = "main"): Promise<Document> {
-    if (!this.onDemand || this.#documents.get(name)) return this.#open(name);
+    if (!core.isShelved(this.id, name)) return this.#open(name);
     return this.#whileHeld([name], () => this.#open(name));
   }
 
