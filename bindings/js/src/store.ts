@@ -87,7 +87,7 @@ export class Store {
       merged: () => this.#merged(),
       committed: (documents) => [...this.#watchers].forEach((watcher) => watcher.committed(documents)),
       evicting: (documents) => documents.forEach((name) => this.#documents.close(name)),
-      evicted: () => (this.#lease?.abandon(), this.#merged()),
+      lostDots: () => this.#lease?.abandon(),
       failed: (error) => tell(onError, error),
     };
     try {

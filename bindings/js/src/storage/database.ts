@@ -21,8 +21,8 @@ export interface Owner {
   committed(documents: string[]): void;
   /** These documents are about to go from the core, which must not have them open. */
   evicting(documents: string[]): void;
-  /** They have gone, and with them dots of the store's writers. */
-  evicted(): void;
+  /** Documents have gone, or could not be loaded, and with them dots of the store's writers. */
+  lostDots(): void;
   failed(error: AunarError): void;
 }
 
@@ -73,7 +73,7 @@ export class Database {
       idle: () => this.#outbox.idle(),
       weightOf: (document) => this.catalogue.entry(document).bytes,
       merged: () => owner.merged(),
-      failed: (error) => owner.failed(error),
+      failed: (error) => (owner.lostDots(), owner.failed(error)),
     });
     this.#outbox = new Outbox(owner.id, this.loader.barred);
     if (medium.migrated) core.keepTimes(owner.id);
@@ -392,7 +392,8 @@ export class Database {
       this.loader.forget(name);
       this.#outbox.forget(name);
     }
-    this.#owner.evicted();
+    this.#owner.lostDots();
+    this.#owner.merged();
   }
 
   /** Replaces documents' rows with snapshots, once they are filed. Given new `policies`, it then sets and applies those. */
