@@ -65,6 +65,7 @@ class JsonLines(Plant):
             r"in.jsonl: line 3, column 9: .*ends too soon": good + b'{"id":8,',
             r"line 3, column \d+: ": good + b'{"id":8} {"id":9}\n',
             r'line 3: it has the name "asset/7", and so has line 1': good + b'{"id":"7"}\n',
+            r"line 1, .*one whole record on each line": b'[\n{"id":7}\n]\n',
             r"line 3: it has no /id": good + b'{"ID":8}\n',
             r"line 3: .*a string or an integer at /id": good + b'{"id":null}\n',
             r"line 3: .*name": good + b'{"id":"\\u0000"}\n',
@@ -94,7 +95,9 @@ class Finding(Plant):
         for _ in range(2):
             self.assertEqual(self.found('{"/region":"north","/due":{"$lt":"2027-01-01"}}'), ["asset/1"])
             self.assertEqual(self.found("{}", "--sort", "/due"), ["asset/2", "asset/1", "asset/3"])
-            self.assertEqual(self.found('{"/region":"north"}', "--sort", "/due", "--reverse", "--limit", 1), ["asset/3"])
+            self.assertEqual(
+                self.found('{"/region":"north"}', "--sort", "/due", "--reverse", "--limit", 1), ["asset/3"]
+            )
             self.assertEqual(self.found("{}", "--limit", 0), [])
             self.aunar("index", "a.db", "due", "/region", "/due")
 
@@ -123,7 +126,9 @@ class Listing(Plant):
         self.aunar("set", "a.db", "/due", "soon", "--doc", "asset/3")
         listed = self.lines("ls", "a.db", "--json")[0]
         self.assertTrue(all(one.pop("bytes") > 0 for one in listed))
-        self.assertEqual([list(one.values()) for one in listed], [[0, "asset/1", True], [1, "asset/2", True], [0, "asset/3", False]])
+        self.assertEqual(
+            [list(one.values()) for one in listed], [[0, "asset/1", True], [1, "asset/2", True], [0, "asset/3", False]]
+        )
         self.assertRegex(self.aunar("ls", "a.db", "--prefix", "asset/2"), r"\Aasset/2 +\d+ bytes +sent +1 conflict\n\Z")
 
     def test_conflicts_elsewhere_are_pointed_at_and_listed(self):
@@ -168,7 +173,9 @@ class Watching(Plant):
         self.aunar("set", "a.db", "/x", 1, "--doc", "note")
         self.aunar("import", "a.db", "-", *BY_ID, stdin='{"id":4}\n{"id":5}')
         first, second = self.stop(watch)
-        self.assertEqual(first, {"cursor": first["cursor"], "document": "asset/4", "op": "add", "path": "", "value": {"id": 4}})
+        self.assertEqual(
+            first, {"cursor": first["cursor"], "document": "asset/4", "op": "add", "path": "", "value": {"id": 4}}
+        )
         self.aunar("patch", self.init("copy.db"), "-", stdin=json.dumps(second))
         self.assert_reads("copy.db", {"id": 5})
         self.aunar("remove", "a.db", "", "--doc", "asset/1")

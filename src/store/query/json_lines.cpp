@@ -41,6 +41,8 @@ class LineReader {
       return parse_json(line_);
     } catch (const Error& error) {
       std::string message = error.what();
+      if (line_ == "[" || line_ == "{")
+        message += ". JSON Lines has one whole record on each line, with no array around them";
       throw Error(error.code(), message.replace(0, message.find(','), place()));
     }
   }
