@@ -27,11 +27,7 @@ Bytes history_stamp(StoreFile& file) { return peek_record(file, stamp_key); }
 void fit_to_history(StoreFile& file) {
   if (file.has(Table::history) && file.sql().number("SELECT 1 FROM history LIMIT 1") == 0) file.drop(Table::history);
   // Release 1.0 would add no entries.
-<<<<<<< HEAD
-  file.fit_format(!peek_record(file, policies_key).empty() || has_evicted(file));
-=======
-  file.fit_format(keeps_any(peek_record(file, policies_key)));
->>>>>>> history
+  file.fit_format(keeps_any(peek_record(file, policies_key)) || has_evicted(file));
 }
 
 const HistoryPolicies& Histories::policies() {
