@@ -104,7 +104,7 @@ class Store {
   /// The documents that match, as of one moment. It loads those that no index rules out.
   /// Throws `Error` (invalid_input) for a malformed filter, with the operator and its place.
   [[nodiscard]] std::vector<Found> find(const Query& query) const;
-  /// The same, one at a time. With no `sort`, it holds only that one.
+  /// The same, one at a time. It holds only that value, and the names of the others.
   void find(const Query& query, FunctionRef<void(Found)> visit) const;
   /// Makes an index, or replaces the one of that name, in O(its documents). From then on each commit keeps it up, and
   /// release 1.0 cannot open the file. It changes only the speed of `find`. Throws `Error` (invalid_input).
