@@ -22,10 +22,11 @@ function upgrade({ result: database, transaction }: IDBOpenDBRequest, from: numb
 /** Opens a database as it is, unless it is to `migrate`. */
 async function connectStore(name: string, migrate: boolean): Promise<IDBDatabase> {
   const connection = await connect(name, migrate ? latestVersion : undefined, upgrade);
-  const known = connection.version <= latestVersion;
-  if (known && tablesOf(connection).every((table) => connection.objectStoreNames.contains(table))) return connection;
+  const { version, objectStoreNames } = connection;
+  if (version <= latestVersion && tablesOf(connection).every((table) => objectStoreNames.contains(table)))
+    return connection;
   connection.close();
-  throw known ? new AunarError("damaged", `the database '${name}' is not an Aunar store`) : newerDatabase();
+  throw version === 1 ? new AunarError("damaged", `the database '${name}' is not an Aunar store`) : newerDatabase();
 }
 
 /** What a transaction fails with once its connection is gone, of which iOS may give no other notice. */
