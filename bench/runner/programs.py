@@ -104,7 +104,8 @@ def build_aunar(workloads: list[str]) -> None:
         return
     script = 'source scripts/packages.sh && install_packages "${base_packages[@]}" "${network_packages[@]}" '
     script += '"${test_packages[@]}" && ' + ("fetch_minio && " if "mailbox" in workloads else "")
-    script += 'build_preset release --target "$@"' + (" && scripts/build-js" if set(workloads) & set(IN_BROWSER) else "")
+    script += 'build_preset release --target "$@"'
+    script += " && scripts/build-js" if set(workloads) & set(IN_BROWSER) else ""
     if subprocess.run(["bash", "-ec", script, "bash", *targets], cwd=ROOT, stdout=sys.stderr, check=False).returncode:
         sys.exit("bench: Aunar's benchmarks did not build")
 
