@@ -63,7 +63,7 @@ void Seeds::save(const std::vector<std::uint64_t>& seeds) {
 }
 
 std::uint64_t Seeds::generation(std::string_view document) {
-  return file_.suits_first_release() ? 0 : read_evictions(file_, eviction_key(document)).count;
+  return last_eviction({}) == 0 ? 0 : read_evictions(file_, eviction_key(document)).count;
 }
 
 void Seeds::count_eviction(std::string_view document) {
@@ -78,7 +78,11 @@ void Seeds::count_eviction(std::string_view document) {
 
 std::uint64_t Seeds::last_eviction(const Selection& selection) {
   if (file_.suits_first_release()) return 0;
-  if (selection == Selection()) return read_evictions(file_, all_evictions_key).position;
+  if (evictions_read_at_ != file_.row().records) {
+    last_eviction_ = read_evictions(file_, all_evictions_key).position;
+    evictions_read_at_ = file_.row().records;
+  }
+  if (last_eviction_ == 0 || selection == Selection()) return last_eviction_;
   std::vector<std::string> keys;
   if (selection.documents.empty()) keys = record_keys(file_, eviction_key(selection.prefix));
   for (const std::string& name : selection.documents) {

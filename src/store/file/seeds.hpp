@@ -53,6 +53,9 @@ class Seeds {
   std::vector<std::uint64_t> earlier_;
   /// `StoreRow::records` when they were read.
   std::uint64_t records_ = 0;
+  /// Of any document, and `StoreRow::records` when that was read.
+  std::uint64_t last_eviction_ = 0;
+  std::uint64_t evictions_read_at_ = 0;
 };
 
 /// Release 1.0 must not open such a file: it would go on with a document's old writer, and use its dots again.
