@@ -35,7 +35,9 @@ class Delete(ErasingTest):
         self.assertNotIn("a.db", shared.found_in(self.folder))
 
         notes = "".join(exchange(store) for store in ["a.db", "b.db", "a.db"]).splitlines()
-        self.assertEqual(notes[0], "warning: 'page' was deleted elsewhere, and with it edits that were made in b.db. It had:")
+        self.assertEqual(
+            notes[0], "warning: 'page' was deleted elsewhere, and with it edits that were made in b.db. It had:"
+        )
         self.assertEqual([json.loads(line) for line in notes[1:]], [had])
         self.assertEqual(shared.found_in(self.folder) | late.found_in(self.folder), set())
         self.assertEqual(len({self.info(store, "--doc", "page")["digest"] for store in ["a.db", "b.db"]}), 1)

@@ -18,7 +18,10 @@ def layers(content):
         rest = content[at : at + (1 << 22)]
         size = ZSTD.ZSTD_findFrameCompressedSize(rest, ctypes.c_size_t(len(rest)))
         plain = ctypes.create_string_buffer(1 << 22)
-        if size > 0 and (made := ZSTD.ZSTD_decompress(plain, ctypes.c_size_t(len(plain)), rest, ctypes.c_size_t(size))) > 0:
+        if (
+            size > 0
+            and (made := ZSTD.ZSTD_decompress(plain, ctypes.c_size_t(len(plain)), rest, ctypes.c_size_t(size))) > 0
+        ):
             yield from layers(plain[:made])
         at = content.find(MAGIC, at + 1)
 
