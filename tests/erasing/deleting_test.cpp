@@ -74,15 +74,6 @@ TEST_F(Deleting, ClearsFreePagesThatAnotherProgramHasLeft) {
   open("a").verify();
 }
 
-TEST_F(Deleting, ClearsPagesThatAKillHasLeftPastTheEnd) {
-  const std::string bytes = secret(8192);
-  put(open("a").document(), "/v", bytes);
-  overwrite("a", contents("a") + std::string(16'384, ' ') + bytes);
-  open("a").delete_document("main");
-  EXPECT_FALSE(has_trace_in("a", bytes));
-  open("a").verify();
-}
-
 TEST_F(Deleting, TakesTheKeysOfAnIndex) {
   Store store = open("a");
   store.index("by name", {.paths = {"/name"}});

@@ -100,6 +100,16 @@ class Delete(ErasingTest):
         self.assertEqual(secret.found_in(self.folder), {"page.json"})
         self.refused(3, "page.json was left as it is.*deleted for good", "track", "a.db", "page.json")
 
+    def test_pages_that_a_kill_has_left_past_the_end_of_the_file_are_cleared(self):
+        secret = Secret(1, 8192)
+        self.init("a.db", {"n": 1})
+        self.write("a.db", (self.folder / "a.db").read_bytes() + secret.raw)
+        size = (self.folder / "a.db").stat().st_size
+        self.aunar("delete", "a.db", "--doc", "main")
+        self.assertEqual((self.folder / "a.db").stat().st_size, size, "SQLite itself has cut them off")
+        self.assertEqual(secret.found_in(self.folder), set())
+        self.aunar("verify", "a.db")
+
     def test_a_kill_leaves_it_whole_or_deleted(self):
         secret = Secret(1, 200_000)
         self.put(self.init("a.db"), "/v", secret)
