@@ -77,18 +77,18 @@ TEST_P(Selections, ALinkFollowsItsSelectionAsThatChanges) {
   const bool is_here = link.wait_for("page/2", std::chrono::seconds(30));
 
   EXPECT_TRUE(is_here);
-  EXPECT_EQ(store.document("page/2").to_json(), Json({{"a", 1}}));
+  EXPECT_EQ(store.document("page/2").to_json("", OnConflict::mark), Json({{"a", 1}}));
   ASSERT_TRUE(link.wait(30s));
   EXPECT_EQ(store.documents(), (Documents{"page/1", "page/2"}));
 
   link.select({.prefix = "no"});
   EXPECT_EQ(link.status().state, LinkState::syncing);
   ASSERT_TRUE(link.wait(30s));
-  EXPECT_EQ(store.document("note").to_json(), Json({{"a", 1}}));
+  EXPECT_EQ(store.document("note").to_json("", OnConflict::mark), Json({{"a", 1}}));
   set(store, "page/1", "/here");
   set_there("page/1", "/there");
   ASSERT_TRUE(link.wait(30s));
-  EXPECT_EQ(store.document("page/1").to_json().size(), 2U);
+  EXPECT_EQ(store.document("page/1").to_json("", OnConflict::mark).size(), 2U);
   EXPECT_EQ(store.unsent(), Documents{"page/1"});
   EXPECT_TRUE(refuses(ErrorCode::invalid_input, "not selected", [&] { std::ignore = link.wait_for("page/1", 1s); }));
   EXPECT_TRUE(link.wait_for("nowhere", 30s));
@@ -96,8 +96,8 @@ TEST_P(Selections, ALinkFollowsItsSelectionAsThatChanges) {
   link.select({});
   ASSERT_TRUE(link.wait_for("page/1", 30s));
   EXPECT_EQ(store.unsent(), Documents{});
-  EXPECT_EQ(store.document("page/1").to_json().size(), 3U);
-  EXPECT_EQ(there().document("page/1").to_json().size(), 3U);
+  EXPECT_EQ(store.document("page/1").to_json("", OnConflict::mark).size(), 3U);
+  EXPECT_EQ(there().document("page/1").to_json("", OnConflict::mark).size(), 3U);
 }
 
 TEST_P(Selections, AChangeIsSentThoughItsDocumentLeavesTheSelectionAtOnce) {

@@ -22,6 +22,8 @@ constexpr Milliseconds gather_edits{100};
 // What is not saved by the time of a crash is only read again. A small change to a large memory waits the longer time.
 constexpr std::chrono::seconds save_memory_every{10};
 constexpr std::chrono::hours save_small_change_every{1};
+// This process knows at once what has been sent. Telling others costs a commit, which many edits can share.
+constexpr std::chrono::seconds save_marks_after{5};
 // Deleting gives way to the next pass after this many blobs, which is more than a pass adds.
 constexpr int removals_before_yielding = 3;
 
@@ -84,12 +86,14 @@ class MailboxDriver final : public Driver {
     if (!protocol_) start(link);
     const auto leave = [&] {
       doorbell_->wire_to(nullptr);
+      save_marks(true);
       save_memory(link);
     };
     doorbell_->wire_to(&link);
     try {
       while (!link.stopping()) {
         sync(link);
+        save_marks(false);
         if (memory_is_due()) save_memory(link);
         await_work(link);
       }
@@ -165,7 +169,6 @@ class MailboxDriver final : public Driver {
     }
     if (const auto doubt = missing_key(link)) throw Error(*doubt);
     first_pass_ = false;
-    save_marks();
     answer_waits();
     if (protocol_->found_news()) idle_.restart();
     if (!link.once()) finish(link);
@@ -173,9 +176,12 @@ class MailboxDriver final : public Driver {
     if (link.once()) finish(link);
   }
 
-  void save_marks() {
+  void save_marks(bool at_once) {
+    if (protocol_->take_marked() && !marked_at_) marked_at_ = SteadyClock::now();
+    if (!marked_at_ || (!at_once && SteadyClock::now() - *marked_at_ < save_marks_after)) return;
+    marked_at_.reset();
     try {
-      if (protocol_->take_marked()) storage_->write([] {});
+      storage_->write([] {});
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only store can still publish.
     }
   }
@@ -275,6 +281,7 @@ class MailboxDriver final : public Driver {
         link.options().mailbox.poll.value_or(wait_when_idle(idle_.idle(), traits_.poll, traits_.idle_poll));
     for (const IdleClock waited; !link.stopping();) {
       if (work_waits(link)) return idle_.restart();
+      save_marks(false);
       const Milliseconds left = wait - waited.idle();
       if (left.count() <= 0) return;
       link.sleep(std::min(left, idle_.nap()));
@@ -335,6 +342,7 @@ class MailboxDriver final : public Driver {
   IdleClock idle_;
   std::uint64_t saved_revision_ = 0;
   SteadyClock::time_point saved_at_;
+  std::optional<SteadyClock::time_point> marked_at_;
   std::set<std::string> warned_;
 };
 
