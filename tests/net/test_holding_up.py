@@ -51,7 +51,8 @@ class HoldingUp(ServerTest):
         server = self.serve()
         with Client(server.port, subprotocol="aunar.1, aunar.2").hello("from the future", "decline") as client:
             self.assertIn("Sec-WebSocket-Protocol: aunar.2\r\n", client.headers)
-            self.assertEqual(" ".join(client.capabilities), "interleave decline inquire reconcile history select want list")
+            offered = ["interleave", "decline", "inquire", "reconcile", "history", "select", "want", "list"]
+            self.assertEqual(client.capabilities, offered)
             client.send(change("m", seal(sound[1:-4], sound[0] & ~7 | 2)), change("z", sound), bytes([MARK, 0]))
             declined = client.receive(DECLINE)
             self.assertEqual((declined.sized(), declined.take(1)[0]), (b"m", NEWER_FORMAT))
