@@ -26,14 +26,20 @@ void write_assets(const std::filesystem::path& file, std::size_t count) {
   }
 }
 
-/// The median time of an edit that moves an asset in the order of `/due`. It waits for the disk.
-double asset_commit_seconds(const Store& store, std::size_t count, int& due) {
-  std::vector<double> samples;
+/// Of edits that move an asset in the order of `/due`, and wait for the disk. The stores take turns, so that both meet
+/// the disk in the same moods.
+double indexed_commit_ratio(const Store& indexed, const Store& plain, std::size_t count, int& due) {
+  std::vector<double> with;
+  std::vector<double> without;
   for (std::size_t edit = 0; edit < 101; ++edit) {
-    StoredDocument asset = store.document("asset/" + std::to_string(edit * 7919 % count));
-    samples.push_back(seconds([&] { asset.change([&](Transaction& tx) { tx.set("/due", --due); }); }));
+    const auto commit_seconds = [&](const Store& store) {
+      StoredDocument asset = store.document("asset/" + std::to_string(edit * 7919 % count));
+      return seconds([&] { asset.change([&](Transaction& tx) { tx.set("/due", --due); }); });
+    };
+    with.push_back(commit_seconds(indexed));
+    without.push_back(commit_seconds(plain));
   }
-  return median(samples);
+  return median(with) / median(without);
 }
 
 /// The processor's time for one edit by another connection, which enters a sorted and limited result.
@@ -96,10 +102,11 @@ void run_collections() {
 
   int due = 0;
   report("scan_for_100_seconds", site_query_seconds(store, 1));
-  const double plain = asset_commit_seconds(store, count, due);
+  copy_file(store.path(), scratch.path / "plain.db");
+  const Store plain = Store::open(scratch.path / "plain.db");
   report("index_seconds", seconds([&] { store.index("site", {{"/site", "/due"}, "asset/"}); }));
   report("indexed_query_for_100_seconds", site_query_seconds(store, 21), at_most(0.020));
-  report("indexed_to_plain_commit_ratio", asset_commit_seconds(store, count, due) / plain, at_most(1.5));
+  report("indexed_to_plain_commit_ratio", indexed_commit_ratio(store, plain, count, due), at_most(1.5));
 
   const double in_small = live_change_seconds(small, few, due);
   const double in_large = live_change_seconds(store, count, due);
