@@ -6,6 +6,7 @@
 #include "document/edit/write.hpp"
 #include "document/format/extract.hpp"
 #include "document/history/reader.hpp"
+#include "document/json/parsing.hpp"
 #include "document/read/render.hpp"
 #include "document/replica.hpp"
 
@@ -37,7 +38,7 @@ void collect_descendants(const TreeNode& node, Ranges& dots) {
 
 /// In a syntax of the caller's choice.
 Json respelled(const std::string& typed, Syntax syntax) {
-  Json json = Json::parse(std::string_view(typed));
+  Json json = parse_rendered_json(typed);
   if (syntax == Syntax::typed) return json;
   State scratch;
   const Clock stopped = [] { return 0; };

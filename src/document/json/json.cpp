@@ -97,8 +97,8 @@ std::string parser_reason(std::string_view message) {
 /// Builds a value from the parser's events, and refuses what a document cannot hold.
 class JsonBuilder {
  public:
-  JsonBuilder(std::string_view text, FunctionRef<void(const std::string&)> warn)
-      : text_(text), furthest_(text.begin()), place_(text), warn_(warn) {}
+  JsonBuilder(std::string_view text, FunctionRef<void(const std::string&)> warn, std::size_t most_levels)
+      : text_(text), furthest_(text.begin()), place_(text), warn_(warn), most_levels_(most_levels) {}
 
   Json build() && {
     check_encoding();
@@ -184,8 +184,9 @@ class JsonBuilder {
   }
 
   bool open(Json container) {
-    if (open_.size() == max_nesting) {
-      fail(ErrorCode::limit, read_size() - 1, "nesting passes the limit of " + std::to_string(max_nesting) + " levels");
+    if (open_.size() == most_levels_) {
+      fail(ErrorCode::limit, read_size() - 1,
+           "nesting passes the limit of " + std::to_string(most_levels_) + " levels");
     }
     open_.push_back(&(next_slot() = std::move(container)));
     return true;
@@ -204,6 +205,7 @@ class JsonBuilder {
   std::string_view::iterator furthest_;
   PlaceFinder place_;
   FunctionRef<void(const std::string&)> warn_;
+  std::size_t most_levels_;
   Json root_;
   std::vector<Json*> open_;  // The containers that have begun and not ended, outermost first.
   Json* member_ = nullptr;   // Where the latest key's value goes.
@@ -213,7 +215,9 @@ class JsonBuilder {
 
 Json parse_json(std::string_view text, FunctionRef<void(const std::string&)> warn) {
   if (text.starts_with(detail::utf8_mark)) text.remove_prefix(detail::utf8_mark.size());
-  return JsonBuilder(text, warn).build();
+  return JsonBuilder(text, warn, max_nesting).build();
 }
+
+Json detail::parse_rendered_json(std::string_view text) { return JsonBuilder(text, {}, SIZE_MAX).build(); }
 
 }  // namespace aunar

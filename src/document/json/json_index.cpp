@@ -1,6 +1,7 @@
 #include "document/json/json_index.hpp"
 
 #include <aunar/document/json.hpp>
+#include <aunar/error.hpp>
 #include <aunar/limits.hpp>
 
 #include <boost/locale/utf.hpp>
@@ -128,8 +129,11 @@ class JsonScanner {
     }
     // Up to 18 digits fit in 64 bits, and with two digits of exponent in a double.
     if (integer_end - begin <= 18 && exponent_digits <= 2) return true;
-    const Json parsed = Json::parse(text_.substr(begin, at_ - begin), nullptr, false);
-    return at_ == integer_end ? parsed.is_number_integer() : parsed.is_number();
+    try {
+      return parse_json(text_.substr(begin, at_ - begin)).is_number();
+    } catch (const Error&) {
+      return false;
+    }
   }
 
   std::string_view text_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <aunar/document/json.hpp>
+
 #include <string_view>
 
 // What every reader of JSON text needs.
@@ -12,5 +14,8 @@ inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 [[nodiscard]] inline bool is_integer_token(std::string_view token) noexcept {
   return token.find_first_not_of("-0123456789") == std::string_view::npos;
 }
+
+/// `parse_json` with no limit on nesting, for what Aunar rendered: the typed syntax nests deeper than its document.
+[[nodiscard]] Json parse_rendered_json(std::string_view text);
 
 }  // namespace aunar::detail
