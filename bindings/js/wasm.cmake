@@ -15,10 +15,20 @@ include_directories(SYSTEM ${headers} ${sources}/libzstd/lib)
 set(zstd ${sources}/libzstd/lib)
 set(sodium ${sources}/libsodium/src/libsodium)
 file(GLOB borrowed ${zstd}/common/*.c ${zstd}/compress/*.c ${zstd}/decompress/*.c)
-foreach(name IN ITEMS crypto_generichash blake2b/ref/blake2b-compress-ref blake2b/ref/blake2b-ref
-    blake2b/ref/generichash_blake2b ../sodium/codecs ../sodium/utils)
+foreach(name IN ITEMS crypto_generichash blake2b/ref/blake2b-ref blake2b/ref/generichash_blake2b ../sodium/codecs
+    ../sodium/utils)
   list(APPEND borrowed ${sodium}/crypto_generichash/${name}.c)
 endforeach()
+function(write_copy copy text)
+  file(WRITE ${copy}.new "${text}")
+  file(COPY_FILE ${copy}.new ${copy} ONLY_IF_DIFFERENT)
+endfunction()
+# libsodium writes out each of BLAKE2b's twelve rounds. Aunar's copy has a loop.
+set(blake2b ${sodium}/crypto_generichash/blake2b/ref)
+file(READ ${blake2b}/blake2b-compress-ref.c text)
+string(REGEX REPLACE "ROUND\\(0\\);.*ROUND\\(11\\);" "for (i = 0; i < 12; ++i) ROUND(i);" text "${text}")
+write_copy(${PROJECT_BINARY_DIR}/blake2b-compress.c "${text}")
+list(APPEND borrowed ${PROJECT_BINARY_DIR}/blake2b-compress.c)
 # zstd asks at run time whether it has a dictionary or a source of sequences, or is to split blocks. Aunar's copy knows.
 file(READ ${zstd}/compress/zstd_compress.c text)
 foreach(question IN ITEMS " (cdict)" "zc->appliedParams.useSequenceProducer" "zc->seqCollector.collectSequences"
@@ -27,12 +37,12 @@ foreach(question IN ITEMS " (cdict)" "zc->appliedParams.useSequenceProducer" "zc
 endforeach()
 string(REPLACE "if (dl->dict == NULL)" "if (1)" text "${text}")
 set(compressor ${PROJECT_BINARY_DIR}/zstd_compress.c)
-file(WRITE ${compressor}.new "${text}")
-file(COPY_FILE ${compressor}.new ${compressor} ONLY_IF_DIFFERENT)
+write_copy(${compressor} "${text}")
 list(TRANSFORM borrowed REPLACE ".*/zstd_compress\\.c$" ${compressor})
 add_library(aunar_borrowed STATIC ${borrowed})
 set_target_properties(aunar_borrowed PROPERTIES UNITY_BUILD OFF)
-target_include_directories(aunar_borrowed PRIVATE ${zstd}/compress ${sodium}/include/sodium /usr/include/sodium)
+target_include_directories(aunar_borrowed PRIVATE
+  ${zstd}/compress ${blake2b} ${sodium}/include/sodium /usr/include/sodium)
 target_compile_options(aunar_borrowed PRIVATE -Oz -flto -w -DCONFIGURED=1 -DNATIVE_LITTLE_ENDIAN -DDYNAMIC_BMI2=0
   -DZSTD_NO_INLINE -DZSTD_STRIP_ERROR_STRINGS -DHUF_FORCE_DECOMPRESS_X1 -DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT)
 # zstd picks its search from a table, which would link them all. At Aunar's level it takes only the two fastest.
@@ -72,15 +82,18 @@ foreach(target IN ITEMS aunar_wasm aunar_rare)
   aunar_settings(${target})
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_options(${target} PRIVATE -fno-rtti -fno-c++-static-destructors -fassume-nothrow-exception-dtor
-    -fmerge-all-constants -fvisibility=hidden -fwhole-program-vtables -fvirtual-function-elimination
-    "SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/core/shared_sort.hpp"
+    -fno-threadsafe-statics -fmerge-all-constants -fvisibility=hidden -fwhole-program-vtables
+    -fvirtual-function-elimination "SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/core/shared_sort.hpp"
     "SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/core/json_failure.hpp")
   # Only nlohmann::json calls these, and the C library's bring 128-bit arithmetic with them.
   target_compile_definitions(${target} PRIVATE strtod=aunar_strtod snprintf=aunar_snprintf)
+  # Boost would put a hash table's whole search at each place that calls it.
+  target_compile_definitions(${target} PRIVATE BOOST_FORCEINLINE=inline)
   target_include_directories(${target} PRIVATE include src bindings)
 endforeach()
 set_target_properties(aunar_wasm PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(aunar_wasm PRIVATE -Os -flto)
+target_compile_options(aunar_wasm PRIVATE -Oz -flto "SHELL:-mllvm -inline-threshold=30"
+  "SHELL:-mllvm -inlinehint-threshold=30")
 # A large function that is inlined into its one caller gzips worse, since its locals and offsets become unlike others'.
 # So beyond that unit, LLVM inlines only what has no stack frame, and Binaryen nothing for having one caller.
 set(only_frameless -inline-max-stacksize=0)
@@ -93,8 +106,14 @@ set_target_properties(aunar_wasm PROPERTIES
 target_link_options(aunar_wasm PRIVATE -Os -fwasm-exceptions -Wno-version-check --no-entry --js-library=${imports}
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
   -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB -sSTACK_SIZE=2MB -sEXPORTED_RUNTIME_METHODS=HEAPU8
-  -sEXPORTED_FUNCTIONS=_aunar_call,_aunar_reserve)
-target_link_options(aunar_wasm PRIVATE LINKER:-mllvm,${only_frameless} -sBINARYEN_EXTRA_PASSES=${none_for_one_caller})
+  -sEXPORTED_FUNCTIONS=_aunar_call,_aunar_reserve -sMALLOC=emmalloc)
+# The linker then leaves each string beside those of its source file, where it gzips better than sorted by its end.
+target_link_options(aunar_wasm PRIVATE -Wl,-O0)
+# At these costs, the link inlines only what is no larger than its call, even into a sole caller.
+foreach(option IN ITEMS ${only_frameless} -inline-instr-cost=50000 -inline-call-penalty=100000)
+  target_link_options(aunar_wasm PRIVATE -Wl,-mllvm,${option})
+endforeach()
+target_link_options(aunar_wasm PRIVATE -sBINARYEN_EXTRA_PASSES=${none_for_one_caller})
 set(features bulk-memory exception-handling multivalue mutable-globals nontrapping-float-to-int reference-types sign-ext)
 list(TRANSFORM features PREPEND --enable-)
 set(module ${CMAKE_CURRENT_LIST_DIR}/dist/aunar.wasm)

@@ -36,5 +36,15 @@ extern "C" int aunar_snprintf(char* out, std::size_t size, const char* format, .
 // Only std::random_device calls this. libc++'s has the words for every errno, and all of printf.
 _LIBCPP_BEGIN_NAMESPACE_STD
 void __throw_system_error(int /*number*/, const char* what) { throw aunar::Error(aunar::ErrorCode::io, what); }
+
+// The unordered containers ask for the first prime from `least` on. libc++'s search is unrolled 48 times.
+size_t __next_prime(size_t least) {
+  if (least <= 2) return least == 0 ? 0 : 2;
+  for (size_t odd = least | 1U;; odd += 2) {
+    size_t divisor = 3;
+    while (divisor <= odd / divisor && odd % divisor != 0) divisor += 2;
+    if (divisor > odd / divisor) return odd;
+  }
+}
 _LIBCPP_END_NAMESPACE_STD
 #endif
