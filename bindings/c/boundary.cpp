@@ -10,6 +10,12 @@ namespace {
 
 // Of a fixed size, so that it can tell of memory running out.
 thread_local std::array<char, 2048> last_message;
+thread_local aunar_status last_failure = AUNAR_OK;
+
+struct PassedOn {
+  aunar_status status;
+  const char* message;
+};
 
 aunar_status fail(aunar_status status, const char* message) noexcept {
   std::snprintf(last_message.data(), last_message.size(), "%s", message);
@@ -47,7 +53,7 @@ aunar_status guarded(FunctionRef<void()> work) noexcept {
     work();
     return AUNAR_OK;
   } catch (const PassedOn& passed) {
-    return passed.status == last_failure ? passed.status : fail(passed.status, "the edit was cancelled");
+    return passed.status == last_failure ? passed.status : fail(passed.status, passed.message);
   } catch (const Error& error) {
     return fail(static_cast<aunar_status>(static_cast<int>(error.code()) + 1), error.what());
   } catch (const std::bad_alloc&) {
@@ -64,6 +70,11 @@ aunar_status guarded(aunar_buffer* out, FunctionRef<std::string()> work) noexcep
     required(out) = {};
     fill(*out, work());
   });
+}
+
+void pass_on(FunctionRef<aunar_status()> call, const char* message) {
+  last_failure = AUNAR_OK;
+  if (const aunar_status status = call(); status != AUNAR_OK) throw PassedOn{status, message};
 }
 
 void fill(aunar_buffer& out, std::string_view bytes) {

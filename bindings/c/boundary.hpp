@@ -17,18 +17,16 @@ Registry<T>& registry(std::string_view what) {
 }
 inline Registry<AnyDocument>& documents() { return registry<AnyDocument>("document"); }
 inline Registry<Transaction>& transactions() { return registry<Transaction>("transaction"); }
+inline Registry<Subscription>& subscriptions() { return registry<Subscription>("subscription"); }
 inline Registry<History>& histories() { return registry<History>("history"); }
 
 /// Runs `work`, and turns what it throws into a status and this thread's message.
 aunar_status guarded(FunctionRef<void()> work) noexcept;
 /// Likewise for work that gives bytes, which go to `out`.
 aunar_status guarded(aunar_buffer* out, FunctionRef<std::string()> work) noexcept;
-/// The status of this thread's last failed call.
-inline thread_local aunar_status last_failure = AUNAR_OK;
-/// Makes `guarded` return the status that a user's edit did. If a call had just given it, its message stays.
-struct PassedOn {
-  aunar_status status;
-};
+/// Calls a user's function. Unless that gives AUNAR_OK, this makes `guarded` return the same status, with the message
+/// of the call that had just given it, or else with `message`.
+void pass_on(FunctionRef<aunar_status()> call, const char* message);
 
 /// These throw `Error` (invalid_input) for a null pointer, or a number that is not one of the enum's.
 template <class T>

@@ -6,8 +6,6 @@ using namespace aunar::bindings;
 
 namespace {
 
-Registry<Subscription>& subscriptions() { return registry<Subscription>("subscription"); }
-
 aunar_status read_into(aunar_buffer* out, aunar_document document, FunctionRef<std::string(const Document&)> read) {
   return guarded(out, [&] { return documents()[document.id]->view(read); });
 }
@@ -40,8 +38,7 @@ aunar_status aunar_change(aunar_document document, aunar_status (*edit)(aunar_tr
     if (delta != nullptr) *delta = {};
     const auto run = [&](Transaction& tx) {
       const LentTransaction loan(tx);
-      last_failure = AUNAR_OK;
-      if (const aunar_status status = required(edit)(loan.lent, context); status != AUNAR_OK) throw PassedOn{status};
+      pass_on([&] { return required(edit)(loan.lent, context); }, "the edit was cancelled");
     };
     if (delta == nullptr) return documents()[document.id]->edit(run);
     fill(*delta, as_chars(documents()[document.id]->use([&](auto& held) { return held.change(run); }).encode()));

@@ -1,57 +1,43 @@
 // Stores, and the links that sync them.
 
-#include "boundary.hpp"
-#include "common/links.hpp"
+#include "store.hpp"
 
 using namespace aunar;
 using namespace aunar::bindings;
 
 namespace {
 
-Registry<Store>& stores() { return registry<Store>("store"); }
 Registry<Link>& links() { return registry<Link>("link"); }
 
-void set_option(LinkOptions& options, const std::string& name, const Json& value) {
+bool set_link_option(LinkOptions& options, const std::string& name, const Json& value) {
   if (name == "token") {
     value.get_to(options.token);
   } else if (name == "ca_file") {
     options.ca_file = value.get<std::string>();
   } else if (name == "key_file") {
     options.mailbox.key = Key::load(value.get<std::string>());
-  } else if (name == "documents") {
-    options.selection.documents = chosen_documents(value);
-  } else if (name == "prefix") {
-    value.get_to(options.selection.prefix);
   } else if (name == "timeout_ms") {
     options.timeout = Milliseconds(std::clamp(value.get<std::int64_t>(), std::int64_t{0}, std::int64_t{UINT32_MAX}));
   } else if (name == "poll_ms") {
     options.mailbox.poll = Milliseconds(value.get<std::int64_t>());
   } else {
-    throw Error(ErrorCode::invalid_input, "a link has no option '" + name + "'");
+    return set_option(options.selection, name, value);
   }
+  return true;
 }
 
-void set_option(StoreOptions& options, const std::string& name, const Json& value) {
-  if (name != "author") throw Error(ErrorCode::invalid_input, "a store has no option '" + name + "'");
-  value.get_to(options.author);
+bool set_store_option(StoreOptions& options, const std::string& name, const Json& value) {
+  if (name == "author") value.get_to(options.author);
+  return name == "author";
 }
 
-template <class Options>
-Options options_of(const char* text, const std::string& owner) {
-  const Json given = text == nullptr ? Json::object() : json_of(text);
-  if (!given.is_object()) throw Error(ErrorCode::invalid_input, "a " + owner + "'s options must be a JSON object");
-  Options options;
-  for (const auto& [name, value] : given.items()) {
-    try {
-      set_option(options, name, value);
-    } catch (const Json::type_error&) {
-      throw Error(ErrorCode::invalid_input, "the option '" + name + "' has a value of the wrong type");
-    }
-  }
-  return options;
-}
+LinkOptions link_options(const char* text) { return options_from(options_in(text), "link", set_link_option); }
 
-LinkOptions link_options(const char* text) { return options_of<LinkOptions>(text, "link"); }
+/// Throws unless `wait` says that the link has synced.
+void expect_synced(aunar_link link, FunctionRef<bool(Link&)> wait) {
+  const auto held = links()[link.id];
+  if (!wait(*held)) throw held->status().error.value_or(Error(ErrorCode::io, "the link did not sync in time"));
+}
 
 }  // namespace
 
@@ -62,9 +48,12 @@ aunar_status aunar_store_open(const char* file, aunar_open_mode mode, aunar_stor
 aunar_status aunar_store_open_with(const char* file, aunar_open_mode mode, const char* options, aunar_store* store) {
   return guarded([&] {
     required(store) = {};
-    auto chosen = options_of<StoreOptions>(options, "store");
+    auto chosen = options_from(options_in(options), "store", set_store_option);
     chosen.mode = enum_of(mode, OpenMode::read_only);
-    store->id = stores().add(std::make_shared<Store>(Store::open(text_of(file), chosen)));
+    const auto listener = std::make_shared<DeletionListener>();
+    chosen.on_deleted = [listener](const std::string& name, const Json& had) { listener->tell(name, had); };
+    store->id =
+        stores().add(std::make_shared<ListenedStore>(ListenedStore{Store::open(text_of(file), chosen), listener}));
   });
 }
 
@@ -109,11 +98,17 @@ aunar_status aunar_sync_once(aunar_store store, const char* target, const char* 
 }
 
 aunar_status aunar_link_wait(aunar_link link, uint32_t timeout_ms) {
+  return guarded([&] { expect_synced(link, [&](Link& held) { return held.wait(Milliseconds(timeout_ms)); }); });
+}
+
+aunar_status aunar_link_wait_for(aunar_link link, const char* document, uint32_t timeout_ms) {
   return guarded([&] {
-    const auto held = links()[link.id];
-    if (!held->wait(Milliseconds(timeout_ms)))
-      throw held->status().error.value_or(Error(ErrorCode::io, "the link did not sync in time"));
+    expect_synced(link, [&](Link& held) { return held.wait_for(text_of(document), Milliseconds(timeout_ms)); });
   });
+}
+
+aunar_status aunar_link_select(aunar_link link, const char* selection) {
+  return guarded([&] { links()[link.id]->select(selected_by(selection)); });
 }
 
 aunar_status aunar_link_status(aunar_link link, aunar_buffer* json) {

@@ -132,12 +132,12 @@ inline Json shape_of(const Presence& presence) {
   return {{"document", presence.document}, {"client", presence.client}, {"value", std::move(value)}};
 }
 
-/// The names of a link's `documents` option, or none if it is null. To the core no names mean all documents, which a
+/// The names of a `documents` option, or none if it is null. To the core no names mean all documents, which a
 /// list that happens to be empty must not.
 inline std::vector<std::string> chosen_documents(const Json& names) {
   if (names.is_null()) return {};
   if (!names.is_array() || names.empty() || !std::ranges::all_of(names, &Json::is_string)) {
-    throw Error(ErrorCode::invalid_input, "`documents` must list at least one name; leave it out to sync them all");
+    throw Error(ErrorCode::invalid_input, "`documents` must list at least one name; leave it out for all of them");
   }
   return names;
 }

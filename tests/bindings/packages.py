@@ -31,6 +31,7 @@ class PackageTest(CliTest):
             ("conflict.c", '["blue","red"]\n'),
             ("typing.c", "hahaha\n"),
             ("history.c", '[{"op":"replace","path":"/color","value":"blue"}]\n'),
+            ("assets.c", '[{"name":"asset/2","value":{"due":"2026-11-30","id":2}}]\n'),
         ]:
             source = shutil.copy(EXAMPLES / example, self.folder)
             self.run_here("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", source, *shlex.split(flags))

@@ -36,15 +36,31 @@ from ._errors import (
     NotFoundError,
     WrongKindError,
 )
+from ._feed import Feed
 from ._files import MergedFile, merge_file
 from ._link import Link, LinkOptions, LinkStatus, Presence, connect, sync_once
+from ._results import (
+    Changes,
+    DocumentInfo,
+    Found,
+    Index,
+    ListedDocument,
+    PeerInfo,
+    QueryChange,
+    StoreInfo,
+    StoreSync,
+)
+from ._selection import QueryOptions, Selection
 from ._store import Store
+from ._store_options import StoreOptions
+from ._stored_value import StoredValue
 from ._times import When
 from ._values import Blame, Conflict, Event, HistoryEntry, Json, Position, Reading, Side, Value
 
 __all__ = [
     "Blame",
     "BoundedCounter",
+    "Changes",
     "Conflict",
     "ConflictError",
     "DamagedError",
@@ -52,15 +68,19 @@ __all__ = [
     "DisableWinsFlag",
     "DivergedError",
     "Document",
+    "DocumentInfo",
     "Draft",
     "EnableWinsFlag",
     "Error",
     "Event",
+    "Feed",
+    "Found",
     "GCounter",
     "GSet",
     "Handle",
     "History",
     "HistoryEntry",
+    "Index",
     "InputOutputError",
     "InvalidInputError",
     "Json",
@@ -69,6 +89,7 @@ __all__ = [
     "Link",
     "LinkOptions",
     "LinkStatus",
+    "ListedDocument",
     "MVRegister",
     "MVRegisterMap",
     "MergedFile",
@@ -79,11 +100,19 @@ __all__ = [
     "ORSet",
     "ORSetMap",
     "PNCounter",
+    "PeerInfo",
     "Position",
     "Presence",
+    "QueryChange",
+    "QueryOptions",
     "Reading",
+    "Selection",
     "Side",
     "Store",
+    "StoreInfo",
+    "StoreOptions",
+    "StoreSync",
+    "StoredValue",
     "Subscription",
     "Token",
     "Transaction",

@@ -1,11 +1,12 @@
 import sys
 from collections.abc import Callable
-from typing import Literal
+from functools import partial
+from typing import Any, Literal, Self, TypeVar
 
 from . import _core
 from ._closing import Closing
 from ._core import Handle, Transaction
-from ._listeners import Listener, expect_listener
+from ._listeners import Listener, OnError, expect_listener
 from ._times import When, when_text
 from ._values import (
     Blame,
@@ -22,23 +23,39 @@ from ._values import (
     values_of,
 )
 
+T = TypeVar("T")
+
 
 class Subscription(Closing):
-    """Keeps a listener subscribed until it is closed, or its document is. `Document.subscribe` makes one."""
+    """Keeps a listener subscribed until it is closed, or what it listens to is. `subscribe` and `follow` make one."""
 
     def __init__(self, document: "Document", path: str, listener: Callable[[Event], object]) -> None:
+        start, keepers = partial(document._core.subscribe, path), (document._subscriptions, document._keeper)
+        self._begin(document, start, event_of, listener, document._on_error, *keepers)
+
+    def _begin(
+        self,
+        owner: object,
+        start: Callable[[int], _core.Subscription],
+        news_of: Callable[[Any], T],
+        listener: Callable[[T], object],
+        on_error: OnError,
+        *keepers: set["Subscription"],
+    ) -> Self:
+        """`start` subscribes a listener by its number. It keeps its `owner` alive, and the `keepers` keep it."""
         expect_listener(listener)
-        self._listener = Listener(lambda shape: listener(event_of(shape)))
-        self._core = document._core.subscribe(path, self._listener.number)
-        self._document = document
-        document._subscriptions.add(self)
-        document._keeper.add(self)
+        self._listener = Listener(lambda shape: listener(news_of(shape)), on_error)
+        self._core = start(self._listener.number)
+        self._owner, self._keepers = owner, keepers
+        for keeper in keepers:
+            keeper.add(self)
+        return self
 
     def close(self) -> None:
         """No call to the listener starts after this. The listener itself may call it."""
         self._listener.mute()
-        self._document._subscriptions.discard(self)
-        self._document._keeper.discard(self)
+        for keeper in self._keepers:
+            keeper.discard(self)
         self._core.close()
 
 
@@ -77,6 +94,8 @@ class Document(Closing):
     `$set`, `$text`, `$tree`, `$latest`, `$whole` and `$bytes`. Threads may share a store's documents. One in memory is
     for one thread at a time.
     """
+
+    _on_error: OnError = None
 
     def __init__(self, state: bytes | None = None) -> None:
         """An empty replica in memory, or one that starts from what `save` or `template` gave."""
@@ -188,6 +207,11 @@ class Document(Closing):
         """`Transaction.revert` to a state of its history, as one change. Returns its delta."""
         return self._core.revert(path, when_text(to))
 
+    @property
+    def deleted(self) -> bool:
+        """Whether `Store.delete_document` has reached it. Raises `MisuseError` for a document in memory."""
+        return self._core.deleted()
+
     def cursor(self, path: str, index: int, stick: Literal["left", "right"] = "left") -> bytes:
         """A place in a text or list that follows its left or right neighbour through anyone's edits."""
         return self._core.cursor(path, index, stick)
@@ -200,7 +224,7 @@ class Document(Closing):
     def subscribe(self, path: str, listener: Callable[[Event], object]) -> Subscription:
         """Calls `listener` after each change at or under `path`, which for a peer's is on the link's thread.
 
-        It may read and edit. What it raises goes to the logger "aunar", and the change stands.
+        It may read and edit. What it raises goes to `on_error` or the logger "aunar", and the change stands.
         """
         return Subscription(self, path, listener)
 

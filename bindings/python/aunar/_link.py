@@ -1,15 +1,17 @@
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, Unpack
 
 from . import _core
 from ._closing import Closing
 from ._document import History
 from ._errors import Error, error_of
 from ._listeners import Listener, expect_listener, log
-from ._store import FilePath, Store, system_name
+from ._paths import FilePath, system_name
+from ._selection import Selection, chosen, given_options
+from ._store import Store
 from ._values import Json
+from ._waiting import in_thread, milliseconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +34,8 @@ class Presence:
     """None once it has gone."""
 
 
-class LinkOptions(TypedDict, total=False):
-    """An option that is None is as one left out."""
+class LinkOptions(Selection, total=False):
+    """The documents to sync, and how. An option that is None is as one left out."""
 
     token: str | None
     """Presented to a server."""
@@ -43,9 +45,6 @@ class LinkOptions(TypedDict, total=False):
     """Encrypts a mailbox."""
     poll: float | None
     """How many seconds lie between a link's listings of a mailbox. By default, that depends on the mailbox."""
-    documents: Iterable[str] | None
-    prefix: str | None
-    """Syncs only those documents, of which there must be one at least, and only those that start with this."""
     timeout: float | None
     """How many seconds a connection may go without progress. It is 30 by default."""
     on_status: Callable[[LinkStatus], object] | None
@@ -57,23 +56,14 @@ def _status_of(shape: dict[str, Any]) -> LinkStatus:
     return LinkStatus(**{**shape, "error": shape["error"] and error_of(shape["error"])})
 
 
-def _milliseconds(timeout: float | None) -> int:
-    return math.ceil(1000 * (1e12 if timeout is None else max(0, min(timeout, 1e12))))
-
-
 def _prepare(options: LinkOptions) -> tuple[_core.LinkOptions, Listener]:
-    if unknown := options.keys() - LinkOptions.__annotations__:
-        raise TypeError(f"a link has no option {min(unknown)!r}")
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    given = given_options(options, LinkOptions, "a link")
     # The core's own refusal would quote its arguments, and so the token.
     for name, value in given.items():
         if name in ("token", "prefix") and not isinstance(value, str):
             raise TypeError(f"`{name}` must be a str")
         if name.startswith("on_"):
             expect_listener(value)
-    documents = given.get("documents")
-    if isinstance(documents, Iterable) and not isinstance(documents, str):
-        documents = list(documents)
 
     def hear(news: tuple[str, Any]) -> None:
         kind, shape = news
@@ -84,10 +74,10 @@ def _prepare(options: LinkOptions) -> tuple[_core.LinkOptions, Listener]:
 
     listener = Listener(hear)
     files = system_name(given.get("ca_file", "")), system_name(given.get("key_file", ""))
-    chosen = documents, given.get("prefix", "")
+    selection = {name: given[name] for name in given.keys() & Selection.__annotations__}
     timeout = round(min(given.get("timeout", 30), 1e6) * 1000)
     poll = round(max(0, min(given["poll"], 1e9)) * 1000) if "poll" in given else None
-    return _core.LinkOptions(given.get("token", ""), *files, *chosen, timeout, poll, listener.number), listener
+    return _core.LinkOptions(given.get("token", ""), *files, selection, timeout, poll, listener.number), listener
 
 
 # A link goes on until it is closed, though nothing else may refer to it.
@@ -99,7 +89,7 @@ class Link(Closing):
 
     def __init__(self, store: Store, target: FilePath, options: LinkOptions) -> None:
         prepared, self._listener = _prepare(options)
-        self._core = store._core.connect(system_name(target), prepared)
+        self._core = _core.connect(store._core, system_name(target), prepared)
         self._store = store
         store._links.add(self)
         _running.add(self)
@@ -113,7 +103,26 @@ class Link(Closing):
 
         Raises `MisuseError` inside a store's `with` block, and in a listener on the link's thread.
         """
-        return self._core.wait(_milliseconds(timeout))
+        return self._core.wait(milliseconds(timeout), None)
+
+    async def wait_async(self, timeout: float | None = None) -> bool:
+        """The same for asyncio."""
+        return await in_thread(lambda meanwhile: self._core.wait(milliseconds(timeout), meanwhile))
+
+    def wait_for(self, document: str, timeout: float | None = None) -> bool:
+        """Waits until one document has synced both ways, ahead of the others. It is otherwise as `wait`.
+
+        Raises `InvalidInputError` for one that is not selected, or what the target has refused it with.
+        """
+        return self._core.wait_for(document, milliseconds(timeout), None)
+
+    async def wait_for_async(self, document: str, timeout: float | None = None) -> bool:
+        """The same for asyncio."""
+        return await in_thread(lambda meanwhile: self._core.wait_for(document, milliseconds(timeout), meanwhile))
+
+    def select(self, **selection: Unpack[Selection]) -> None:
+        """Syncs these documents from now on. Changes made to others while they were selected are still sent."""
+        self._core.select(chosen(selection))
 
     def history(self, document: str = "main", timeout: float | None = 30) -> History:
         """Fetches the history that the server keeps of a document that this link syncs, with the changes made so far.
@@ -121,7 +130,7 @@ class Link(Closing):
         Raises `InputOutputError` if it does not come in time, `NewerFormatError` if the server is too old to give one,
         `InvalidInputError` for a target that is no server, and `MisuseError` where `wait` does.
         """
-        return History(self._core.history(document, _milliseconds(timeout)))
+        return History(self._core.history(document, milliseconds(timeout)))
 
     def set_presence(self, document: str, value: Json) -> None:
         """Shows up to 4 KB of JSON to a document's other clients while the link is up. None clears it."""
@@ -150,6 +159,6 @@ def sync_once(store: Store, target: FilePath, **options: Unpack[LinkOptions]) ->
     """Syncs once, and returns when each side has stored what the other had. Raises `Error` if that cannot be done."""
     prepared, listener = _prepare(options)
     try:
-        return _status_of(store._core.sync_once(system_name(target), prepared))
+        return _status_of(_core.sync_once(store._core, system_name(target), prepared))
     finally:
         listener.mute()

@@ -5,7 +5,9 @@ import itertools
 import logging
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
+
+OnError: TypeAlias = Callable[[Exception], object] | None
 
 log = logging.getLogger("aunar")
 _numbers = itertools.count(1)
@@ -13,10 +15,11 @@ _listeners: "weakref.WeakValueDictionary[int, Listener]" = weakref.WeakValueDict
 
 
 class Listener:
-    """It hears its news until it is muted, or nothing refers to it."""
+    """It hears its news until it is muted, or nothing refers to it. What it raises goes to `on_error`, or the log."""
 
-    def __init__(self, hear: Callable[[Any], object]) -> None:
+    def __init__(self, hear: Callable[[Any], object], on_error: OnError = None) -> None:
         self.hear = hear
+        self.on_error = on_error
         self.number = next(_numbers)
         _listeners[self.number] = self
 
@@ -29,9 +32,16 @@ def expect_listener(listener: object) -> None:
         raise TypeError("a listener must be a function, and not an async one")
 
 
-def tell(number: int, news: object) -> None:
+def tell(number: int, news: object) -> object:
+    """Returns what the listener did, or None."""
     if listener := _listeners.get(number):
         try:
-            listener.hear(news)
+            try:
+                return listener.hear(news)
+            except Exception as error:
+                if listener.on_error is None:
+                    raise
+                listener.on_error(error)
         except (Exception, SystemExit):
             log.exception("a listener raised an error")
+    return None

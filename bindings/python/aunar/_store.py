@@ -1,21 +1,26 @@
+import math
 import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
+from typing import Self, Unpack
 
 from . import _core
 from ._closing import Closing, Members, open_stores
-from ._document import Document, History, Subscription
-from ._errors import InvalidInputError, error_of
-from ._listeners import Listener, log
+from ._collections import Collections
+from ._document import Document, History
+from ._paths import FilePath, system_name
+from ._results import DocumentInfo, PeerInfo, StoreInfo, StoreSync
+from ._selection import Selection, chosen
+from ._store_options import StoreOptions, prepare
+from ._stored_value import Plain, StoredValue
 from ._times import age_text
+from ._waiting import Meanwhile, in_thread, milliseconds
 
-FilePath = str | os.PathLike[str]
-
-
-def system_name(path: FilePath) -> bytes:
-    name = os.fsencode(path)
-    if b"\0" in name:
-        raise InvalidInputError("a file's name cannot hold a NUL")
-    return name
+# In seconds. It is how soon a wait notices Ctrl-C.
+_SLICE = 0.05
 
 
 class StoredDocument(Document):
@@ -23,6 +28,7 @@ class StoredDocument(Document):
         self._core = store._core.document(name)
         self._subscriptions = set()
         self._keeper = store._subscriptions
+        self._on_error = store._on_error
         self._store = store
         store._members.add(self)
 
@@ -32,38 +38,121 @@ class StoredDocument(Document):
         return history
 
 
-class Store(Closing):
+class Store(Collections, Closing):
     """Named documents in one SQLite file, which any number of threads and processes use at once.
 
-    A change is on disk when its block ends. With `background` it is written soon, and at the latest by `flush` or
-    `close`. Any call can raise `InputOutputError` or `DamagedError` for the file, and other threads run while it waits.
-    With an `author`, its writes carry that name and their minute.
+    A change is on disk when its block ends, unless `StoreOptions` say otherwise. Any call can raise `InputOutputError`
+    or `DamagedError` for the file, and other threads run while it waits.
     """
 
     def __init__(
-        self,
-        path: FilePath,
-        *,
-        create: bool = True,
-        read_only: bool = False,
-        background: bool = False,
-        author: str | None = None,
+        self, path: FilePath, *, create: bool = True, read_only: bool = False, **options: Unpack[StoreOptions]
     ):
-        self._errors = Listener(lambda shape: log.error("a store's background work failed: %s", error_of(shape)))
-        self._core = _core.Store(system_name(path), create, read_only, background, author or "", self._errors.number)
-        self._unflushed = background
+        self._open(lambda prepared: _core.Store(system_name(path), prepared), options, create, read_only)
+
+    @classmethod
+    def create(cls, path: FilePath, start: bytes = b"", name: str = "main", **options: Unpack[StoreOptions]) -> Self:
+        """Makes a store whose document `name` starts from a template or a saved state. It overwrites nothing."""
+        store = cls.__new__(cls)
+        store._open(lambda prepared: _core.Store(system_name(path), prepared, start, name), options, True, False)
+        return store
+
+    def _open(
+        self, opening: Callable[[_core.StoreOptions], _core.Store], options: StoreOptions, create: bool, read_only: bool
+    ) -> None:
+        self._options, self._listeners = prepare(options, create, read_only)
+        self._core = opening(self._options)
+        self._on_error = options.get("on_error")
+        self._unflushed = bool(options.get("background"))
         self._members = Members()
-        self._subscriptions: set[Subscription] = set()
+        self._subscriptions = set()
         self._links: set[Closing] = set()
         open_stores.add(self)
+
+    @property
+    def path(self) -> Path:
+        """Absolute."""
+        return Path(os.fsdecode(self._core.path()))
 
     def document(self, name: str = "main") -> Document:
         """Any name can be opened, and reads as empty until it is written. Its first use loads it, in O(size)."""
         return StoredDocument(self, name)
 
-    def documents(self) -> list[str]:
-        """The names of the documents that are not empty, sorted."""
-        return self._core.documents()
+    def value(self, name: str, kind: type[Plain]) -> StoredValue[Plain]:
+        """A value of a plain type, empty until it is written. Raises `WrongKindError` if something else is there."""
+        return StoredValue(self, name, kind)
+
+    def info(self, **selection: Unpack[Selection]) -> StoreInfo:
+        """The sizes of the file and its documents, and its peers. It loads no document."""
+        file_bytes, documents, peers = self._core.info(chosen(selection))
+        return StoreInfo(file_bytes, [DocumentInfo(*row) for row in documents], [PeerInfo(*row) for row in peers])
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """For `with store.batch():`. All that the block changes and merges is one commit, or nothing if it raises.
+
+        Other threads and writers wait meanwhile, and listeners are called afterwards. With an `executor` or
+        `background` it covers the store's own calls only, and using a document in it raises `MisuseError`.
+        """
+        batch = _core.Batch(self._core)
+        try:
+            yield
+        except BaseException:
+            batch.end(False)
+            raise
+        batch.end(True)
+
+    def flush(self) -> None:
+        """Returns once every change so far is on disk."""
+        self._core.flush()
+
+    def revision(self) -> int:
+        """A number that is different after each commit that changes a document, by any process."""
+        return self._core.revision()
+
+    def wait(self, seen: int, timeout: float | None = None) -> int:
+        """Waits until the revision is no longer `seen` or the time has passed, refreshes, and returns the revision."""
+        return self._wait(seen, timeout, None)
+
+    async def wait_async(self, seen: int, timeout: float | None = None) -> int:
+        """The same for asyncio."""
+        return await in_thread(lambda meanwhile: self._wait(seen, timeout, meanwhile))
+
+    def _wait(self, seen: int, timeout: float | None, meanwhile: Meanwhile) -> int:
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        while True:
+            left = deadline - time.monotonic()
+            revision = self._core.wait(seen, milliseconds(min(left, _SLICE)))
+            if revision != seen or not left > _SLICE:
+                return revision
+            if meanwhile:
+                meanwhile()
+
+    def summary(self, **selection: Unpack[Selection]) -> bytes:
+        """The version of each document, for another store's `bundle`. It loads none of them."""
+        return self._core.summary(chosen(selection))
+
+    def bundle(self, since: bytes | None = None, **selection: Unpack[Selection]) -> bytes:
+        """What a store with the summary `since` lacks, or everything, as of one moment. Writers go on meanwhile."""
+        return self._core.bundle(since, chosen(selection), self._options)
+
+    def merge(self, source: "bytes | Iterable[bytes] | Store", **selection: Unpack[Selection]) -> list[str]:
+        """Merges a bundle, several in any order, or another store, all or nothing. Returns the names that changed.
+
+        Raises `MissingBaseError` for changes that follow others which are neither here nor in these bundles.
+        """
+        if isinstance(source, Store):
+            return self._core.merge_store(source._core, chosen(selection))
+        bundles = [source] if isinstance(source, bytes | bytearray | memoryview) else list(source)
+        if not all(isinstance(bundle, bytes | bytearray | memoryview) for bundle in bundles):
+            raise TypeError("a store merges the bytes of a bundle, several of those, or another `Store`")
+        return self._core.merge_bundles(bundles, chosen(selection), self._options)
+
+    def sync(self, other: "Store", *, verify: bool = False, **selection: Unpack[Selection]) -> StoreSync:
+        """Gives each of two stores what the other has. With `verify`, unequal digests raise `DivergedError`."""
+        if not isinstance(other, Store):
+            raise TypeError("`sync` takes another `Store`, and `aunar.sync_once` any other target")
+        return StoreSync(*self._core.sync(other._core, chosen(selection), verify))
 
     def keep_history(self, keep: str | timedelta, prefix: str = "") -> None:
         """Sets for how long the documents with this prefix keep their past: "off", "forever", or an age such as "90d".
@@ -76,13 +165,13 @@ class Store(Closing):
         """Each prefix that has a policy, and its `keep`."""
         return self._core.history_policies()
 
-    def flush(self) -> None:
-        """Returns once every change so far is on disk."""
-        self._core.flush()
+    def record(self, key: str) -> bytes | None:
+        """A small record of the application's own, which is never synced. Keys that start with `aunar.` are Aunar's."""
+        return self._core.record(key)
 
-    def refresh(self) -> None:
-        """Calls the listeners that other processes' commits concern. With `background` or a link, that is automatic."""
-        self._core.refresh()
+    def set_record(self, key: str, content: bytes) -> None:
+        """Empty bytes remove it."""
+        self._core.set_record(key, content)
 
     def backup(self, path: FilePath) -> None:
         """Writes a copy of the store as of one moment, whole or not at all, while others go on writing.
@@ -91,13 +180,25 @@ class Store(Closing):
         """
         self._core.backup(system_name(path))
 
+    def verify(self) -> None:
+        """Reads and checks the whole file, and raises `DamagedError` with the first fault."""
+        self._core.verify()
+
+    def compact(self) -> None:
+        """Drops the log and rewrites the file, so that nothing that was removed stays in it but what history keeps."""
+        self._core.compact()
+
+    def unload_idle(self, idle: float) -> int:
+        """Frees the documents that nothing refers to, if unused for so many seconds. Returns how many stay loaded."""
+        return self._core.unload_idle(milliseconds(idle))
+
     def close(self) -> None:
-        """Closes its links, documents and histories. If its last changes cannot be saved, it raises and stays open."""
+        """Closes all that came from it. If its last changes cannot be saved, it raises and stays open."""
         for link in list(self._links):
             link.close()
         if self._unflushed:
             self.flush()
             self._unflushed = False
-        for member in self._members:
+        for member in [*self._members, *self._subscriptions.copy()]:
             member.close()
         self._core.close()

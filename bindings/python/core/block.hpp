@@ -3,6 +3,7 @@
 #include <thread>
 #include <vector>
 
+#include "batch.hpp"
 #include "module.hpp"
 
 namespace aunar::bindings {
@@ -26,6 +27,7 @@ class Block {
     }
     open_.reset();
     document_.reset();
+    batch_.reset();
   }
 
   /// The transaction that this thread has open on `document`, if any.
@@ -50,7 +52,8 @@ class Block {
     --InUserCode::depth;
     std::erase(open_blocks(), this);
     const Waiting waiting(waits_);
-    // These two are let go without the GIL.
+    // These are let go without the GIL.
+    const std::shared_ptr<SharedBatch> batch = std::move(batch_);
     const std::shared_ptr<AnyDocument> document = std::move(document_);
     const std::unique_ptr<detail::OpenTransaction> open = std::move(open_);
     if (abandon) return;
@@ -86,6 +89,7 @@ class Block {
     open_ = gives_ == Gives::delta ? document->use([&](auto& held) { return detail::begin_transaction(held, step_); })
                                    : document->begin_edit(step_);
     document_ = std::move(document);
+    if (waits_) batch_ = SharedBatch::innermost();
   }
 
   [[nodiscard]] bool entered() const noexcept { return thread_ != std::thread::id(); }
@@ -95,6 +99,7 @@ class Block {
   UndoStep step_;
   Gives gives_;
   std::thread::id thread_;
+  std::shared_ptr<SharedBatch> batch_;
   std::unique_ptr<detail::OpenTransaction> open_;
   std::optional<Delta> delta_;
 };

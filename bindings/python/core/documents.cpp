@@ -40,7 +40,7 @@ bool merge(Doc document, const py::buffer& buffer) {
   return use(document, [&](auto& held) { return held.merge(Delta::decode(content)); });
 }
 
-Closable<Subscription> subscribe(Doc document, Text path, std::uint64_t listener) {
+OpenSubscription subscribe(Doc document, Text path, std::uint64_t listener) {
   const auto pass_on = [listener](const Event& event) { tell(listener, shape_of(event)); };
   return {use(document, [&](auto& held) { return held.subscribe(path, pass_on); }), "subscription", document.waits()};
 }
@@ -48,7 +48,7 @@ Closable<Subscription> subscribe(Doc document, Text path, std::uint64_t listener
 }  // namespace
 
 void bind_documents(py::module_& module) {
-  py::class_<Closable<Subscription>>(module, "Subscription").def("close", &Closable<Subscription>::close);
+  py::class_<OpenSubscription>(module, "Subscription").def("close", &OpenSubscription::close);
   module.def("template", [](Json json, bool typed) {
     return bytes(Delta::from_template(std::move(json), syntax_of(typed)).encode());
   });
@@ -93,6 +93,7 @@ void bind_documents(py::module_& module) {
       .def("set_author", [](Doc doc, Text name) { doc.use([&](AnyDocument& any) { any.set_author(name); }); })
       .def("own_sides",
            [](Doc doc, const Json& shape) { return doc.use([&](AnyDocument& any) { return any.own_sides(shape); }); })
+      .def("deleted", [](Doc doc) { return in_store(doc, [](const StoredDocument& held) { return held.deleted(); }); })
       .def("history",
            [](Doc doc) {
              return OpenHistory(in_store(doc, [](const StoredDocument& held) { return held.history(); }), "history");

@@ -26,15 +26,20 @@ void raise(const Error& error) noexcept {
 }
 
 void tell(std::uint64_t listener, const Json& news) noexcept {
-  if (exiting()) return;
+  tell_made(listener, [&] { return python_of(news); });
+}
+
+bool tell_made(std::uint64_t listener, FunctionRef<py::object()> make) noexcept {
+  if (exiting()) return false;
   const InUserCode in_listener;
   const Running holding;
   try {
-    call_python(py::module_::import("aunar._listeners").attr("tell"), listener, news);
+    return call_python(py::module_::import("aunar._listeners").attr("tell"), listener, make()).ptr() == Py_True;
   } catch (py::error_already_set& error) {
     // Ctrl-C is raised again once the call that made the change has returned.
-    if (error.matches(PyExc_KeyboardInterrupt)) return PyErr_SetInterrupt();
-    error.discard_as_unraisable("a listener of Aunar's");
+    error.matches(PyExc_KeyboardInterrupt) ? PyErr_SetInterrupt()
+                                           : error.discard_as_unraisable("a listener of Aunar's");
+    return false;
   }
 }
 
@@ -45,11 +50,16 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   module.attr("__version__") = AUNAR_VERSION;
   module.def("begin_exit", [] { exit_deadline = std::chrono::steady_clock::now() + patience_at_exit; });
+  module.def("in_user_code", [] { return InUserCode::depth > 0; });
   bind_transactions(module);
   bind_documents(module);
   bind_histories(module);
   bind_handles(module);
   bind_files(module);
+  bind_links(module);
   bind_stores(module);
+  bind_collections(module);
+  bind_batches(module);
+  bind_stored_values(module);
   bind_types(module);
 }

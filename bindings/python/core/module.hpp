@@ -18,12 +18,18 @@ void bind_documents(py::module_& module);
 void bind_histories(py::module_& module);
 void bind_files(py::module_& module);
 void bind_stores(py::module_& module);
+void bind_links(py::module_& module);
+void bind_collections(py::module_& module);
+void bind_batches(py::module_& module);
+void bind_stored_values(py::module_& module);
 void bind_types(py::module_& module);
 
 /// Sets Python's error.
 void raise(const Error& error) noexcept;
 /// Hands news to the Python function that has this number, if it still has one. Any thread may call it.
 void tell(std::uint64_t listener, const Json& news) noexcept;
+/// Likewise what `make` gives, which runs with the GIL. Says whether the function returned True.
+bool tell_made(std::uint64_t listener, FunctionRef<py::object()> make) noexcept;
 
 /// An object that Python can close. A call that is under way on another thread keeps it until it ends.
 template <class T>
@@ -68,6 +74,8 @@ class Closable {
 
 using OpenDocument = Closable<AnyDocument>;
 using OpenHistory = Closable<History>;
+using OpenStore = Closable<Store>;
+using OpenSubscription = Closable<Subscription>;
 
 inline OpenDocument in_memory(Document document) { return {AnyDocument(std::move(document)), "document", false}; }
 

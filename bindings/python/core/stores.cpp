@@ -1,110 +1,193 @@
-// Stores, and the links that sync them. File names come as the system's own bytes.
+// A store: opening it, moving changes and upkeep. File names come as the system's own bytes.
 
+#include "common/options.hpp"
 #include "module.hpp"
 
 namespace aunar::bindings {
 namespace {
 
-using OpenStore = Closable<Store>;
-using OpenLink = Closable<Link>;
+/// What an executor is given to run.
+struct Task {
+  std::function<void()> run;
+};
 
-OpenStore open(const std::string& file, bool create, bool read_only, bool background, Text author,
-               std::uint64_t on_error) {
-  StoreOptions options{.mode = create ? OpenMode::create_if_missing : OpenMode::existing,
-                       .commit = background ? Commit::background : Commit::on_return};
-  options.author = author;
-  if (read_only) options.mode = OpenMode::read_only;
-  options.on_error = [on_error](const std::exception_ptr& thrown) {
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const Error& error) {
-      tell(on_error, shape_of(std::optional(error)));
-    } catch (const std::exception& error) {
-      tell(on_error, shape_of(std::optional(Error(ErrorCode::io, error.what()))));
-    }
+/// Python's executor did not take a task, and has been reported. The store offers it another.
+struct TaskDeclined : std::exception {};
+
+void report(std::uint64_t listener, const std::exception_ptr& thrown) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const TaskDeclined&) {
+    return;
+  } catch (const Error& error) {
+    tell(listener, shape_of(std::optional(error)));
+  } catch (const std::exception& error) {
+    tell(listener, shape_of(std::optional(Error(ErrorCode::io, error.what()))));
+  }
+}
+
+/// Each function comes as the number of its listener.
+bool set_store_option(StoreOptions& options, const std::string& name, const Json& value) {
+  const auto number = [&] {
+    if (!value.is_number_unsigned() && value.get<std::int64_t>() < 0)
+      throw Error(ErrorCode::invalid_input, "the option '" + name + "' cannot be negative");
+    return value.get<std::uint64_t>();
   };
+  if (name == "mode") {
+    options.mode = value.get<OpenMode>();
+  } else if (name == "background") {
+    options.commit = value.get<bool>() ? Commit::background : Commit::on_return;
+  } else if (name == "author") {
+    value.get_to(options.author);
+  } else if (name == "busy_timeout") {
+    options.busy_timeout = Milliseconds(std::min<std::uint64_t>(number(), INT32_MAX));
+  } else if (name == "log_bytes") {
+    options.log_bytes = number();
+  } else if (name == "cached_documents") {
+    options.cached_documents = number();
+  } else if (name == "max_input_bytes") {
+    options.limits.max_input_bytes = number();
+  } else if (name == "on_error") {
+    options.on_error = [listener = number()](const std::exception_ptr& thrown) { report(listener, thrown); };
+  } else if (name == "on_deleted") {
+    options.on_deleted = [listener = number()](const std::string& document, const Json& had) {
+      tell(listener, Json::array({document, had}));
+    };
+  } else if (name == "executor") {
+    options.executor = [listener = number()](std::function<void()> task) {
+      if (!tell_made(listener, [&] { return py::cast(Task{std::move(task)}); })) throw TaskDeclined();
+    };
+  } else {
+    return false;
+  }
+  return true;
+}
+
+OpenStore open(const std::string& file, const StoreOptions& options) {
   const Waiting waiting(true);
   return {Store::open(file, options), "store"};
 }
 
-/// A link's news goes to `listener` as `[kind, shape]`.
-LinkOptions options_of(Text token, const std::string& ca_file, const std::string& key_file, const Json& documents,
-                       Text prefix, Count timeout_ms, const Json& poll_ms, std::uint64_t listener) {
-  LinkOptions options{.selection = {chosen_documents(documents), std::string(prefix)},
-                      .token = std::string(token),
-                      .ca_file = ca_file,
-                      .timeout = Milliseconds(std::min<std::size_t>(timeout_ms.value, UINT32_MAX))};
-  if (!key_file.empty()) options.mailbox.key = Key::load(key_file);
-  if (!poll_ms.is_null()) options.mailbox.poll = Milliseconds(poll_ms.get<std::int64_t>());
-  options.on_status = [listener](const LinkStatus& status) { tell(listener, {"status", shape_of(status)}); };
-  options.on_presence = [listener](const Presence& presence) { tell(listener, {"presence", shape_of(presence)}); };
-  options.on_warning = [listener](const std::string& warning) { tell(listener, Json::array({"warning", warning})); };
-  return options;
+OpenStore create(const std::string& file, const StoreOptions& options, const py::buffer& start, Text name) {
+  const Bytes state = bytes_of(start);
+  const Waiting waiting(true);
+  return {Store::create(file, state.empty() ? Delta() : Delta::decode(state, options.limits), name, options), "store"};
 }
 
-/// Ends a wait on Ctrl-C, or once the link is closed.
-void end_if_told(const OpenLink& link) {
-  const Running holding;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  std::ignore = link.share();
+Json rows_of(const StoreInfo& info) {
+  const auto document = [](const DocumentInfo& one) {
+    return Json::array({one.name, one.type, one.snapshot_bytes, one.log_bytes, one.history_bytes});
+  };
+  const auto peer = [](const PeerInfo& one) { return Json::array({one.incarnation, one.behind}); };
+  return Json::array({info.file_bytes, array_of(info.documents, document), array_of(info.peers, peer)});
+}
+
+py::bytes bundle(const OpenStore& store, const py::object& since, const Json& selection, const StoreOptions& options) {
+  const std::optional<Bytes> summary = since.is_none() ? std::nullopt : std::optional(bytes_of(since));
+  return python_of(ByteView(store.use([&](const Store& held) {
+    return held.bundle(summary ? Summary::decode(*summary, options.limits) : Summary(), selection_of(selection))
+        .encode();
+  })));
+}
+
+Json merge_bundles(const OpenStore& store, const py::list& buffers, const Json& selection,
+                   const StoreOptions& options) {
+  std::vector<Bytes> encoded;
+  for (const py::handle buffer : buffers) encoded.push_back(bytes_of(py::reinterpret_borrow<py::object>(buffer)));
+  return store.use([&](Store& held) {
+    std::vector<Bundle> bundles;
+    bundles.reserve(encoded.size());
+    for (Bytes& bytes : encoded) bundles.push_back(Bundle::decode(std::exchange(bytes, {}), options.limits));
+    return held.merge(bundles, selection_of(selection));
+  });
+}
+
+/// `call` gets both stores, and must touch no Python object.
+template <class Call>
+Json use_both(const OpenStore& store, const OpenStore& other, Call call) {
+  std::shared_ptr<Store> shared = other.share();
+  std::ignore = store.share();  // Past this, `shared` is let go without the GIL.
+  return store.use([&](Store& held) { return call(held, *std::exchange(shared, nullptr)); });
+}
+
+void bind_exchange(py::class_<OpenStore>& type) {
+  type.def("bundle", bundle)
+      .def("merge_bundles", merge_bundles)
+      .def("summary",
+           [](const OpenStore& store, const Json& selection) {
+             return python_of(ByteView(
+                 store.use([&](const Store& held) { return held.summary(selection_of(selection)).encode(); })));
+           })
+      .def("merge_store",
+           [](const OpenStore& store, const OpenStore& other, const Json& selection) {
+             return use_both(store, other,
+                             [&](Store& ours, Store& theirs) { return ours.merge(theirs, selection_of(selection)); });
+           })
+      .def("sync", [](const OpenStore& store, const OpenStore& other, const Json& selection, bool verify) {
+        return use_both(store, other, [&](Store& ours, Store& theirs) {
+          const StoreSync done = ours.sync(theirs, selection_of(selection), verify);
+          return Json::array({done.sent_bytes, done.received_bytes, done.changed});
+        });
+      });
+}
+
+void bind_upkeep(py::class_<OpenStore>& type) {
+  type.def("verify", [](const OpenStore& store) { store.use([](const Store& held) { held.verify(); }); })
+      .def("compact", [](const OpenStore& store) { store.use([](Store& held) { held.compact(); }); })
+      .def("backup", [](const OpenStore& store,
+                        const std::string& file) { store.use([&](const Store& held) { held.backup(file); }); })
+      .def("info",
+           [](const OpenStore& store, const Json& selection) {
+             return store.use([&](const Store& held) { return rows_of(held.info(selection_of(selection))); });
+           })
+      .def("unload_idle",
+           [](const OpenStore& store, std::int64_t idle_ms) {
+             return store.use([&](Store& held) { return held.unload_idle(Milliseconds(idle_ms)); });
+           })
+      .def("keep_history", [](const OpenStore& store, Text keep,
+                              Text prefix) { store.use([&](Store& held) { held.keep_history(keep, prefix); }); })
+      .def("history_policies", [](const OpenStore& store) {
+        return store.use([](const Store& held) { return Json(held.history_policies()); });
+      });
 }
 
 }  // namespace
 
 void bind_stores(py::module_& module) {
-  py::class_<LinkOptions>(module, "LinkOptions").def(py::init(&options_of));
+  py::class_<Task>(module, "Task").def("__call__", [](const Task& task) {
+    const Waiting waiting(true);
+    task.run();
+  });
+  py::class_<StoreOptions>(module, "StoreOptions").def(py::init([](const Json& given) {
+    return options_from(given, "store", set_store_option);
+  }));
 
-  py::class_<OpenLink>(module, "Link")
-      .def("close", &OpenLink::close)
-      .def("status",
-           [](const OpenLink& link) { return link.use([](const Link& held) { return shape_of(held.status()); }); })
-      .def("wait",
-           [](const OpenLink& link, std::int64_t timeout_ms) {
-             return link.use(
-                 [&](Link& held) { return held.wait(Milliseconds(timeout_ms), [&] { end_if_told(link); }); });
-           })
-      .def("history",
-           [](const OpenLink& link, Text document, std::int64_t timeout_ms) {
-             const auto fetch = [&](const Link& held) {
-               return held.history(document, Milliseconds(timeout_ms), [&] { end_if_told(link); });
-             };
-             return OpenHistory(link.use(fetch), "history");
-           })
-      .def("set_presence",
-           [](const OpenLink& link, Text document, const Json& value) {
-             link.use([&](Link& held) { held.set_presence(document, presence_text(value)); });
-           })
-      .def("presence", [](const OpenLink& link, Text document) {
-        return link.use([&](const Link& held) {
-          return array_of(held.presence(document), [](const Presence& presence) { return shape_of(presence); });
-        });
-      });
-
-  py::class_<OpenStore>(module, "Store")
-      .def(py::init(&open))
+  py::class_<OpenStore> type(module, "Store");
+  bind_exchange(type);
+  bind_upkeep(type);
+  type.def(py::init(&open))
+      .def(py::init(&create))
       .def("close", &OpenStore::close)
+      .def("path", [](const OpenStore& store) { return py::bytes(store.share()->path().native()); })
       .def("flush", [](const OpenStore& store) { store.use([](Store& held) { held.flush(); }); })
       .def("refresh", [](const OpenStore& store) { store.use([](Store& held) { held.refresh(); }); })
-      .def("backup", [](const OpenStore& store,
-                        const std::string& file) { store.use([&](const Store& held) { held.backup(file); }); })
-      .def("keep_history", [](const OpenStore& store, Text keep,
-                              Text prefix) { store.use([&](Store& held) { held.keep_history(keep, prefix); }); })
-      .def("history_policies",
-           [](const OpenStore& store) {
-             return store.use([](const Store& held) { return Json(held.history_policies()); });
+      .def("revision", [](const OpenStore& store) { return store.use([](Store& held) { return held.revision(); }); })
+      .def("wait",
+           [](const OpenStore& store, std::uint64_t seen, std::int64_t timeout_ms) {
+             return store.use([&](Store& held) { return held.wait(seen, Milliseconds(timeout_ms)); });
            })
-      .def("documents",
-           [](const OpenStore& store) { return store.use([](const Store& held) { return Json(held.documents()); }); })
-      .def("document",
-           [](const OpenStore& store, Text name) {
-             return OpenDocument(store.use([&](const Store& held) { return AnyDocument(held, name); }), "document");
+      .def("record",
+           [](const OpenStore& store, Text key) -> py::object {
+             const auto bytes = store.use([&](const Store& held) { return held.record(key); });
+             if (!bytes) return py::none();
+             return python_of(ByteView(*bytes));
            })
-      .def("connect",
-           [](const OpenStore& store, const std::string& target, const LinkOptions& options) {
-             return OpenLink(store.use([&](const Store& held) { return connect(held, target, options); }), "link");
+      .def("set_record",
+           [](const OpenStore& store, Text key, const py::buffer& buffer) {
+             store.use([&, bytes = bytes_of(buffer)](Store& held) { held.set_record(key, bytes); });
            })
-      .def("sync_once", [](const OpenStore& store, const std::string& target, const LinkOptions& options) {
-        return store.use([&](const Store& held) { return shape_of(sync_once(held, target, options)); });
+      .def("document", [](const OpenStore& store, Text name) {
+        return OpenDocument(store.use([&](const Store& held) { return AnyDocument(held, name); }), "document");
       });
 }
 

@@ -7,7 +7,7 @@
 #include <aunar/types/registers.hpp>
 #include <aunar/types/sets.hpp>
 
-#include "values.hpp"
+#include "stored_value.hpp"
 
 namespace aunar::bindings {
 namespace {
@@ -30,6 +30,7 @@ py::class_<T> lattice(py::module_& module, const char* name) {
           "join", [](T& value, const T& other) { value.join(other); }, "other"_a)
       .def(
           "difference", [](const T& value, const T& known) { return difference(value, known); }, "known"_a)
+      .def_static("_stored_in", stored_in<T>)
       .def("encode", to_bytes)
       .def_static("decode", from_bytes, "data"_a)
       .def(py::pickle(

@@ -236,6 +236,64 @@ aunar_status aunar_store_backup(aunar_store store, const char* file);
 /// for its document. AUNAR_NOT_FOUND if that has since been settled or changed.
 aunar_status aunar_own_sides(aunar_document document, const char* conflict, aunar_buffer* json);
 
+// Many documents. A `selection` is NULL for all of them, or a JSON object with "documents" (an array of names, not
+// empty), "prefix", or both. Values are plain JSON with conflicts marked, unless the call takes a syntax.
+
+/// `[{"name": …, "bytes": …, "conflicts": …, "sent": …}, …]`, by name. It loads no document.
+aunar_status aunar_store_list(aunar_store store, const char* selection, aunar_buffer* json);
+/// One array of what `aunar_conflicts` gives for each document, in which each conflict also names its "document".
+aunar_status aunar_store_conflicts(aunar_store store, const char* selection, aunar_syntax syntax, aunar_buffer* json);
+/// `[{"name": …, "value": …}, …]` for those that match a filter such as `{"/due": {"$lt": "2027-01-01"}}`. `options` is
+/// a selection that may also have "sort" (a path), "descending" and "limit". With no "sort", the order is by name.
+aunar_status aunar_store_find(aunar_store store, const char* filter, const char* options, aunar_buffer* json);
+/// Makes or replaces an index of `paths`, a JSON array, over the documents whose names start with `prefix`. It changes
+/// only the speed of a query. Release 1.0 then cannot open the file.
+aunar_status aunar_store_index(aunar_store store, const char* name, const char* paths, const char* prefix);
+aunar_status aunar_store_remove_index(aunar_store store, const char* name);
+/// `{NAME: {"paths": […], "prefix": …}, …}`.
+aunar_status aunar_store_indexes(aunar_store store, aunar_buffer* json);
+
+/// `{"documents": [names], "cursor": …, "restarted": …}`: those that have changed since the cursor of an earlier call,
+/// or with NULL all. If "restarted" is true, the store cannot tell what has changed, and they are all that it has.
+aunar_status aunar_store_changes(aunar_store store, const char* selection, const char* since, aunar_buffer* json);
+/// Calls `listener` with the same after the commits that change the selection, as `aunar_subscribe` would. It starts
+/// from `since`, or with NULL from now. This and the next may make the first call before they return.
+aunar_status aunar_store_follow(aunar_store store, const char* selection, const char* since,
+                                void (*listener)(const char* changes, void* context), void* context,
+                                aunar_subscription* subscription);
+/// A live `aunar_store_find`, which tells `{"entered": [found], "changed": [found], "left": [names]}`. The first call
+/// has all of the result as "entered".
+aunar_status aunar_store_follow_query(aunar_store store, const char* filter, const char* options,
+                                      void (*listener)(const char* change, void* context), void* context,
+                                      aunar_subscription* subscription);
+
+/// Makes a document equal to each line of JSON, all or none. `read` is given room for `*size` bytes, and sets that to
+/// how many it put there: 0 at the end. If it returns anything but AUNAR_OK, so does this. `name` is a pattern such as
+/// "asset/{/id}", or NULL for the lines of an export. `keys` is NULL, or as for `aunar_tx_import_json_keyed`. `count`
+/// may be NULL, and else gets the number of lines.
+aunar_status aunar_store_import_lines(aunar_store store, aunar_status (*read)(char* bytes, size_t* size, void* context),
+                                      void* context, const char* name, aunar_syntax syntax, const char* keys,
+                                      size_t* count);
+/// Hands `write` a line `{"name": …, "value": …}` for each document, in pieces that may end anywhere and have no NUL.
+/// If it returns anything but AUNAR_OK, so does this.
+aunar_status aunar_store_export_lines(aunar_store store,
+                                      aunar_status (*write)(const char* bytes, size_t size, void* context),
+                                      void* context, const char* selection, aunar_syntax syntax);
+
+/// An array of the names of the documents with changes that no peer has.
+aunar_status aunar_store_unsent(aunar_store store, const char* selection, aunar_buffer* json);
+/// Forgets documents here, tells nobody, and gives an array of their names. Unless `force`d, it gives AUNAR_CONFLICT if
+/// any has unsent changes. Its selection cannot be NULL: all of them are "{}".
+aunar_status aunar_store_evict(aunar_store store, const char* selection, bool force, aunar_buffer* json);
+/// Removes a document for good, here and wherever that syncs to. An edit of it then gives AUNAR_NOT_FOUND.
+aunar_status aunar_store_delete_document(aunar_store store, const char* name);
+aunar_status aunar_store_deleted(aunar_store store, const char* name, bool* deleted);
+/// Sets who is told, with all that it `had` as JSON, when a deletion takes a document in which this store had edits
+/// that the deleter had not seen. That is kept nowhere, so set it before any sync. It is called as listeners are, while
+/// the file is open. NULL is for nobody. This waits for a call on another thread, so do not use it in a transaction.
+aunar_status aunar_store_on_deleted(aunar_store store,
+                                    void (*listener)(const char* name, const char* had, void* context), void* context);
+
 // History, which only a store's documents have. A `when` is an entry's id in digits, a checkpoint's label, an RFC 3339
 // time, a date, or an age such as "3d". One that names no state gives AUNAR_NOT_FOUND.
 
@@ -274,6 +332,10 @@ aunar_status aunar_sync_once(aunar_store store, const char* target, const char* 
 /// Waits until every change so far has synced. If time runs out, it gives the link's error, or else AUNAR_IO.
 /// In a store's transaction, or in a listener on the link's thread, it gives AUNAR_MISUSE.
 aunar_status aunar_link_wait(aunar_link link, uint32_t timeout_ms);
+/// The same for one document, which goes ahead of the others. AUNAR_INVALID_INPUT if it is not selected.
+aunar_status aunar_link_wait_for(aunar_link link, const char* document, uint32_t timeout_ms);
+/// Syncs this selection from now on. Changes that were made to others while they were selected are still sent.
+aunar_status aunar_link_select(aunar_link link, const char* selection);
 /// `{"state": "offline", "syncing" or "synced", "error": null or {"code": …, "message": …}, "sent_bytes": …,
 /// "received_bytes": …}`.
 aunar_status aunar_link_status(aunar_link link, aunar_buffer* json);

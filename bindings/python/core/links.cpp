@@ -1,0 +1,82 @@
+// The links that sync stores. File names come as the system's own bytes.
+
+#include "common/options.hpp"
+#include "module.hpp"
+
+namespace aunar::bindings {
+namespace {
+
+using OpenLink = Closable<Link>;
+
+/// A link's news goes to `listener` as `[kind, shape]`.
+LinkOptions options_of(Text token, const std::string& ca_file, const std::string& key_file, const Json& selection,
+                       Count timeout_ms, const Json& poll_ms, std::uint64_t listener) {
+  LinkOptions options{.selection = selection_of(selection),
+                      .token = std::string(token),
+                      .ca_file = ca_file,
+                      .timeout = Milliseconds(std::min<std::size_t>(timeout_ms.value, UINT32_MAX))};
+  if (!key_file.empty()) options.mailbox.key = Key::load(key_file);
+  if (!poll_ms.is_null()) options.mailbox.poll = Milliseconds(poll_ms.get<std::int64_t>());
+  options.on_status = [listener](const LinkStatus& status) { tell(listener, {"status", shape_of(status)}); };
+  options.on_presence = [listener](const Presence& presence) { tell(listener, {"presence", shape_of(presence)}); };
+  options.on_warning = [listener](const std::string& warning) { tell(listener, Json::array({"warning", warning})); };
+  return options;
+}
+
+/// Ends a wait on Ctrl-C, once the link is closed, or if `meanwhile` is a function that raises.
+void end_if_told(const OpenLink& link, py::handle meanwhile = Py_None) {
+  const Running holding;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  std::ignore = link.share();
+  if (!meanwhile.is_none()) call_python(meanwhile);
+}
+
+}  // namespace
+
+void bind_links(py::module_& module) {
+  py::class_<LinkOptions>(module, "LinkOptions").def(py::init(&options_of));
+
+  py::class_<OpenLink>(module, "Link")
+      .def("close", &OpenLink::close)
+      .def("status",
+           [](const OpenLink& link) { return link.use([](const Link& held) { return shape_of(held.status()); }); })
+      .def("wait",
+           [](const OpenLink& link, std::int64_t timeout_ms, py::handle meanwhile) {
+             return link.use([&](Link& held) {
+               return held.wait(Milliseconds(timeout_ms), [&] { end_if_told(link, meanwhile); });
+             });
+           })
+      .def("wait_for",
+           [](const OpenLink& link, Text document, std::int64_t timeout_ms, py::handle meanwhile) {
+             return link.use([&](Link& held) {
+               return held.wait_for(document, Milliseconds(timeout_ms), [&] { end_if_told(link, meanwhile); });
+             });
+           })
+      .def("select", [](const OpenLink& link,
+                        const Json& selection) { link.use([&](Link& held) { held.select(selection_of(selection)); }); })
+      .def("history",
+           [](const OpenLink& link, Text document, std::int64_t timeout_ms) {
+             const auto fetch = [&](const Link& held) {
+               return held.history(document, Milliseconds(timeout_ms), [&] { end_if_told(link); });
+             };
+             return OpenHistory(link.use(fetch), "history");
+           })
+      .def("set_presence",
+           [](const OpenLink& link, Text document, const Json& value) {
+             link.use([&](Link& held) { held.set_presence(document, presence_text(value)); });
+           })
+      .def("presence", [](const OpenLink& link, Text document) {
+        return link.use([&](const Link& held) {
+          return array_of(held.presence(document), [](const Presence& presence) { return shape_of(presence); });
+        });
+      });
+
+  module.def("connect", [](const OpenStore& store, const std::string& target, const LinkOptions& options) {
+    return OpenLink(store.use([&](const Store& held) { return connect(held, target, options); }), "link");
+  });
+  module.def("sync_once", [](const OpenStore& store, const std::string& target, const LinkOptions& options) {
+    return store.use([&](const Store& held) { return shape_of(sync_once(held, target, options)); });
+  });
+}
+
+}  // namespace aunar::bindings
