@@ -91,6 +91,7 @@ void Feed::take(wire::Versions versions, const Terms& terms) {
     const auto digest = versions.abridged.versions.find(document);
     const bool is_abridged = digest != versions.abridged.versions.end();
     const bool equal = is_abridged ? digest->second == wire::abridged(version) : known == version;
+    if (equal) last_refused_.erase(document);
     // An empty version is of a document that cannot be read. Trying to is what names it.
     if ((equal && !version.empty()) || left_out_.contains(document)) continue;
     if (!terms.peer_knows(document)) {
@@ -182,7 +183,8 @@ void Feed::ask(const Turn& turn) {
 void Feed::catch_up(const Turn& turn) {
   const auto send = [&](const std::string& document, std::optional<Bytes> lacking, std::vector<Bytes> later) {
     if (!turn.terms.peer_accepts(document)) {
-      if (lacking || !later.empty()) refused_.insert(document);
+      last_refused_.erase(document);
+      if (lacking || !later.empty()) last_refused_.insert(*refused_.insert(document).first);
       return;
     }
     if (lacking) turn.out.queue(wire::Change{document, std::move(*lacking)});

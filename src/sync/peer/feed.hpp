@@ -62,6 +62,10 @@ class Feed {
   [[nodiscard]] std::optional<Row> acked() const { return left_out_.empty() ? acked_ : std::nullopt; }
   /// The documents with changes that the peer's grant keeps back, and those that `leave_out` or damage does.
   [[nodiscard]] const std::set<std::string>& refused() const noexcept { return refused_; }
+  /// Whether it is one of those, or was when it was last caught up and a new comparison has yet to come to it.
+  [[nodiscard]] bool is_refused(const std::string& document) const {
+    return refused_.contains(document) || last_refused_.contains(document);
+  }
   [[nodiscard]] const LeftOut& left_out() const noexcept { return left_out_; }
   [[nodiscard]] std::optional<Milliseconds> wake_at() const noexcept { return wake_at_; }
 
@@ -122,6 +126,7 @@ class Feed {
   bool fence_owed_ = true;
   std::optional<Row> acked_;
   std::set<std::string> refused_;
+  std::set<std::string> last_refused_;
   LeftOut left_out_;
 };
 

@@ -247,8 +247,7 @@ std::optional<Error> PeerSession::exclusion_of(const std::string& document) cons
 }
 
 std::optional<Error> PeerSession::refusal_of(const std::string& document) const {
-  if (feed_->refused().contains(document))
-    return PeerStatus{.refused = {document}, .grant = terms_.peer().grant}.refusal();
+  if (feed_->is_refused(document)) return PeerStatus{.refused = {document}, .grant = terms_.peer().grant}.refusal();
   return passed_over_.contains(document) || feed_->left_out().contains(document) ? why_passed_over() : std::nullopt;
 }
 
