@@ -276,7 +276,8 @@ void PeerSession::finish_errands(const Wants::Turn& turn, const Errands& errands
     std::optional<Error> refusal = exclusion_of(document);
     if (!refusal && !is_over && (terms_.can(wire::wanting) || !exchanged())) continue;
     if (!refusal) refusal = refusal_of(document);
-    if (!refusal && is_over) marked_ |= turn.view.storage.mark_sent({&document, 1}, exchange->position);
+    if (!refusal && is_over && terms_.peer_accepts(document))
+      marked_ |= turn.view.storage.mark_sent({&document, 1}, exchange->position);
     errands.effects.documents.push_back({one->first, std::move(refusal)});
     errands.documents.erase(one);
   }
