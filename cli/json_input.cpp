@@ -13,31 +13,25 @@ constexpr std::string_view blank_characters = " \t\r\n";
 /// Parses the JSON texts of one source, and reports on them in its name.
 class JsonSource {
  public:
-  explicit JsonSource(std::string name) : name_(std::move(name)) {}
+  explicit JsonSource(std::string name) : name_(std::move(name)), repeated_(name_) {}
 
   /// `text` is all of the source, or just its line `line`.
   Json parse(std::string_view text, std::size_t line = 1) {
     try {
-      return parse_json(text, [&](const std::string& warning) {
-        ++warnings_;
-        if (warnings_ <= max_warnings) note_warning(placed(warning, line));
-        if (warnings_ == max_warnings + 1) note_warning(name_ + ": more keys are repeated");
-      });
+      return parse_json(text, [&](const std::string& warning) { repeated_.note(placed(warning, line)); });
     } catch (const Error& error) {
-      throw Error(error.code(), placed(error.what(), line));
+      throw Error(error.code(), name_ + ": " + placed(error.what(), line));
     }
   }
 
  private:
-  static constexpr std::size_t max_warnings = 10;
-
-  [[nodiscard]] std::string placed(std::string message, std::size_t line) const {
+  [[nodiscard]] static std::string placed(std::string message, std::size_t line) {
     if (line != 1) message.replace(0, message.find(','), "line " + std::to_string(line));
-    return name_ + ": " + message;
+    return message;
   }
 
   std::string name_;
-  std::size_t warnings_ = 0;
+  RepeatedKeys repeated_;
 };
 
 bool is_blank(std::string_view text) { return text.find_first_not_of(blank_characters) == std::string_view::npos; }
@@ -58,6 +52,13 @@ void append_operations(Json& operations, Json more) {
 }
 
 }  // namespace
+
+void RepeatedKeys::note(const std::string& warning) {
+  constexpr std::size_t max_warnings = 10;
+  ++count_;
+  if (count_ <= max_warnings) note_warning(source_ + ": " + warning);
+  if (count_ == max_warnings + 1) note_warning(source_ + ": more keys are repeated");
+}
 
 Json read_json(const std::string& path, const Limits& limits) {
   const Progress progress("Reading " + input_name(path));

@@ -24,6 +24,17 @@ struct JsonInput {
 /// The array of a file's operations, which it holds as one JSON text or as one on each line.
 [[nodiscard]] Json read_patch(const std::string& path, const Limits& limits);
 
+/// Warns of the first few repeated keys in one source.
+class RepeatedKeys {
+ public:
+  explicit RepeatedKeys(std::string source) : source_(std::move(source)) {}
+  void note(const std::string& warning);
+
+ private:
+  std::string source_;
+  std::size_t count_ = 0;
+};
+
 /// The JSON that was given for a parameter.
 [[nodiscard]] Json parse_argument(const std::string& name, std::string_view text);
 

@@ -8,6 +8,7 @@
 
 #include <aunar/document/json_text.hpp>
 #include <aunar/document/query.hpp>
+#include <aunar/store/import_lines.hpp>
 
 #include <cerrno>
 #include <fstream>
@@ -78,7 +79,7 @@ void run_import_lines(const Arguments& arguments) {
   for (const std::string_view other : {"--at", "--base", "--doc"}) arguments.at_most_one_of({"--lines", other});
   const std::string file = arguments.text("FILE");
   if (arguments.has("--name")) std::ignore = detail::NamePattern(arguments.text("--name"));
-  Store store = open_store(arguments);
+  const Store store = open_store(arguments);
   std::ifstream opened;
   if (file == "-") {
     // Otherwise `std::cin` takes a failure to read for the end.
@@ -87,9 +88,11 @@ void run_import_lines(const Arguments& arguments) {
     throw Error(ErrorCode::io, "cannot read " + file + ": " + std::generic_category().message(errno));
   }
   const Progress progress("Importing " + input_name(file));
+  RepeatedKeys repeated(input_name(file));
   const std::size_t count = concerning(input_name(file), [&] {
-    return store.import_lines(file == "-" ? std::cin : opened, arguments.text("--name"), syntax_of(arguments),
-                              {.keys = arguments.all("--key")});
+    return detail::import_lines(store, file == "-" ? std::cin : opened, arguments.text("--name"), syntax_of(arguments),
+                                {.keys = arguments.all("--key")},
+                                [&](const std::string& warning) { repeated.note(warning); });
   });
   if (count == 0) return note_warning(input_name(file) + " holds no lines");
   if (output_is_terminal()) note("imported " + counted(count, "document"));

@@ -82,6 +82,16 @@ class JsonLines(Plant):
         self.refused(1, "Is a directory", "import", "a.db", ".", *BY_ID)
         self.refused(2, "--name goes with --lines", "import", "a.db", "-", "--name", "a/{/id}")
 
+    def test_a_repeated_key_is_warned_of_as_in_a_file(self):
+        self.write("in.json", '\n\n{"id":7,"a":1,"a":2}\n')
+        warning = self.notes("import", "a.db", "in.json")
+        self.assertRegex(warning, 'in.json: line 3, .*"a" is repeated')
+        self.assertEqual(self.notes("import", "a.db", "in.json", *BY_ID), warning)
+        self.assertEqual(self.lines("get", "a.db", "--doc", "asset/7"), [{"id": 7, "a": 2}])
+        self.write("in.json", "".join(f'{{"id":0,"id":{number}}}\n' for number in range(30)))
+        warnings = self.notes("import", "a.db", "in.json", *BY_ID).splitlines()
+        self.assertEqual(warnings[10:], ["warning: in.json: more keys are repeated"])
+
     def test_memory_does_not_grow_with_the_lines(self):
         def peak(count):
             lines = "".join(f'{{"id":"{number:0200}"}}\n' for number in range(count))

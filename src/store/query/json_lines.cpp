@@ -1,6 +1,6 @@
 // JSON Lines, into a store and out of it.
 
-#include <aunar/store/store.hpp>
+#include <aunar/store/import_lines.hpp>
 
 #include <istream>
 #include <ostream>
@@ -36,19 +36,22 @@ class LineReader {
   [[nodiscard]] std::uint64_t number() const noexcept { return number_; }
   [[nodiscard]] std::string place() const { return "line " + std::to_string(number_); }
 
-  [[nodiscard]] Json parse() const {
+  [[nodiscard]] Json parse(FunctionRef<void(const std::string&)> warn) const {
     try {
-      return parse_json(line_);
+      return parse_json(line_, [&](const std::string& warning) { warn(placed(warning)); });
     } catch (const Error& error) {
       std::string message = error.what();
       if (line_ == "[" || line_ == "{")
         message += ". JSON Lines has one whole record on each line, with no array around them";
-      throw Error(error.code(), message.replace(0, message.find(','), place()));
+      throw Error(error.code(), placed(std::move(message)));
     }
   }
 
  private:
   static constexpr int end = std::char_traits<char>::eof();
+
+  /// The parser takes each line for the first.
+  [[nodiscard]] std::string placed(std::string message) const { return message.replace(0, message.find(','), place()); }
 
   void read_line() {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -119,23 +122,29 @@ void import_document(Engine& engine, Found line, Syntax syntax, const ImportOpti
 
 std::size_t Store::import_lines(std::istream& lines, std::string_view name, Syntax syntax,
                                 const ImportOptions& options) {
-  const auto pattern = name.empty() ? std::nullopt : std::optional(detail::NamePattern(name));
-  detail::LineReader reader(lines, open_->limits);
-  const auto engine = open_->flushed();
+  return detail::import_lines(*this, lines, name, syntax, options, [](const std::string&) {});
+}
+
+std::size_t detail::import_lines(const Store& store, std::istream& lines, std::string_view name, Syntax syntax,
+                                 const ImportOptions& options, FunctionRef<void(const std::string&)> warn) {
+  const auto pattern = name.empty() ? std::nullopt : std::optional(NamePattern(name));
+  const auto open = StoreAccess::open(store);
+  LineReader reader(lines, open->limits);
+  const auto engine = open->flushed();
   engine->file().expect_writable();
   // No other writer waits while the first line is on its way.
   if (!reader.next()) return 0;
   std::size_t count = 0;
-  engine->session().transact(detail::Intent::write, [&] {
+  engine->session().transact(Intent::write, [&] {
     engine->session().at_end([](bool) {});  // This wakes those who wait for a commit.
-    detail::ImportedNames names(engine->file().sql());
+    ImportedNames names(engine->file().sql());
     for (bool more = true; more; more = reader.next(), ++count) {
-      Json record = reader.parse();
+      Json record = reader.parse(warn);
       try {
         Found line =
-            pattern ? Found{pattern->name_of(record), std::move(record)} : detail::exported_document(std::move(record));
+            pattern ? Found{pattern->name_of(record), std::move(record)} : exported_document(std::move(record));
         names.add(line.name, reader.number());
-        detail::import_document(*engine, std::move(line), syntax, options);
+        import_document(*engine, std::move(line), syntax, options);
       } catch (const Error& error) {
         throw Error(error.code(), reader.place() + ": " + error.what());
       }
