@@ -100,6 +100,9 @@ std::string look_around(const Arguments& arguments) {
   if (!seen.exists && (seen.has_others || arguments.has("--doc"))) {
     note_warning(arguments.text("STORE") + " has no document '" + name + "': see `aunar ls " + store + "`");
   }
+  if (seen.evicted) {
+    note_warning("'" + name + "' has been evicted from " + arguments.text("STORE") + ": a sync brings it back");
+  }
   return seen.others_conflict ? "other documents have conflicts: see `aunar conflicts " + store + " --all`" : "";
 }
 

@@ -43,8 +43,8 @@ void note_unknown_documents(const Arguments& arguments, const Store& store);
 /// The same, given the sorted names that they do choose.
 void note_unknown_documents(const Arguments& arguments, const std::vector<std::string>& chosen);
 
-/// Warns if the present document that a command reads does not exist, unless the store has none at all and none was
-/// named. Returns a note for after the result, which is empty unless other documents have conflicts.
+/// Warns if the present document that a command reads is evicted or does not exist, unless the store has none at all
+/// and none was named. Returns a note for after the result, which is empty unless other documents have conflicts.
 [[nodiscard]] std::string look_around(const Arguments& arguments);
 
 [[nodiscard]] Json index_as_json(const Index& index);

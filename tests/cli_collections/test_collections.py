@@ -158,6 +158,14 @@ class Listing(Plant):
             self.assertIn("a.db has no document 'main'", self.notes(command, "a.db"))
         self.assertEqual(self.notes("get", self.init("new.db")), "")
 
+    def test_an_evicted_document_gets_a_warning_until_it_is_back(self):
+        self.aunar("sync", "a.db", self.init("b.db"))
+        self.aunar("evict", "a.db", "--doc", "asset/1")
+        for command in ["get", "conflicts"]:
+            self.assertIn("'asset/1' has been evicted from a.db", self.notes(command, "a.db", "--doc", "asset/1"))
+        self.aunar("sync", "a.db", "b.db")
+        self.assertEqual(self.notes("get", "a.db", "--doc", "asset/1"), "")
+
     def test_no_name_steers_a_terminal(self):
         self.make_conflict(NASTY)
         self.aunar("index", "a.db", NASTY, "/" + NASTY, "--prefix", NASTY)

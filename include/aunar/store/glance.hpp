@@ -12,6 +12,7 @@ struct Glance {
   /// Whether the document was ever written, and whether any other was.
   bool exists = false;
   bool has_others = false;
+  bool evicted = false;
   /// It can miss conflicts that were not counted at their commit.
   bool others_conflict = false;
 };

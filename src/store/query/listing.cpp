@@ -40,7 +40,9 @@ Glance glance(const Store& store, std::string_view document) {
   const auto engine = StoreAccess::open(store)->flushed();
   Glance seen;
   engine->session().transact(Intent::read, [&] {
-    seen.exists = engine->catalogue().find(document).id != 0;
+    const Head own = engine->catalogue().find(document);
+    seen.exists = own.id != 0;
+    seen.evicted = own.evicted();
     seen.has_others = engine->file().sql().number("SELECT 1 FROM documents WHERE name != ? LIMIT 1", document) != 0;
     std::size_t looked_at = 0;
     try {
