@@ -18,6 +18,17 @@ namespace {
                                        ": sync first, or force the eviction to throw those changes away");
 }
 
+/// A deletion has to, or a late edit would revive the document here. Release 1.0 may have given it content since.
+bool must_stay(detail::Engine& engine, const detail::Head& head) {
+  try {
+    return engine.is_deleted(head);
+  } catch (const Error& error) {
+    // Evicting is a way to be rid of damaged content.
+    if (error.code() != ErrorCode::damaged || head.type.empty()) throw;
+    return false;
+  }
+}
+
 }  // namespace
 
 void Store::delete_document(std::string_view name) {
@@ -43,8 +54,7 @@ std::vector<std::string> Store::evict(const Selection& selection, bool force) {
   std::vector<std::string> names;
   session.transact(detail::Intent::write, [&] {
     std::vector<detail::Head> heads = engine->catalogue().list(selection);
-    // A deletion has to stay, or a late edit would revive the document here.
-    std::erase_if(heads, [&](const detail::Head& head) { return head.type.empty() && engine->is_deleted(head); });
+    std::erase_if(heads, [&](const detail::Head& head) { return must_stay(*engine, head); });
     std::vector<std::string> unsent;
     for (const detail::Head& head : heads) {
       names.push_back(head.name);

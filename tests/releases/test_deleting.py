@@ -66,6 +66,12 @@ class Deletion(MixedTest):
         self.assert_gone()
         self.assertEqual(self.late.found_in(self.folder), set())
 
+    def test_a_deletion_that_1_0_has_edited_since_is_not_evicted(self):
+        self.by(NEW, "delete", "new.db", "--doc", "main")
+        self.by(OLD, "set", "new.db", "/after", 1)
+        self.assertEqual(self.aunar("evict", "new.db", "--doc", "main", "--force"), "0 documents evicted\n")
+        self.refused(3, "deleted", "get", "new.db")
+
 
 class Eviction(MixedTest):
     def test_a_server_of_1_0_sends_it_again_and_1_0_stays_out_of_the_file(self):
