@@ -62,6 +62,7 @@ double live_change_seconds(Store& store, std::size_t count, int& due) {
 
 double site_query_seconds(const Store& store, std::size_t runs) {
   std::vector<double> samples;
+  samples.reserve(runs);
   for (std::size_t site = 0; site < runs; ++site) {
     samples.push_back(seconds([&] {
       check(store.find({{{"/site", site}}, {.prefix = "asset/"}}).size() == assets_per_site, "a site's are found");

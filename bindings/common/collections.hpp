@@ -10,7 +10,7 @@
 
 namespace aunar::bindings {
 
-inline Json shape_of(std::vector<ListedDocument> documents) {
+inline Json shape_of(const std::vector<ListedDocument>& documents) {
   return array_of(documents, [](const ListedDocument& listed) {
     return Json{{"name", listed.name}, {"bytes", listed.bytes}, {"conflicts", listed.conflicts}, {"sent", listed.sent}};
   });

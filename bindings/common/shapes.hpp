@@ -61,7 +61,7 @@ inline Json shape_of(std::vector<Conflict> conflicts) {
   });
 }
 
-inline Json shape_of(std::vector<Blame> blames) {
+inline Json shape_of(const std::vector<Blame>& blames) {
   return array_of(blames, [](const Blame& blame) {
     Json shape = with_author({{"path", blame.path}}, blame.author, blame.time);
     if (blame.from) shape["from"] = or_null(blame.from);
@@ -71,7 +71,7 @@ inline Json shape_of(std::vector<Blame> blames) {
 }
 
 /// It has "others" and "user" only if there are any.
-inline Json shape_of(std::vector<HistoryEntry> entries) {
+inline Json shape_of(const std::vector<HistoryEntry>& entries) {
   return array_of(entries, [](const HistoryEntry& entry) {
     Json shape = with_author({{"id", entry.id}, {"label", or_null(entry.label)}, {"paths", entry.paths}}, entry.author,
                              entry.time);

@@ -24,6 +24,7 @@ void list_policies(const Arguments& arguments) {
   const std::map<std::string, std::string> policies = open_store(arguments, OpenMode::read_only).history_policies();
   if (arguments.has("--json")) return print_json(policies);
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(policies.size());
   for (const auto& [prefix, keep] : policies) {
     rows.push_back(
         {inked(keep, Ink::strong), prefix.empty() ? "all documents" : inked("names that start with '" + prefix + "'")});

@@ -25,7 +25,7 @@ class FunctionRef<Result(Arguments...)> {
     } else {
       target_ = static_cast<void*>(const_cast<std::remove_const_t<Target>*>(std::addressof(callable)));
     }
-    call_ = [](void* target, Arguments... arguments) {
+    call_ = [](void* target, Arguments... arguments) {  // NOLINT(performance-unnecessary-value-param): it moves.
       return static_cast<Result>((*reinterpret_cast<Target*>(target))(std::forward<Arguments>(arguments)...));
     };
   }

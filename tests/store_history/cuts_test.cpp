@@ -55,7 +55,7 @@ TEST_F(HistoryCuts, APowerCutAtAnyStepLeavesWhatWasBeforeOrAfterTheCall) {
       const std::string before = holdings(store);
       call(store);
       const std::string after = holdings(store);
-      for (auto& image : std::exchange(images, {})) cuts.push_back({std::move(image), {before, after}});
+      for (const auto& image : std::exchange(images, {})) cuts.push_back({image, {before, after}});
     }
   }
   ASSERT_GT(cuts.size(), 100U);

@@ -178,6 +178,7 @@ TEST_P(SeededQueries, AgreeWithAPlainReadingOfEveryDocument) {
   const std::vector<Question> questions = all_questions();
   std::vector<Contents> results(questions.size());
   std::vector<Subscription> subscriptions;
+  subscriptions.reserve(questions.size());
   for (std::size_t i = 0; i < questions.size(); ++i) {
     subscriptions.push_back(store.follow_query(
         questions[i].query, [&, i](const QueryChange& change) { apply_change(results[i], change); }));

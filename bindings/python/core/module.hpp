@@ -53,7 +53,7 @@ class Closable {
 
   /// `call` must touch no Python object.
   template <class Call>
-  auto use(Call call) const {
+  auto use(Call&& call) const {
     std::shared_ptr<T> shared = share();
     const Waiting waiting(waits_);
     const std::shared_ptr<T> held = std::move(shared);

@@ -115,7 +115,7 @@ Dot Signer::cover(Editor& editor, Byline::Minute now, Ranges fresh) {
   const bool goes_on = found != nullptr && found->minute == now && is_own(found->dots) && is_own(fresh);
   if (!goes_on) rewrites_ = 0;
   if (goes_on || (found != nullptr && found->is_open())) {
-    Byline last = *found;
+    Byline last{found->minute, found->author, found->dots};
     remove_byline(state, found->note);
     last.dots = seen_part(state, last.dots);
     goes_on ? void(fresh.insert(fresh.end(), last.dots.begin(), last.dots.end())) : void(write_byline(editor, last));

@@ -31,7 +31,8 @@ Json without_round_trips(State& state, const Json& operations) {
   for (const Json& operation : operations) was[scope_of(operation)];
   const auto outermost = [&](std::string_view scope) {
     for (std::string_view outer = scope; !outer.empty();) {
-      if (was.contains(outer = parent_of(outer))) scope = outer;
+      outer = parent_of(outer);
+      if (was.contains(outer)) scope = outer;
     }
     return scope;
   };

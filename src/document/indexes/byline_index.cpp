@@ -50,8 +50,8 @@ void BylineIndex::each_part(DotRange dots, FunctionRef<void(DotRange, const Entr
 }
 
 const BylineIndex::Entry* BylineIndex::last_by(Writer writer) const noexcept {
-  auto entry = entries_.lower_bound({writer, counter_limit});
-  return entry != entries_.begin() && (--entry)->first.writer == writer ? &entry->second : nullptr;
+  const auto before = std::make_reverse_iterator(entries_.lower_bound({writer, counter_limit}));
+  return before != entries_.rend() && before->first.writer == writer ? &before->second : nullptr;
 }
 
 void BylineIndex::doubt(DotRange lost) noexcept {

@@ -15,7 +15,7 @@
 #include "store/file/connection_locks.hpp"
 
 struct sqlite3;
-struct sqlite3_file;
+struct sqlite3_file;  // NOLINT(readability-identifier-naming): it is SQLite's.
 struct sqlite3_stmt;
 
 namespace aunar::detail {

@@ -36,7 +36,8 @@ std::optional<FeedCursor> FeedCursor::parse(std::string_view text) {
   if (text.empty()) return std::nullopt;
   FeedCursor cursor;
   const std::size_t dash = std::min(text.find('-'), text.size() - 1);
-  std::from_chars(text.data(), text.data() + dash, cursor.incarnation, 16);
+  const std::string_view first = text.substr(0, dash);
+  std::from_chars(first.data(), first.data() + first.size(), cursor.incarnation, 16);
   std::from_chars(text.data() + dash + 1, text.data() + text.size(), cursor.position);
   if (cursor.text() == text) return cursor;
   throw Error(ErrorCode::invalid_input, "'" + std::string(text) + "' is not a cursor that a store's changes gave");

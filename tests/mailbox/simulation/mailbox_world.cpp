@@ -253,7 +253,7 @@ class MailboxWorld {
         if (stays || !is_deleted(devices_.back().state(document).version())) continue;
         demand(!is_strange(part) && is_deleted(Delta::decode(part.state).version()) &&
                    Document::load(part.state).save() == part.state,
-               name + " still has content of the deleted " + document);
+               (name + " still has content of the deleted ").append(document));
       }
     }
   }
