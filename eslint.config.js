@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["build/", "**/dist/"] },
+  { ignores: ["build/", "**/dist/", "bindings/js/types/"] },
   js.configs.recommended,
   { files: ["**/*.js", "**/*.mjs"], languageOptions: { globals: globals.node } },
   { files: ["examples/task-board/public/*.js"], languageOptions: { globals: globals.serviceworker } },
