@@ -1,5 +1,6 @@
 // What JavaScript asks of a store's documents to list, find and import them. Each must be held.
 
+#include "common/options.hpp"
 #include "replica.hpp"
 
 namespace aunar::bindings {
@@ -8,12 +9,6 @@ template <>
 inline constexpr std::string_view noun<detail::Filter> = "filter";
 
 namespace {
-
-std::vector<std::string> paths_in(const Json& paths) {
-  if (!paths.is_array() || !std::ranges::all_of(paths, &Json::is_string))
-    throw Error(ErrorCode::invalid_input, "an index's `paths` must be a list of pointers");
-  return paths;
-}
 
 /// Null for one that cannot be read.
 Json describe(MemoryStore& store, std::string_view name) {
@@ -27,7 +22,7 @@ Json describe(MemoryStore& store, std::string_view name) {
 
 /// `[paths, [[low, high], ...]]`, or null.
 Json plan(const detail::Filter& filter, const Json& paths) {
-  const auto plan = filter.plan(paths_in(paths));
+  const auto plan = filter.plan(index_of(paths, "").paths);
   if (!plan) return {};
   const auto pair_of = [](const detail::KeyRange& keys) {
     return Json::array({binary_of(keys.low), binary_of(keys.high)});
@@ -76,10 +71,11 @@ void add_finding() {
     if (document == nullptr || !filter->matches(*document)) return Json();
     return binary_of(sort.empty() ? Bytes() : detail::sort_key(*document, sort, descending));
   });
-  add_call("checkIndex", [](const Json& paths) { detail::check_index_paths(paths_in(paths)); });
+  add_call("checkIndex", [](const Json& paths) { detail::check_index_paths(index_of(paths, "").paths); });
   add_call("indexKeys", [](Held<MemoryStore> store, std::string_view name, const Json& paths) {
     const Document* const document = store->readable(name);
-    return document == nullptr ? Json::array() : array_of(detail::index_keys(*document, paths_in(paths)), binary_of);
+    return document == nullptr ? Json::array()
+                               : array_of(detail::index_keys(*document, index_of(paths, "").paths), binary_of);
   });
 }
 
