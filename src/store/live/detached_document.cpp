@@ -25,7 +25,7 @@ Document& DetachedDocument::follow() {
     if (!deltas) encoded = engine_.archive().read(head);
     removed = read_removed(engine_.file(), head);
     head_ = head;
-    writer_ = engine_.writer_of(name_);
+    writer_ = engine_.writer_of(name_, engine_.author());
   });
   std::optional<Document> held = std::exchange(document_, std::nullopt);  // It is gone if anything below fails.
   if (deltas) {

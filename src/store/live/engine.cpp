@@ -321,8 +321,8 @@ void Engine::begin_change(const std::shared_ptr<CachedDocument>& cached) {
   }
 }
 
-Writer Engine::writer_of(std::string_view name) {
-  return derive_writer(file().row().writer + seeds_.generation(name), name, author_);
+Writer Engine::writer_of(std::string_view name, std::string_view author) {
+  return derive_writer(file().row().writer + seeds_.generation(name), name, author);
 }
 
 void Engine::append(Head& head, ByteView delta, const Provenance& from, const Synopsis& synopsis, const Document* whole,
@@ -375,8 +375,7 @@ class Engine::FileWriting final : public Writing {
         scope_(engine.session_, Intent::write),
         head_(engine.catalogue_.find(cached_->name)),
         document_(engine.follow(*cached_, head_)),
-        writer_(derive_writer(engine.file().row().writer + engine.seeds_.generation(cached_->name), cached_->name,
-                              author())),
+        writer_(engine.writer_of(cached_->name, author())),
         loans_({Loan(cached_->loans), engine.session_.lend()}) {
     write_as(document_, author(), writer_);
   }

@@ -201,7 +201,7 @@ class Engine {
   [[nodiscard]] bool is_slow_to_read(std::string_view name);
   [[nodiscard]] bool is_slow_to_merge(std::string_view name, std::uint64_t bytes);
   /// For this store's author.
-  [[nodiscard]] Writer writer_of(std::string_view name);
+  [[nodiscard]] Writer writer_of(std::string_view name, std::string_view author);
   /// `Archive::append`, and all that follows from it for `head`. A deleted document must be given `whole`, and that is
   /// stored in place of the delta and of all else.
   void append(Head& head, ByteView delta, const Provenance& from, const Synopsis& synopsis, const Document* whole,
